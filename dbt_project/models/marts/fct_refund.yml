@@ -1,0 +1,34 @@
+models:
+  - name: fct_refund
+    description: >-
+      One row for each refund, on its own day.
+    config:
+      meta: {day_column: metric_date, key: [event_key], is_partitioned: true}
+    columns:
+      - name: metric_date
+        data_type: date
+        description: The day.
+      - name: event_key
+        data_type: bigint
+        description: Tells the event from every other, with or without an id.
+      - name: event_id
+        data_type: string
+        description: As logged.
+      - name: occurred_at
+        data_type: timestamp
+        description: When it happened.
+      - name: user_id
+        data_type: string
+        description: The logged user, else the nearest login of the client, else the client, else the session.
+      - name: order_id
+        data_type: string
+        description: As logged.
+      - name: item_id
+        data_type: string
+        description: The item.
+      - name: quantity
+        data_type: double
+        description: As logged.
+      - name: revenue
+        data_type: double
+        description: The amount given back, as a positive number.

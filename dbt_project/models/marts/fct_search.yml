@@ -1,0 +1,116 @@
+models:
+  - name: fct_search
+    description: >-
+      One row for each counted search, with what happened on all of its pages. An event kind's columns are NULL
+      before the first day that has it.
+    config:
+      meta: {day_column: search_date, key: [first_serp_id], is_partitioned: true}
+    columns:
+      - name: search_date
+        data_type: date
+        description: The day of the search's first page.
+      - name: first_serp_id
+        data_type: bigint
+        description: The search, named by its first page.
+      - name: search_id
+        data_type: string
+        description: As logged.
+      - name: searched_at
+        data_type: timestamp
+        description: When the first page was served.
+      - name: surface
+        data_type: string
+        description: The search box or recommendation slot.
+      - name: user_id
+        data_type: string
+        description: The logged user, else the nearest login of the client, else the client, else the session.
+      - name: acting_user_id
+        data_type: string
+        description: The search's user, else the user of its events.
+      - name: session_id
+        data_type: string
+        description: As logged, else the user and the time at which the session began.
+      - name: query
+        data_type: string
+        description: The query as it is compared.
+      - name: filters
+        data_type: string
+        description: The filters in force.
+      - name: sort
+        data_type: string
+        description: The sort order chosen.
+      - name: ranker
+        data_type: string
+        description: What ranked the results.
+      - name: segments
+        data_type: map
+        description: Segment name to value.
+      - name: experiments
+        data_type: map
+        description: Experiment to variant.
+      - name: total_hits
+        data_type: bigint
+        description: As logged.
+      - name: is_zero_hit
+        data_type: boolean
+        description: Nothing was found. NULL with no count, list or impressions.
+      - name: latency_ms
+        data_type: double
+        description: As logged.
+      - name: pagings
+        data_type: int
+        description: Later pages served.
+      - name: impressions
+        data_type: int
+        description: Items shown. NULL where no page's list is known.
+      - name: viewed_impressions
+        data_type: int
+        description: Items logged as viewed. NULL where that isn't logged.
+      - name: clicks
+        data_type: int
+        description: Clicks, repeats included.
+      - name: clicked_impressions
+        data_type: int
+        description: Shown items that were clicked.
+      - name: dwell_clicks
+        data_type: int
+        description: Clicks with a dwell. NULL, as are the other dwell columns, where the day's surface has none.
+      - name: sat_clicks
+        data_type: int
+        description: Clicks with a satisfied dwell.
+      - name: dsat_clicks
+        data_type: int
+        description: Clicks with a shorter dwell.
+      - name: dwell_seconds
+        data_type: double
+        description: The sum of the dwells.
+      - name: short_clicks
+        data_type: int
+        description: Clicks soon followed by the user's next SERP or click.
+      - name: actions
+        data_type: int
+        description: Actions credited.
+      - name: conversions
+        data_type: int
+        description: Conversions credited, one for each order line.
+      - name: orders
+        data_type: int
+        description: Orders whose first credited line of the day and surface is this search's.
+      - name: revenue
+        data_type: double
+        description: Revenue credited.
+      - name: is_abandoned
+        data_type: boolean
+        description: No click, action, conversion, refine or later page.
+      - name: is_session_start
+        data_type: boolean
+        description: The session's first search on this surface.
+      - name: is_session_clicked
+        data_type: boolean
+        description: It starts a session that has a click on this surface.
+      - name: next_query
+        data_type: string
+        description: The session's next search on this surface, where its query is another.
+      - name: is_next_clicked
+        data_type: boolean
+        description: That next search has a click.

@@ -1,0 +1,25 @@
+models:
+  - name: run_row_count
+    description: >-
+      What became of the stored rows of each day and input, for the audit to reconcile.
+    config:
+      meta: {day_column: metric_date, key: [metric_date, input], is_partitioned: false}
+    columns:
+      - name: metric_date
+        data_type: date
+        description: The row's own day. An impression takes its page's search day.
+      - name: input
+        data_type: string
+        description: One of searches, events and impressions.
+      - name: rows_stored
+        data_type: bigint
+        description: Rows that ingest stored.
+      - name: rows_duplicate
+        data_type: bigint
+        description: Those that repeat another.
+      - name: rows_conflicting
+        data_type: bigint
+        description: Repeats whose other fields differ.
+      - name: rows_kept
+        data_type: bigint
+        description: Rows that came out of the models, counted apart from the columns above.

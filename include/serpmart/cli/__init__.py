@@ -1,0 +1,31 @@
+"""The `serpmart` command. A command's module imports heavy libraries only inside the command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from serpmart.errors import SerpmartError
+
+# Each is a module of this package with a function of the same name.
+_COMMANDS = ("init",)
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _name in _COMMANDS:
+    app.command(_name)(getattr(import_module(f"serpmart.cli.{_name}"), _name))
+
+
+@app.callback()
+def _describe() -> None:
+    """Daily search and recommendation quality marts from your own logs."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="serpmart")
+    except SerpmartError as error:
+        print(f"serpmart: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        print(f"serpmart: {error}", file=sys.stderr)
+        sys.exit(1)

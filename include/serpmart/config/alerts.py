@@ -1,0 +1,7 @@
+"""The `alerts` section of `serpmart.yml`."""
+
+from serpmart.config.base import Section
+
+
+class Alerts(Section):
+    pass

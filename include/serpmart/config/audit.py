@@ -1,0 +1,7 @@
+"""The `audit` section of `serpmart.yml`."""
+
+from serpmart.config.base import Section
+
+
+class Audit(Section):
+    pass

@@ -1,0 +1,19 @@
+"""A user's own metrics, declared under `metrics` in `serpmart.yml`."""
+
+from serpmart.config.base import Section
+from serpmart.tables import Better, Unit
+
+
+class CustomMetric(Section):
+    numerator: str
+    """A SQL expression over a row of `fct_search`, summed over searches. True counts as 1."""
+    denominator: str = "1"
+    """Likewise; by default each search counts once."""
+    name_en: str | None = None
+    """Its English name."""
+    name_ja: str | None = None
+    """Its Japanese name."""
+    unit: Unit = "ratio"
+    """How to show it."""
+    better: Better = "higher"
+    """Which way is good."""

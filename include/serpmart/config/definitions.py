@@ -1,0 +1,69 @@
+"""The settings that decide what counts as a user, a search, a session and a credited event."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from serpmart.config.base import Section
+
+
+class EventKinds(Section):
+    click: list[str] = ["click", "tap", "item_click", "click_through", "select_item"]
+    """Opening a shown item."""
+    action: list[str] = ["like", "comment", "bookmark", "share", "add_to_cart"]
+    """Interest in an item short of a conversion."""
+    conversion: list[str] = ["purchase", "conversion"]
+    """What search is for."""
+    refund: list[str] = ["refund"]
+    """Money given back for an order."""
+    refine: list[str] = ["filter", "sort"]
+    """Narrowing or reordering the results."""
+    exit: list[str] = ["page_exit", "dwell"]
+    """Leaving a clicked item, which gives the click its dwell."""
+
+    def by_type(self) -> dict[str, str]:
+        """Event type to kind. A name that the user placed outranks the same name in a default list."""
+        kinds = sorted(type(self).model_fields, key=lambda kind: kind in self.model_fields_set)
+        return {name.lower(): kind for kind in kinds for name in getattr(self, kind)}
+
+    @model_validator(mode="after")
+    def _refuse_two_kinds_for_one_name(self) -> Self:
+        kinds = self.by_type()
+        for kind in sorted(self.model_fields_set):
+            for name in getattr(self, kind):
+                if kinds[name.lower()] != kind:
+                    raise ValueError(f"'{name}' is listed under both {kind} and {kinds[name.lower()]}.")
+        return self
+
+
+class Definitions(Section):
+    placeholder_ids: list[str] = ["guest", "anonymous", "null", "undefined", "0", "-1"]
+    """User, client and session ids that stand for nobody, in any letter case."""
+    bot_serps_per_day: int = Field(1000, ge=1)
+    """A user with more SERPs than this in a day is a bot on that day."""
+    typing_seconds: float = Field(3, ge=0, le=60)
+    """A query replaced this soon, with nothing done on its results, was still being typed. 0 turns the rule off."""
+    fold_kana: bool = False
+    """Compare katakana in queries as hiragana."""
+    paging_minutes: float = Field(120, gt=0, le=1440)
+    """How long after a first page a later page still belongs to it."""
+    session_gap_minutes: float = Field(30, gt=0, le=1440)
+    """The idle time that ends a session, where none is logged."""
+    attribution_hours: float = Field(24, gt=0, le=720)
+    """How long after a SERP an event can be credited to it."""
+    clock_skew_minutes: float = Field(5, ge=0, le=60)
+    """How long before the SERP that it names an event can be stamped."""
+    satisfied_seconds: float = Field(30, gt=0, le=1800)
+    """The dwell from which a click is satisfied, and under which a return makes it a short click."""
+    infinite_scroll_surfaces: list[str] = []
+    """Surfaces that load later pages unasked, so that a later page isn't an act of the user."""
+    refund_days: int = Field(90, ge=0, le=730)
+    """How long after an order a refund still restates the order's day."""
+    cutoffs: list[int] = Field([1, 3, 5, 10, 20], min_length=1, max_length=20)
+    """The values of k in the click ranking metrics."""
+
+    @model_validator(mode="after")
+    def _refuse_odd_cutoffs(self) -> Self:
+        if min(self.cutoffs) < 1 or len(set(self.cutoffs)) < len(self.cutoffs):
+            raise ValueError("cutoffs must be different numbers from 1 up.")
+        return self

@@ -1,0 +1,7 @@
+"""The `experiments` section of `serpmart.yml`."""
+
+from serpmart.config.base import Section
+
+
+class Experiments(Section):
+    pass

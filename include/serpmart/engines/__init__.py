@@ -1,0 +1,26 @@
+"""The engines that run the SQL."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from serpmart.engines.base import Engine
+
+if TYPE_CHECKING:
+    from serpmart.config import Settings
+
+_LEAST_MEMORY = 900_000_000
+_MEMORY_PER_SEARCH = 600
+
+
+def memory_budget(settings: "Settings", searches: int = 0) -> int:
+    """The bytes that DuckDB may use for work on this many searches."""
+    import psutil
+
+    wanted = max(_LEAST_MEMORY, searches * _MEMORY_PER_SEARCH)
+    return int(settings.resources.memory or min(wanted, psutil.virtual_memory().total // 2))
+
+
+def open_engine(settings: "Settings", scratch: Path, searches: int = 0) -> Engine:
+    from serpmart.engines.duck import DuckEngine, connect
+
+    return DuckEngine(connect(scratch, memory_budget(settings, searches), settings.resources.threads))

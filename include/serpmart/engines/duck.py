@@ -1,0 +1,125 @@
+"""The DuckDB engine."""
+
+import glob
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+from uuid import uuid4
+
+import duckdb
+
+from serpmart.engines.base import Engine
+from serpmart.engines.sql import identifier, literal
+from serpmart.tables import Table, Type
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Spark's names for what DuckDB spells differently, so that one query serves both.
+_SPARK_FUNCTIONS = """
+    create or replace macro unix_micros(moment) as epoch_us(moment);
+    create or replace macro timestamp_micros(micros) as make_timestamptz(cast(micros as bigint));
+    create or replace macro datediff(later, earlier) as later - earlier;
+"""
+
+
+def configure(
+    db: duckdb.DuckDBPyConnection, spill: Path | None = None, memory: int | None = None, threads: int | None = None
+) -> duckdb.DuckDBPyConnection:
+    """Make a connection offline, quiet and in UTC. Without a spill folder it writes nothing."""
+    options = {
+        "autoinstall_known_extensions": False,
+        "preserve_insertion_order": False,
+        "TimeZone": "UTC",
+        "temp_directory": str(spill / f"spill-{uuid4().hex}") if spill else "",
+        "memory_limit": memory and f"{memory}B",
+        "threads": threads,
+    }
+    for name, value in options.items():
+        if value is not None:
+            db.execute(f"set global {name} = {literal(value)}")
+    db.execute("set enable_progress_bar = false")
+    return db
+
+
+def connect(
+    spill: Path | None = None, memory: int | None = None, threads: int | None = None
+) -> duckdb.DuckDBPyConnection:
+    return configure(duckdb.connect(), spill, memory, threads)
+
+
+def file_list(files: Sequence[Path]) -> str:
+    """Paths as a SQL list that DuckDB won't read as patterns."""
+    return "[" + ", ".join(literal(glob.escape(str(file))) for file in files) + "]"
+
+
+class DuckEngine(Engine):
+    types: ClassVar[dict[Type, str]] = {
+        "string": "varchar",
+        "int": "integer",
+        "bigint": "bigint",
+        "double": "double",
+        "boolean": "boolean",
+        "date": "date",
+        "timestamp": "timestamptz",
+        "list": "varchar[]",
+        "map": "map(varchar, varchar)",
+    }
+
+    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
+        self.db = db
+        db.execute(_SPARK_FUNCTIONS)
+
+    def view(self, name: str, query: str) -> None:
+        self.db.execute(f"create or replace view {identifier(name)} as {query}")
+
+    def cache(self, name: str, query: str) -> None:
+        self.db.execute(f"create or replace table {identifier(name)} as {query}")
+
+    def drop(self, name: str) -> None:
+        self.db.execute(f"drop table if exists {identifier(name)}")
+
+    def put(self, name: str, rows: "pd.DataFrame") -> None:
+        import pyarrow as pa
+
+        self.db.register(name, pa.Table.from_pandas(rows, preserve_index=False))
+
+    def frame(self, query: str) -> "pd.DataFrame":
+        return self.db.execute(query).df(date_as_object=True)
+
+    def scan(self, table: Table, files: Sequence[Path]) -> str:
+        """The query that reads a table's files."""
+        if not files:
+            return self.no_rows(table)
+        layout = "hive_partitioning = false"
+        if table.is_partitioned:
+            layout = f"hive_partitioning = true, hive_types = {{{literal(table.day_column)}: date}}"
+        stored = f"select * from read_parquet({file_list(files)}, {layout}, union_by_name = true)"
+        found = set(self.db.sql(stored).columns)
+        absent = "".join(f", null as {identifier(name)}" for name in table.column_names if name not in found)
+        return self.typed(table.columns, f"select *{absent} from ({stored})")
+
+    def attach(self, table: Table, files: Sequence[Path], name: str | None = None) -> None:
+        self.view(name or table.name, self.scan(table, files))
+
+    def write(self, table: Table, query: str, folder: Path, days: Sequence[date]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        if table.is_partitioned and len(days) > 1:
+            rows = self.typed(table.columns, query)
+            layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
+            self.db.execute(f"copy ({rows}) to {literal(folder)} (format parquet, {layout})")
+            return
+        columns = table.columns
+        if table.is_partitioned:
+            # One day needs no sorting into folders, which would cost a copy of every row.
+            columns = tuple(column for column in columns if column.name != table.day_column)
+            folder /= f"{table.day_column}={days[0]}"
+            folder.mkdir(exist_ok=True)
+        file = folder / f"{uuid4()}.parquet"
+        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} (format parquet)").fetchall()
+        if written == [(0,)]:
+            file.unlink()
+
+    def close(self) -> None:
+        self.db.close()

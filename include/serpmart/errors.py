@@ -1,0 +1,24 @@
+"""Faults that a user can mend. The CLI prints them without a traceback and Airflow doesn't retry them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SerpmartError(Exception):
+    exit_code = 1
+
+
+class DataError(SerpmartError):
+    """Input was refused, or a day was blocked."""
+
+
+class UsageError(SerpmartError):
+    """A wrong argument or setting."""
+
+    exit_code = 2
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing where no known word is near."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The marts, and the metrics in them."""

@@ -1,0 +1,27 @@
+"""Every mart, in the order in which they are built."""
+
+from importlib import import_module
+
+from serpmart.config import Settings
+from serpmart.fact_tables import fact_tables
+from serpmart.metrics.mart import Mart
+from serpmart.tables import Table
+
+# Modules of `serpmart.metrics`, each with `marts(settings) -> list[Mart]`. A mart can read those before it.
+_MODULES = (
+    "search_daily",
+    # Click ranking and offline evaluation
+    # Breakdowns, periods and retention
+    # Merchandising and system health
+    # Experiments
+    # Alerts and the work list
+)
+
+
+def all_marts(settings: Settings) -> list[Mart]:
+    return [mart for name in _MODULES for mart in import_module(f"serpmart.metrics.{name}").marts(settings)]
+
+
+def all_tables(settings: Settings) -> dict[str, Table]:
+    """The facts and the marts, by name."""
+    return fact_tables() | {mart.table.name: mart.table for mart in all_marts(settings)}

@@ -1,0 +1,174 @@
+"""The metrics of a search. One declaration here reaches every mart, experiment and page that shows them.
+
+Expressions are over a row of `fct_search`.
+"""
+
+from functools import partial
+
+from serpmart.config import Settings
+from serpmart.errors import UsageError
+from serpmart.metrics.search_metric import Distinct, Ratio, SearchMetric, Total
+
+count = partial(Total, type="bigint", family="service", unit="count")
+amount = partial(Total, type="double", family="service")
+distinct = partial(Distinct, type="bigint", family="service", unit="count")
+ratio = partial(Ratio, type="double", family="service", unit="ratio")
+
+# A separator that normalised queries can't hold.
+_QUERY_AND_FILTERS = "concat(coalesce(query, ''), chr(31), coalesce(filters, ''))"
+
+# fmt: off
+BUILT_IN: tuple[SearchMetric, ...] = (
+    count("searches", name_en="Searches", name_ja="検索数", per_search="1",
+          description="Counted first pages, each with its later pages."),
+    distinct("search_users", name_en="Search users", name_ja="検索ユーザー数", of="user_id",
+             description="Distinct users who searched."),
+    count("sessions", name_en="Sessions", name_ja="セッション数", per_search="cast(is_session_start as int)",
+          is_additive=False, description="Sessions, each counted with its first search on the surface."),
+    count("pagings", name_en="Pagings", name_ja="ページング数", per_search="pagings",
+          description="Later pages served."),
+    distinct("paging_users", name_en="Paging users", name_ja="ページングユーザー数", of="user_id", where="pagings > 0",
+             description="Distinct users who were served a later page."),
+    count("abandoned_searches", name_en="Abandoned searches", name_ja="離脱検索数", needs="click events",
+          per_search="cast(is_abandoned as int)", better="lower",
+          description="Searches with no click, action, conversion, refine or later page."),
+    distinct("abandon_users", name_en="Abandoning users", name_ja="離脱ユーザー数", needs="click events",
+             of="user_id", where="is_abandoned", better="lower", description="Distinct users who abandoned a search."),
+    ratio("abandon_rate", name_en="Abandon rate", name_ja="離脱率", needs="click events", better="lower",
+          numerator="abandoned_searches", denominator="searches", description="Abandoned searches ÷ searches."),
+    distinct("unique_serps", name_en="Unique SERPs", name_ja="ユニーク検索結果数", of=_QUERY_AND_FILTERS,
+             description="Distinct query + filters."),
+    distinct("unique_serp_users", name_en="Unique SERP users", name_ja="ユニーク検索結果ユーザー数",
+             of=f"user_id || chr(31) || {_QUERY_AND_FILTERS}", description="Distinct user + query + filters."),
+    count("zero_hit_searches", name_en="Zero-hit searches", name_ja="ゼロ件ヒット数", needs="total_hits or item_ids",
+          per_search="cast(is_zero_hit as int)", better="lower", description="Searches that found nothing."),
+    count("known_hit_searches", name_en="Searches with a known result", name_ja="ヒット有無が分かる検索数",
+          per_search="cast(is_zero_hit is not null as int)",
+          description="Searches with a hit count, a list or impressions."),
+    ratio("zero_hit_rate", name_en="Zero-hit rate", name_ja="ゼロ件ヒット率", needs="total_hits or item_ids",
+          numerator="zero_hit_searches", denominator="known_hit_searches", better="lower",
+          description="Zero-hit searches ÷ searches with a known result."),
+    amount("hits", name_en="Hits", name_ja="ヒット件数の合計", unit="count", per_search="total_hits", needs="total_hits",
+           description="The sum of total_hits."),
+    count("hit_count_searches", name_en="Searches with a hit count", name_ja="ヒット件数がある検索数",
+          per_search="cast(total_hits is not null as int)", description="Searches that logged total_hits."),
+    ratio("mean_hits", name_en="Mean hits", name_ja="平均ヒット件数", unit="count", needs="total_hits",
+          numerator="hits", denominator="hit_count_searches", description="The mean of total_hits."),
+    count("impressions", name_en="Impressions", name_ja="インプレッション数", per_search="impressions",
+          needs="item_ids or impressions", description="Items shown."),
+    count("viewed_impressions", name_en="Viewed impressions", name_ja="視認インプレッション数", needs="is_viewed",
+          per_search="viewed_impressions", description="Items logged as having come into view."),
+    count("item_views", name_en="Item views", name_ja="アイテム閲覧数", per_search="clicks", needs="click events",
+          better="higher", description="Clicks, repeats included."),
+    distinct("item_view_users", name_en="Item view users", name_ja="アイテム閲覧ユーザー数", needs="click events",
+             of="acting_user_id", where="clicks > 0", better="higher", description="Distinct users who clicked."),
+    count("clicked_searches", name_en="Clicked searches", name_ja="クリックされた検索数", needs="click events",
+          per_search="cast(clicks > 0 as int)", better="higher", description="Searches with a click."),
+    ratio("ctr", name_en="Click-through rate", name_ja="クリック率", needs="click events", better="higher",
+          numerator="clicked_searches", denominator="searches", description="Searches with a click ÷ searches."),
+    count("clicked_impressions", name_en="Clicked impressions", name_ja="クリックされたインプレッション数",
+          per_search="clicked_impressions", needs="click events", better="higher",
+          description="Shown items that were clicked, each once."),
+    ratio("impression_ctr", name_en="Impression CTR", name_ja="インプレッションクリック率", needs="click events",
+          numerator="clicked_impressions", denominator="impressions", better="higher",
+          description="Clicked impressions ÷ impressions."),
+    count("clicked_sessions", name_en="Clicked sessions", name_ja="クリックされたセッション数", needs="click events",
+          per_search="cast(is_session_clicked as int)", is_additive=False, better="higher",
+          description="Sessions with a click on the surface."),
+    ratio("session_ctr", name_en="Session CTR", name_ja="セッションクリック率", needs="click events", better="higher",
+          numerator="clicked_sessions", denominator="sessions", description="Sessions with a click ÷ sessions."),
+    count("sat_clicks", name_en="Satisfied clicks", name_ja="満足クリック数", per_search="sat_clicks", needs="dwell_ms",
+          better="higher", description="Clicks whose dwell reaches satisfied_seconds."),
+    distinct("sat_users", name_en="Satisfied users", name_ja="満足クリックユーザー数", needs="dwell_ms",
+             of="acting_user_id", where="sat_clicks > 0", better="higher",
+             description="Distinct users with a satisfied click."),
+    count("dsat_clicks", name_en="Dissatisfied clicks", name_ja="不満足クリック数", per_search="dsat_clicks",
+          needs="dwell_ms", better="lower", description="Clicks whose dwell is under satisfied_seconds."),
+    distinct("dsat_users", name_en="Dissatisfied users", name_ja="不満足クリックユーザー数", needs="dwell_ms",
+             of="acting_user_id", where="dsat_clicks > 0", better="lower",
+             description="Distinct users with a dissatisfied click."),
+    count("dwell_clicks", name_en="Clicks with a dwell", name_ja="滞在時間があるクリック数", needs="dwell_ms",
+          per_search="dwell_clicks", description="Clicks with a logged dwell or an exit event."),
+    amount("dwell_seconds", name_en="Dwell", name_ja="滞在時間の合計", unit="seconds", per_search="dwell_seconds",
+           needs="dwell_ms", description="The sum of the clicks' dwells."),
+    ratio("mean_dwell_seconds", name_en="Mean dwell", name_ja="平均滞在時間", unit="seconds", needs="dwell_ms",
+          numerator="dwell_seconds", denominator="dwell_clicks", better="higher",
+          description="Dwell ÷ clicks with a dwell."),
+    count("short_clicks", name_en="Short clicks", name_ja="ショートクリック数", per_search="short_clicks",
+          needs="click events", better="lower",
+          description="Clicks followed by the user's next SERP or click in under satisfied_seconds."),
+    count("reformulated_searches", name_en="Reformulated searches", name_ja="再検索された検索数", better="lower",
+          per_search="cast(next_query is not null as int)",
+          description="Searches whose next search in the session has another query."),
+    ratio("reformulation_rate", name_en="Reformulation rate", name_ja="再検索率", better="lower",
+          numerator="reformulated_searches", denominator="searches", description="Reformulated searches ÷ searches."),
+    count("actions", name_en="Actions", name_ja="アクション数", per_search="actions", needs="action events",
+          better="higher", description="Actions credited to searches."),
+    distinct("action_users", name_en="Action users", name_ja="アクションユーザー数", needs="action events",
+             of="acting_user_id", where="actions > 0", better="higher",
+             description="Distinct users with a credited action."),
+    count("conversions", name_en="Conversions", name_ja="コンバージョン数", per_search="conversions",
+          needs="conversion events", better="higher", description="Conversions credited to searches, one a line."),
+    distinct("conversion_users", name_en="Conversion users", name_ja="コンバージョンユーザー数", better="higher",
+             of="acting_user_id", where="conversions > 0", needs="conversion events",
+             description="Distinct users with a credited conversion."),
+    count("converted_searches", name_en="Converted searches", name_ja="コンバージョンした検索数", better="higher",
+          per_search="cast(conversions > 0 as int)", needs="conversion events",
+          description="Searches with a conversion."),
+    ratio("cvr", name_en="Conversion rate", name_ja="コンバージョン率", needs="conversion events", better="higher",
+          numerator="converted_searches", denominator="searches", description="Searches with a conversion ÷ searches."),
+    count("orders", name_en="Orders", name_ja="注文数", per_search="orders", needs="conversion events",
+          is_additive=False, better="higher",
+          description="Distinct orders with a line credited to the day and surface."),
+    amount("revenue", name_en="Revenue", name_ja="売上", unit="money", per_search="revenue", needs="conversion events",
+           better="higher", description="Revenue credited to searches."),
+    ratio("revenue_per_search", name_en="Revenue per search", name_ja="検索あたり売上", unit="money", better="higher",
+          numerator="revenue", denominator="searches", needs="conversion events", description="Revenue ÷ searches."),
+    amount("search_latency_ms", name_en="Search latency", name_ja="応答時間の合計", unit="milliseconds",
+           per_search="latency_ms", needs="latency_ms", description="The sum of the first pages' latencies."),
+    count("timed_searches", name_en="Timed searches", name_ja="応答時間がある検索数",
+          per_search="cast(latency_ms is not null as int)", description="Searches that logged a latency."),
+    ratio("mean_latency_ms", name_en="Mean latency", name_ja="平均応答時間", unit="milliseconds", needs="latency_ms",
+          numerator="search_latency_ms", denominator="timed_searches", better="lower",
+          description="The mean latency of the searches' first pages."),
+)
+# fmt: on
+
+
+def search_metrics(settings: Settings) -> list[SearchMetric]:
+    """The built-in metrics, then the workspace's own."""
+    metrics = list(BUILT_IN)
+    for name, custom in settings.metrics.items():
+        name_en, name_ja = custom.name_en or name, custom.name_ja or custom.name_en or name
+        for part, part_ja in (("numerator", "分子"), ("denominator", "分母")):
+            expression = getattr(custom, part)
+            metrics.append(
+                Total(
+                    f"{name}_{part}",
+                    "double",
+                    f"The sum of {expression}.",
+                    family="custom",
+                    name_en=f"{name_en} ({part})",
+                    name_ja=f"{name_ja}（{part_ja}）",
+                    unit="count",
+                    per_search=f"cast(({expression}) as double)",
+                )
+            )
+        metrics.append(
+            Ratio(
+                name,
+                "double",
+                f"The sum of {custom.numerator} ÷ the sum of {custom.denominator}.",
+                family="custom",
+                name_en=name_en,
+                name_ja=name_ja,
+                unit=custom.unit,
+                better=custom.better,
+                numerator=f"{name}_numerator",
+                denominator=f"{name}_denominator",
+            )
+        )
+    names = [metric.name for metric in metrics]
+    if taken := sorted({name for name in names if names.count(name) > 1}):
+        raise UsageError(f"metrics: '{taken[0]}' is already the name of a metric. Choose another.")
+    return metrics

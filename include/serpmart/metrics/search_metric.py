@@ -1,0 +1,59 @@
+"""The three shapes of a metric over searches, and the SQL that computes them at any grain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from serpmart.engines.sql import divide, identifier
+from serpmart.tables import Metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class Total(Metric):
+    """The sum of a number over searches. NULL where the number is NULL for all of them."""
+
+    per_search: str
+    is_additive: bool = True
+
+    @property
+    def aggregate(self) -> str:
+        return f"sum({self.per_search})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distinct(Metric):
+    """How many values `of` takes in the searches that meet `where`. NULL where that is unknown for all of them."""
+
+    of: str
+    where: str = "true"
+
+    @property
+    def aggregate(self) -> str:
+        return f"case when count({self.where}) > 0 then count(distinct case when {self.where} then {self.of} end) end"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ratio(Metric):
+    """One total over another, each named by its column."""
+
+    numerator: str
+    denominator: str
+
+
+SearchMetric = Total | Distinct | Ratio
+
+
+def aggregate_query(metrics: Sequence[SearchMetric], searches: str, keys: dict[str, str]) -> str:
+    """Group a relation shaped like `fct_search` by `keys` (name to expression), with a column for each metric."""
+    grouped = [f"{expression} as {identifier(name)}" for name, expression in keys.items()]
+    grouped += [f"{m.aggregate} as {identifier(m.name)}" for m in metrics if not isinstance(m, Ratio)]
+    return with_ratios(metrics, f"select {', '.join(grouped)} from {searches} group by {', '.join(keys.values())}")
+
+
+def with_ratios(metrics: Sequence[Metric], totals: str) -> str:
+    """Add each ratio to a query that has its two totals."""
+    ratios = "".join(
+        f", {divide(identifier(m.numerator), identifier(m.denominator))} as {identifier(m.name)}"
+        for m in metrics
+        if isinstance(m, Ratio)
+    )
+    return f"select *{ratios} from ({totals}) as totals"

@@ -1,0 +1,78 @@
+"""A workspace: where its parts lie, and its settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from serpmart.config import Settings, load_settings
+from serpmart.config.template import settings_template
+from serpmart.errors import UsageError
+
+FORMAT_VERSION = 1
+SETTINGS_FILE = "serpmart.yml"
+INBOX_FOLDERS = ("searches", "impressions", "events", "ubi", "items", "blocklist", "judgments", "runs", "predictions")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path | str) -> "Workspace":
+        root = Path(folder).resolve()
+        if not (root / SETTINGS_FILE).is_file():
+            raise UsageError(f"{root} has no {SETTINGS_FILE}. Name a workspace with -w, or make one: serpmart init DIR")
+        _check_format(root)
+        return cls(root, load_settings(root / SETTINGS_FILE))
+
+    @classmethod
+    def create(cls, folder: Path | str) -> "Workspace":
+        """Add whatever a workspace lacks, and change nothing that it has."""
+        root = Path(folder).resolve()
+        _check_format(root)
+        for name in INBOX_FOLDERS:
+            (root / "inbox" / name).mkdir(parents=True, exist_ok=True)
+        if not (root / SETTINGS_FILE).exists():
+            (root / SETTINGS_FILE).write_text(settings_template(), encoding="utf-8")
+        return cls.open(root)
+
+    @property
+    def lake(self) -> Path:
+        return self.root / "lake"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.root / "warehouse.duckdb"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def suites(self) -> Path:
+        return self.root / "expectations"
+
+    @property
+    def state(self) -> Path:
+        """What serpmart keeps for itself: raw rows, the ledger, locks and scratch. Made on first use."""
+        folder = self.root / ".serpmart"
+        if not (folder / "format").exists():
+            folder.mkdir(exist_ok=True)
+            (folder / "format").write_text(str(FORMAT_VERSION))
+        return folder
+
+    def lock(self, name: str) -> FileLock:
+        """A lock that the system frees when its holder dies."""
+        return FileLock(self.state / f"{name}.lock")
+
+
+def _check_format(root: Path) -> None:
+    marker = root / ".serpmart" / "format"
+    found = marker.read_text().strip() if marker.exists() else ""
+    if found not in ("", str(FORMAT_VERSION)):
+        raise UsageError(
+            f"{root} is in workspace format {found}, and this serpmart knows format {FORMAT_VERSION}. "
+            "Upgrade serpmart; nothing was changed."
+        )
