@@ -1,7 +1,36 @@
 """The `merchandising` section of `serpmart.yml`."""
 
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
 from serpmart.config.base import Section
+
+Attribute = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+
+
+class Target(Section):
+    items: list[str] = []
+    """Ids of items, or of their parents. Quote an id that starts with 0."""
+    categories: list[str] = []
+    """Categories of the catalogue."""
+
+    @model_validator(mode="after")
+    def _refuse_empty_target(self) -> Self:
+        if not self.items and not self.categories:
+            raise ValueError("a target needs items or categories.")
+        return self
 
 
 class Merchandising(Section):
-    pass
+    attributes: list[Attribute] = Field(["category"], max_length=20)
+    """The catalogue's columns to compare exposure by, such as [category, brand]."""
+    targets: dict[str, Target] = Field({}, max_length=100)
+    """What you want searches to lead to, such as {sale: {categories: [outlet], items: [A1, B2]}}."""
+    retention_days: list[Annotated[int, Field(ge=1, le=366)]] = Field([1, 3, 7, 28], min_length=1, max_length=20)
+    """The values of n_days in the retention metrics."""
+
+    @field_validator("attributes", "retention_days")
+    @classmethod
+    def _drop_repeats(cls, values: list) -> list:
+        return list(dict.fromkeys(values))
