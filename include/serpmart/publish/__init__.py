@@ -1,0 +1,14 @@
+"""Publishing: the lake's Delta tables, `warehouse.duckdb` and the PostgreSQL mirror."""
+
+from serpmart.publish.lake import Lake
+from serpmart.publish.transaction import Publish
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+__all__ = ["Lake", "Publish", "refresh"]
+
+
+def refresh(workspace: Workspace, tables: dict[str, Table]) -> list[str]:
+    """Bring everything that readers see up to the last publish, and give warnings about what stays behind."""
+    Lake(workspace).settle(tables)
+    return []

@@ -1,0 +1,84 @@
+"""The lake: what is published, and the one way to change it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from serpmart.publish.durable import read_json
+from serpmart.publish.manifest import MANIFEST_FILE, Manifest, as_stored
+from serpmart.publish.rollout import Rollout, roll_out, sweep, vacuum
+from serpmart.publish.transaction import Publish
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+
+class Lake:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._folder = workspace.lake
+
+    def state(self) -> dict[str, Any]:
+        """What the last publish left in `Publish.state`."""
+        saved = read_json(self._folder / MANIFEST_FILE)
+        return saved["state"] if saved else {}
+
+    def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
+        """The files with rows of these days, both inclusive. An unpartitioned table's file holds its other days too."""
+        stored = Manifest.read(self._folder).tables.get(table.name)
+        return stored.paths(self._folder, first, last) if stored else []
+
+    @contextmanager
+    def publishing(self, tables: dict[str, Table]) -> Iterator[Publish]:
+        """Commit all that the block does, or nothing where it raises."""
+        with self._exclusively() as (manifest, scratch):
+            self._folder.mkdir(exist_ok=True)
+            with closing(Publish(self._workspace, manifest, scratch)) as publish:
+                publish.declare(tables)
+                yield publish
+                publish.commit()
+            roll_out(self._workspace, manifest, scratch)
+
+    def settle(self, tables: dict[str, Table]) -> None:
+        """Finish a publish that was cut off, follow a move, and apply changed declarations."""
+        with self._exclusively() as (manifest, _):
+            is_current = manifest.declared() == {name: as_stored(table) for name, table in tables.items()}
+        if manifest.publish_id and not is_current:
+            with self.publishing(tables):
+                pass
+
+    def restore_warehouse(self) -> None:
+        """Write the warehouse again where it is missing or points elsewhere. Otherwise take no lock."""
+        if (self._folder / MANIFEST_FILE).exists() and not Rollout.read(self._folder).has_warehouse(self._workspace):
+            with self._exclusively():
+                pass
+
+    def purge_replaced(self) -> None:
+        """Delete every replaced file now, though an open connection may still need it."""
+        with self._exclusively():
+            vacuum(self._folder, grace_hours=0)
+
+    @contextmanager
+    def _exclusively(self) -> Iterator[tuple[Manifest, Path]]:
+        """Hold the lock over a lake in which no earlier publish is unfinished."""
+        with self._workspace.lock("publish"):
+            scratch = self._workspace.state / "publishing"
+            # The folder outlives only a holder that died.
+            if scratch.exists():
+                self._clean_up(scratch)
+            vacuum(self._folder, self._workspace.settings.publish.grace_hours)
+            scratch.mkdir()
+            try:
+                manifest = Manifest.read(self._folder)
+                roll_out(self._workspace, manifest, scratch)
+                yield manifest, scratch
+            except BaseException:
+                self._clean_up(scratch)
+                raise
+            shutil.rmtree(scratch)
+
+    def _clean_up(self, scratch: Path) -> None:
+        sweep(self._folder, Manifest.read(self._folder))
+        shutil.rmtree(scratch)

@@ -1,0 +1,99 @@
+"""The manifest: the one file that says what is published. Replacing it is the commit.
+
+The Delta logs, the warehouse and the mirror are all brought up to it afterwards, by steps that are safe to repeat.
+"""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from serpmart.publish.durable import read_json, write_json
+from serpmart.tables import Column, Table
+
+MANIFEST_FILE = "_manifest.json"
+# Stands for a day where a file or a change is of the whole table.
+WHOLE = ""
+
+
+class DataFile(NamedTuple):
+    name: str
+    size: int
+    rows: int
+    shape: str  # the same for files with the same columns and types
+
+
+@dataclass
+class StoredTable:
+    table: Table
+    # The publish that last changed its rows or its declaration.
+    changed_by: str
+    # By ISO day; all under WHOLE in an unpartitioned table.
+    files: dict[str, list[DataFile]] = field(default_factory=dict)
+    # The publish that last replaced each day, so that a mirror can tell which days it lacks.
+    stamps: dict[str, str] = field(default_factory=dict)
+    # False once the settings or the release no longer have it. Its rows stay in the lake, out of BI's sight.
+    is_declared: bool = True
+
+    def relative_path(self, day: str, file: DataFile) -> str:
+        """A file's place within the table's folder."""
+        return f"{self.table.day_column}={day}/{file.name}" if day else file.name
+
+    def lake_paths(self) -> set[str]:
+        """Its files' places within the lake."""
+        return {f"{self.table.name}/{self.relative_path(day, file)}" for day, file in self.listed()}
+
+    def listed(self, first: date | None = None, last: date | None = None) -> list[tuple[str, DataFile]]:
+        """The files that can hold rows of these days, each with its day."""
+        low, high = str(first or date.min), str(last or date.max)
+        return [(day, f) for day in sorted(self.files) if day == WHOLE or low <= day <= high for f in self.files[day]]
+
+    def path(self, lake: Path, day: str, file: DataFile) -> Path:
+        return lake.joinpath(self.table.name, self.relative_path(day, file))
+
+    def paths(self, lake: Path, first: date | None = None, last: date | None = None) -> list[Path]:
+        return [self.path(lake, day, file) for day, file in self.listed(first, last)]
+
+
+@dataclass
+class Manifest:
+    publish_id: str = ""  # empty before the first publish
+    state: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, StoredTable] = field(default_factory=dict)
+    # The files, within the lake, that this publish took out of use.
+    replaced: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, lake: Path) -> Self:
+        saved = read_json(lake / MANIFEST_FILE)
+        if saved is None:
+            return cls()
+        return cls(**saved | {"tables": {name: _load_table(table) for name, table in saved["tables"].items()}})
+
+    def write(self, lake: Path) -> None:
+        tables = {name: _dump_table(stored) for name, stored in self.tables.items()}
+        write_json(lake / MANIFEST_FILE, vars(self) | {"tables": tables})
+
+    def declared(self) -> dict[str, Table]:
+        return {name: stored.table for name, stored in self.tables.items() if stored.is_declared}
+
+    def public(self) -> list[StoredTable]:
+        return [stored for stored in self.tables.values() if stored.is_declared and stored.table.is_public]
+
+
+def as_stored(table: Table) -> Table:
+    """The part of a declaration that the manifest keeps."""
+    return replace(table, columns=tuple(Column(c.name, c.type, c.description) for c in table.columns))
+
+
+def _dump_table(stored: StoredTable) -> dict[str, Any]:
+    columns = [(column.name, column.type, column.description) for column in stored.table.columns]
+    return vars(stored) | {"table": vars(stored.table) | {"columns": columns}}
+
+
+def _load_table(saved: dict[str, Any]) -> StoredTable:
+    declared = saved["table"]
+    columns = tuple(Column(*column) for column in declared["columns"])
+    table = Table(**declared | {"columns": columns, "key": tuple(declared["key"])})
+    files = {day: [DataFile(*file) for file in listed] for day, listed in saved["files"].items()}
+    return StoredTable(**saved | {"table": table, "files": files})

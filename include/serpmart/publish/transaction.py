@@ -1,0 +1,159 @@
+"""A publish under way: files go into the lake's folders, where no reader looks until the manifest names them."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from serpmart.engines.sql import identifier, is_in
+from serpmart.publish.durable import flush
+from serpmart.publish.manifest import WHOLE, DataFile, Manifest, StoredTable, as_stored
+from serpmart.publish.scan import open_duck, scan
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    from serpmart.engines.duck import DuckEngine
+
+
+class Publish:
+    def __init__(self, workspace: Workspace, manifest: Manifest, scratch: Path) -> None:
+        self._workspace = workspace
+        self._lake = workspace.lake
+        self._manifest = manifest
+        self._scratch = scratch
+        self._added: list[Path] = []
+        manifest.publish_id = uuid4().hex[:12]
+        manifest.replaced = []
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """JSON that is committed with the tables."""
+        return self._manifest.state
+
+    def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
+        """As if committed. An unpartitioned table's file holds its other days too."""
+        return self._manifest.tables[table.name].paths(self._lake, first, last)
+
+    def replace(self, table: Table, days: Sequence[date] | None, files: Sequence[Path]) -> None:
+        """Replace these days' rows, or all rows, with those in an engine's files. The files are left in place."""
+        stored = self._manifest.tables[table.name]
+        if table.day_column is None:
+            days = None
+        if days is not None and not days:
+            return
+        if table.is_partitioned:
+            self._link_days(stored, days, files)
+        elif files or stored.files:
+            self._merge_days(stored, days, files)
+
+    def declare(self, tables: dict[str, Table]) -> None:
+        for name, stored in self._manifest.tables.items():
+            stored.is_declared = name in tables
+        for name, table in tables.items():
+            declared = as_stored(table)
+            if name not in self._manifest.tables:
+                self._manifest.tables[name] = StoredTable(declared, self._manifest.publish_id)
+            elif self._manifest.tables[name].table != declared:
+                self._redeclare(self._manifest.tables[name], declared)
+
+    def commit(self) -> None:
+        folders = {folder for file in self._added for folder in (file.parent, file.parent.parent)}
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(flush, [*self._added, *folders]))
+        self._manifest.write(self._lake)
+
+    def close(self) -> None:
+        if "_engine" in vars(self):
+            self._engine.close()
+
+    @cached_property
+    def _engine(self) -> "DuckEngine":
+        return open_duck(self._workspace, self._scratch)
+
+    def _redeclare(self, stored: StoredTable, table: Table) -> None:
+        before = stored.table
+        stored.changed_by = self._manifest.publish_id
+        if not stored.files or _fits_files_of(before, table):
+            stored.table = table
+            return
+        absent = "".join(f", null as {identifier(n)}" for n in table.column_names if n not in before.column_names)
+        rows = f"select *{absent} from ({scan(self._engine, self._lake, stored)})"
+        folder = self._scratch / uuid4().hex
+        days = []
+        if table.is_partitioned:
+            days = [
+                day for (day,) in self._engine.db.sql(f"select distinct {table.day_column} from ({rows})").fetchall()
+            ]
+        self._engine.write(table, rows, folder, days)
+        self._drop(stored, None)
+        stored.table = table
+        self.replace(table, None, sorted(folder.rglob("*.parquet")))
+
+    def _link_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
+        wanted = None if days is None else set(map(str, days))
+        self._drop(stored, wanted)
+        for file in files:
+            day = file.parent.name.removeprefix(f"{stored.table.day_column}=")
+            if wanted is None or day in wanted:
+                self._add(stored, str(date.fromisoformat(day)), file)
+        self._stamp(stored, days)
+
+    def _merge_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
+        """A small table is one file, written anew."""
+        table = stored.table
+        rows = self._engine.scan(table, files)
+        if days is not None:
+            is_replaced = is_in(identifier(str(table.day_column)), days)
+            rows = f"select * from ({rows}) where {is_replaced}"
+            if stored.files:
+                rows += f" union all select * from ({scan(self._engine, self._lake, stored)}) where not ({is_replaced})"
+        folder = self._scratch / uuid4().hex
+        self._engine.write(table, rows, folder, ())
+        self._drop(stored, None)
+        for file in folder.iterdir():
+            self._add(stored, WHOLE, file)
+        self._stamp(stored, days)
+
+    def _drop(self, stored: StoredTable, days: set[str] | None) -> None:
+        for day in list(stored.files) if days is None else days:
+            for file in stored.files.pop(day, ()):
+                self._manifest.replaced.append(f"{stored.table.name}/{stored.relative_path(day, file)}")
+                stored.changed_by = self._manifest.publish_id
+
+    def _add(self, stored: StoredTable, day: str, source: Path) -> None:
+        from pyarrow.parquet import read_metadata
+
+        footer = read_metadata(source)
+        if not footer.num_rows:
+            return
+        columns = footer.schema.to_arrow_schema()
+        shape = hashlib.sha256(repr((columns.names, columns.types)).encode()).hexdigest()[:8]
+        file = DataFile(f"{uuid4().hex}.parquet", source.stat().st_size, footer.num_rows, shape)
+        path = stored.path(self._lake, day, file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            path.hardlink_to(source)
+        except OSError:  # The lake is on another volume, or on one without links.
+            shutil.copyfile(source, path)
+        self._added.append(path)
+        stored.files.setdefault(day, []).append(file)
+        stored.changed_by = self._manifest.publish_id
+
+    def _stamp(self, stored: StoredTable, days: Sequence[date] | None) -> None:
+        if days is None:
+            stored.stamps = {WHOLE: self._manifest.publish_id}
+        else:
+            stored.stamps |= dict.fromkeys(map(str, days), self._manifest.publish_id)
+
+
+def _fits_files_of(before: Table, table: Table) -> bool:
+    """Whether files can stay under a new declaration. A large table's may lack columns, or have more."""
+    old = {column.name: column.type for column in before.columns}
+    keeps_layout = before.is_partitioned and table.is_partitioned and before.day_column == table.day_column
+    return keeps_layout and all(old.get(column.name, column.type) == column.type for column in table.columns)

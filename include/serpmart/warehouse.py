@@ -1,0 +1,36 @@
+"""Reading `warehouse.duckdb`."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from serpmart.engines.sql import literal
+from serpmart.errors import UsageError
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def connect(workspace: Workspace) -> "DuckDBPyConnection":
+    """A read-only connection that sees the latest publish until it is closed."""
+    import duckdb
+
+    from serpmart.engines import duck
+
+    if not workspace.warehouse.exists():
+        raise UsageError(f"Nothing is published in {workspace.root} yet. Put logs under inbox/, then: serpmart run")
+    # Attached, because `duckdb.connect` would share an older file that this process still has open under that name.
+    db = duck.connect(threads=workspace.settings.resources.threads)
+    try:
+        _attach(db, workspace.warehouse)
+    except (duckdb.IOException, duckdb.BinderException):
+        # A client that opened the file for writing, as notebooks do by default, locks all others out. It is small.
+        with TemporaryDirectory() as folder:
+            _attach(db, Path(shutil.copy(workspace.warehouse, folder)))
+    return db
+
+
+def _attach(db: "DuckDBPyConnection", file: Path) -> None:
+    db.execute(f"attach {literal(file)} as warehouse (read_only); use warehouse")
