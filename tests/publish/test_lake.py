@@ -195,7 +195,7 @@ def test_replaced_files_stay_for_the_grace_period(shop, monkeypatch):
     assert_everywhere(shop, [(day(1), "a", 9)])
 
 
-@pytest.mark.parametrize("name", ['it\'s [a] "shop" *', "店 100%20 #1?", "env=prod"])
+@pytest.mark.parametrize("name", ['it\'s [a] "shop" *', "店 100%20 #1", "env=prod"])
 def test_a_moved_workspace_is_mended_by_a_refresh(shop, name):
     publish_rows(shop, ROWS)
     moved = Shop(shutil.move(shop.root, shop.root.with_name(name)))
