@@ -6,3 +6,11 @@ from tests.support import Shop
 @pytest.fixture
 def shop(tmp_path):
     return Shop(tmp_path / "shop")
+
+
+@pytest.fixture(scope="session")
+def fortnight(tmp_path_factory, worker_id):
+    from tests.fortnight import Fortnight
+
+    folder = tmp_path_factory.getbasetemp()
+    return Fortnight((folder if worker_id == "master" else folder.parent) / "fortnight")
