@@ -10,7 +10,10 @@ from serpmart.tables import Table
 # Modules of `serpmart.metrics`, each with `marts(settings) -> list[Mart]`. A mart can read those before it.
 _MODULES = (
     "search_daily",
+    "actions",
+    "dimension",
     # Click ranking and offline evaluation
+    "click_ranking",
     # Breakdowns, periods and retention
     # Merchandising and system health
     # Experiments
