@@ -1,0 +1,30 @@
+"""The audit: Great Expectations suites over a chunk's facts and marts, with a verdict for each day."""
+
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from serpmart.audit.quality import QUALITY_TABLE, quality_rows
+from serpmart.audit.results import CheckResult
+from serpmart.chunk import Chunk
+from serpmart.ledger import Snapshot
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+__all__ = ["QUALITY_TABLE", "CheckResult", "check", "quality_rows", "warm_up"]
+
+
+def warm_up() -> None:
+    """Import Great Expectations, which takes seconds."""
+    with warnings.catch_warnings():
+        # It imports PySpark wherever that is installed, and PySpark warns about pandas.
+        warnings.simplefilter("ignore")
+        import_module("serpmart.audit.runner")
+
+
+def check(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snapshot: Snapshot) -> list[CheckResult]:
+    """Run every suite on these tables: the facts, or the daily marts. Bad data is a result, never an exception."""
+    warm_up()
+    from serpmart.audit.runner import run_suites
+
+    return run_suites(workspace, chunk, tables, snapshot)

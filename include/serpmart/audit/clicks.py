@@ -1,0 +1,106 @@
+"""Whether a day's clicks can be believed and, where they can't, why."""
+
+from serpmart.audit.summary import Figures, Summary
+from serpmart.audit.usual import Usual
+from serpmart.config import Settings
+from serpmart.days import HOUR, day_start
+from serpmart.tables import Column
+
+CLICK_COLUMNS = (
+    Column("clicks", "bigint", "Clicks credited to the day's searches, and the day's clicks that match none."),
+    Column("expected_clicks", "double", "What earlier days predict for this many searches."),
+    Column("share_of_expected_clicks", "double", "Clicks ÷ expected clicks. NULL under audit.min_clicks expected."),
+    Column("logged_clicks", "bigint", "Clicks made on the day, whichever day they are credited to."),
+    Column("unmatched_clicks", "bigint", "Those that match no search."),
+    Column("unmatched_click_share", "double", "Their share. NULL under audit.min_clicks, or before the day's logs."),
+    Column("unlisted_click_share", "double", "The share of credited clicks on items that their page didn't list."),
+    Column("click_delay_hours", "double", "The time-zone offset by which nearly all clicks trail their searches."),
+    Column("likely_cause", "string", "Why clicks match no search, or trail them."),
+)
+
+# Every zone is a whole number of quarter hours from UTC.
+_ZONE_STEP = 900
+_LEAST_OFFSET = 1800
+_MOST_OFFSET = 26 * 3600
+# An events file that runs this far past midnight is still the previous day's.
+_SPILL = 6 * HOUR
+
+_CLICKS = """
+    select
+        metric_date,
+        count(*) as clicks,
+        count(serp_id) as credited_clicks,
+        count(seconds_from_serp) as timed_clicks,
+        count(*) filter (where serp_id is null and search_id is null) as unnamed_clicks,
+        count(*) filter (where serp_id is null and seconds_from_serp is not null) as mistimed_clicks,
+        count(*) filter (where is_shown) as listed_clicks,
+        max(unix_micros(occurred_at)) as last_click_us,
+        percentile_cont(0.1) within group (order by seconds_from_serp) as quick_click_seconds,
+        percentile_cont(0.5) within group (order by seconds_from_serp) as median_click_seconds
+    from fct_interaction
+    where kind = 'click'
+    group by metric_date"""
+
+_LOGGED_CLICKS = """
+    select metric_date, sum(events) as logged_clicks, sum(unattributed) as unmatched_clicks
+    from run_event_type where kind = 'click' group by metric_date"""
+
+
+def add_click_figures(summary: Summary, usual: Usual, settings: Settings) -> None:
+    """Needs the day's `serps`, `searches` and `impressions`."""
+    summary.add(_CLICKS)
+    summary.add(_LOGGED_CLICKS)
+    least = settings.audit.min_clicks
+    for day, figures in summary.days.items():
+        expected = figures["expected_clicks"] = usual.expected_clicks(day, figures["searches"])
+        if expected is not None and expected >= least:
+            figures["share_of_expected_clicks"] = figures["clicks"] / expected
+        ends_early = figures.get("last_click_us", 0) < day_start(day, settings.zone) + _SPILL
+        is_spill = ends_early and figures["serps"] * 10 < figures["unmatched_clicks"]
+        if figures["logged_clicks"] >= least and not is_spill:
+            figures["unmatched_click_share"] = figures["unmatched_clicks"] / figures["logged_clicks"]
+        if figures.get("credited_clicks", 0) >= least and figures["impressions"]:
+            figures["unlisted_click_share"] = 1 - figures["listed_clicks"] / figures["credited_clicks"]
+        offset = _offset_hours(figures)
+        if figures.get("timed_clicks", 0) >= least:
+            figures["click_delay_hours"] = max(offset, 0)
+        figures["likely_cause"] = _zone_cause(offset, settings) if offset else _other_cause(figures)
+
+
+def _offset_hours(figures: Figures) -> float:
+    """People click within seconds, so a wrong zone shows as most clicks bunched just after a whole offset."""
+    if figures.get("timed_clicks", 0) * 2 <= figures["clicks"]:
+        return 0
+    quick = figures["quick_click_seconds"]
+    offset = round(quick / _ZONE_STEP) * _ZONE_STEP
+    is_bunched = figures["median_click_seconds"] - quick < _ZONE_STEP
+    return offset / 3600 if is_bunched and _LEAST_OFFSET <= abs(offset) <= _MOST_OFFSET else 0
+
+
+def _zone_cause(hours: float, settings: Settings) -> str:
+    return (
+        f"Likely cause: a {abs(hours):g}-hour time-zone offset. Clicks are stamped {abs(hours):g} hours "
+        f"{'after' if hours > 0 else 'before'} their searches, and times without a zone are being read as "
+        f"{settings.timezone}. Set `timezone` in serpmart.yml to the zone that they were logged in."
+    )
+
+
+def _other_cause(figures: Figures) -> str:
+    unmatched = figures["unmatched_clicks"]
+    if not figures["serps"]:
+        return "Likely cause: the day's searches file is missing. The day is published once it arrives."
+    if figures.get("mistimed_clicks", 0) * 2 > unmatched:
+        return (
+            "Likely cause: a wrong clock or time zone. Their search_id is known, but they are stamped too far from it, "
+            f"typically {figures['median_click_seconds']:.0f} seconds."
+        )
+    if figures.get("unnamed_clicks", 0) * 2 > unmatched:
+        return (
+            "They have no search_id, and their user was not shown the item shortly before. Likely cause: user or item "
+            "ids differ between the two logs, or their time zones do. If they are clicks from outside search, raise "
+            "audit.unmatched_click_share."
+        )
+    return (
+        "No search has their search_id. Likely cause: part of the searches is missing, or the ids differ between "
+        "the two logs (a prefix, letter case or leading zeros)."
+    )

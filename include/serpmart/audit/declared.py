@@ -1,0 +1,60 @@
+"""Faults that follow from a table's declaration, so that a new table is audited without a suite of its own."""
+
+from serpmart.audit.summary import Summary
+from serpmart.engines.sql import identifier
+from serpmart.tables import Column, Metric, Table
+
+KEY_COLUMNS = (
+    Column("repeated_keys", "bigint", "Rows that repeat another's key, in any table."),
+    Column("repeated_keys_in", "string", "The tables that have them."),
+    Column("null_keys", "bigint", "NULLs in key columns."),
+    Column("null_keys_in", "string", "The columns that have them."),
+)
+VALUE_COLUMNS = (
+    Column("non_numbers", "bigint", "Values that are NaN or infinite."),
+    Column("non_numbers_in", "string", "The columns that have them."),
+    Column("odd_ratios", "bigint", "Shares outside 0 to 1, and values of your own metrics that are not finite."),
+    Column("odd_ratios_in", "string", "The columns that have them."),
+)
+
+# The count that it adds to, the column, and what is true of a faulty row.
+_Fault = tuple[str, str, str]
+
+
+def note_repeated_keys(summary: Summary, table: Table) -> None:
+    key = ", ".join(map(identifier, dict.fromkeys([str(table.day_column), *table.key])))
+    repeats = f"""
+        select {table.day_column} as metric_date, count(*) - 1 as repeats
+        from {table.name} group by {key} having count(*) > 1"""
+    for row in summary.rows(f"select metric_date, sum(repeats) as repeats from ({repeats}) as r group by metric_date"):
+        summary.note(row["metric_date"], "repeated_keys", row["repeats"], table.name)
+
+
+def note_faults(summary: Summary, table: Table, faults: list[_Fault]) -> None:
+    """Count every kind of fault in one scan."""
+    counts = "".join(f", count(*) filter (where {rows}) as fault_{n}" for n, (_, _, rows) in enumerate(faults))
+    any_fault = " or ".join(f"({rows})" for _, _, rows in faults) or "false"
+    query = f"select {table.day_column} as metric_date{counts} from {table.name} where {any_fault} group by 1"
+    for row in summary.rows(query):
+        for n, (count, column, _) in enumerate(faults):
+            summary.note(row["metric_date"], count, row[f"fault_{n}"], f"{table.name}.{column}")
+
+
+def null_keys(table: Table) -> list[_Fault]:
+    return [("null_keys", name, f"{identifier(name)} is null") for name in table.key]
+
+
+def odd_values(table: Table) -> list[_Fault]:
+    counts = {column.name for column in table.columns if column.type in ("int", "bigint")}
+    faults = []
+    for column in table.columns:
+        if column.type != "double":
+            continue
+        name = identifier(column.name)
+        is_custom = isinstance(column, Metric) and column.family == "custom"
+        # Both engines sort NaN above infinity.
+        is_not_finite = f"abs({name}) >= cast('infinity' as double)"
+        faults.append(("odd_ratios" if is_custom else "non_numbers", column.name, is_not_finite))
+        if isinstance(column, Metric) and column.unit == "ratio" and {column.numerator, column.denominator} <= counts:
+            faults.append(("odd_ratios", column.name, f"{name} not between 0 and 1"))
+    return faults

@@ -1,0 +1,143 @@
+"""`facts_by_day`: each day's facts, counted in several ways that must agree."""
+
+from collections.abc import Sequence
+
+from serpmart.audit import declared
+from serpmart.audit.clicks import CLICK_COLUMNS, add_click_figures
+from serpmart.audit.summary import Figures, Summary
+from serpmart.audit.usual import Usual
+from serpmart.config import Settings
+from serpmart.ledger import Snapshot
+from serpmart.tables import METRIC_DATE, Column, Table
+
+FACTS_BY_DAY = Table(
+    "facts_by_day",
+    "A day's facts in one row.",
+    (
+        METRIC_DATE,
+        Column("serps", "bigint", "Pages served."),
+        Column("searches", "bigint", "Counted searches."),
+        Column("impressions", "bigint", "Items shown, on any page."),
+        Column("events", "bigint", "Events made on the day."),
+        *declared.KEY_COLUMNS,
+        Column("raw_count_gap", "bigint", "Stored rows that are neither kept nor repeats, or are counted twice."),
+        Column("raw_count_gap_in", "string", "The counts that differ."),
+        Column("fact_count_gap", "bigint", "By how much the facts differ where they count the same thing."),
+        Column("fact_count_gap_in", "string", "The counts that differ."),
+        *CLICK_COLUMNS,
+        Column("conflicts", "bigint", "Repeats whose other fields differ."),
+        Column("rejected", "bigint", "Rows that ingest couldn't read."),
+        Column("unknown_events", "bigint", "Events whose name is of no known kind."),
+        Column("bot_share", "double", "Bots' share of the pages. NULL under 100 pages, like the next."),
+        Column("failed_share", "double", "Failed requests' share of the pages."),
+        Column("usual_requests", "double", "The median of the searches logged on the 14 latest earlier days."),
+        Column("volume_ratio", "double", "Searches logged ÷ that. NULL where both are under 100."),
+    ),
+)
+
+_ENOUGH_SERPS = 100
+
+_COUNTS = (
+    """select search_date as metric_date, count(*) as serps, sum(shown_items) as shown_items,
+        count(*) filter (where is_bot) as bot_serps, count(*) filter (where is_failed) as failed_serps,
+        count(*) filter (where is_counted) as counted_serps,
+        sum(shown_items) filter (where is_counted) as counted_shown_items
+    from fct_serp group by search_date""",
+    """select search_date as metric_date, count(*) as searches, count(*) + sum(pagings) as search_pages,
+        sum(impressions) as search_impressions, coalesce(sum(clicks), 0) + coalesce(sum(actions), 0) as search_acts,
+        sum(conversions) as search_conversions
+    from fct_search group by search_date""",
+    "select metric_date, count(*) as counted_acts from fct_interaction where is_counted group by metric_date",
+    "select metric_date, count(*) as counted_conversions from fct_conversion where is_counted group by metric_date",
+    "select metric_date, count(*) as requests from run_request group by metric_date",
+    """select metric_date, sum(events) as events, sum(events) filter (where kind is null) as unknown_events
+    from run_event_type group by metric_date""",
+)
+
+# A page's positions set as many bits as there are of them only if they all differ. That settles nearly every page
+# in one pass, where grouping by the whole key would need a hash table of every impression.
+_PAGES = """
+    select search_date, serp_id, count(*) as items,
+        bit_count(bit_or(cast(1 as bigint) << (position & 2147483647) % 62)) as bits
+    from fct_impression group by search_date, serp_id"""
+
+_PAGE_TOTALS = """
+    select search_date as metric_date, sum(items) as impressions, count(*) filter (where bits < items) as unproven
+    from audited_pages group by search_date"""
+
+_REPEATED_POSITIONS = """
+    select search_date as metric_date, count(*) - count(distinct concat(serp_id, ' ', position)) as repeats
+    from fct_impression where serp_id in (select serp_id from audited_pages where bits < items)
+    group by search_date"""
+
+_MISCOUNTED_PAGES = """
+    select pages.search_date as metric_date, count(*) as pages
+    from audited_pages as pages
+    left join fct_serp as serps on serps.serp_id = pages.serp_id and serps.search_date = pages.search_date
+    where pages.items is distinct from serps.shown_items
+    group by pages.search_date"""
+
+_FACTS_THAT_AGREE = {
+    "fct_impression's rows against fct_serp's shown_items": ("impressions", "shown_items"),
+    "fct_search's pages against fct_serp's": ("search_pages", "counted_serps"),
+    "fct_search's impressions against fct_serp's": ("search_impressions", "counted_shown_items"),
+    "fct_search's clicks and actions against fct_interaction's": ("search_acts", "counted_acts"),
+    "fct_search's conversions against fct_conversion's": ("search_conversions", "counted_conversions"),
+}
+_RAW_THAT_AGREE = {
+    "searches kept against requests": ("searches_kept", "requests"),
+    "events kept against events by name": ("events_kept", "events"),
+}
+
+
+def add_fact_figures(summary: Summary, tables: Sequence[Table], settings: Settings, snapshot: Snapshot) -> None:
+    """`tables` are those that have rows."""
+    for query in _COUNTS:
+        summary.add(query)
+    for table in tables:
+        if table.key and table.name != "fct_impression":
+            declared.note_repeated_keys(summary, table)
+            declared.note_faults(summary, table, declared.null_keys(table))
+    _add_impressions(summary)
+    _add_row_counts(summary)
+    summary.reconcile("fact_count_gap", _FACTS_THAT_AGREE)
+    summary.reconcile("raw_count_gap", _RAW_THAT_AGREE)
+    usual = Usual.of(snapshot, settings)
+    add_click_figures(summary, usual, settings)
+    for (day, _), rows in snapshot.rejected.items():
+        if day in summary.days:
+            summary.days[day]["rejected"] += rows
+    for figures in summary.days.values():
+        _add_traffic(figures, usual)
+
+
+def _add_impressions(summary: Summary) -> None:
+    summary.engine.cache("audited_pages", _PAGES)
+    summary.add(_PAGE_TOTALS)
+    if any(figures.get("unproven") for figures in summary.days.values()):
+        for row in summary.rows(_REPEATED_POSITIONS):
+            summary.note(row["metric_date"], "repeated_keys", row["repeats"], "fct_impression")
+    for row in summary.rows(_MISCOUNTED_PAGES):
+        place = f"{row['pages']} pages of fct_impression that fct_serp lacks, or gives another length"
+        summary.note(row["metric_date"], "fact_count_gap", row["pages"], place)
+    summary.engine.drop("audited_pages")
+
+
+def _add_row_counts(summary: Summary) -> None:
+    for row in summary.rows("select * from run_row_count"):
+        stored, kept, duplicate = (row.get(f"rows_{fate}", 0) for fate in ("stored", "kept", "duplicate"))
+        place = f"{stored} {row['input']} stored against {kept} kept and {duplicate} repeated"
+        summary.note(row["metric_date"], "raw_count_gap", abs(stored - kept - duplicate), place)
+        figures = summary.days[row["metric_date"]]
+        figures[f"{row['input']}_kept"] = kept
+        figures["conflicts"] += row.get("rows_conflicting", 0)
+
+
+def _add_traffic(figures: Figures, usual: Usual) -> None:
+    if figures["serps"] >= _ENOUGH_SERPS:
+        figures["bot_share"] = figures["bot_serps"] / figures["serps"]
+        figures["failed_share"] = figures["failed_serps"] / figures["serps"]
+    requests = figures.get("requests", 0)
+    before = figures["usual_requests"] = usual.searches_before(figures["metric_date"])
+    if before and max(before, requests) >= _ENOUGH_SERPS:
+        figures["volume_ratio"] = requests / before

@@ -1,0 +1,113 @@
+"""`mart_data_quality_daily`: what became of every row, and each check's result."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from serpmart.audit.results import CheckResult
+from serpmart.chunk import Chunk
+from serpmart.engines import open_engine
+from serpmart.fact_tables import fact_tables
+from serpmart.ledger import Snapshot
+from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+QUALITY_TABLE = Table(
+    "mart_data_quality_daily",
+    "What became of each input's rows, the events by name, and each expectation's result. Blocked days are here too.",
+    (
+        METRIC_DATE,
+        Column("check_type", "string", "One of rows, event_type and expectation."),
+        Column("table_name", "string", "The input, or the table that was checked."),
+        Column("check_name", "string", "row_count, the event's name, or the expectation's."),
+        Column("severity", "string", "What a failure does: block, warn or info."),
+        Column("passed", "boolean", "For rows, that they add up; for an event name, that it is of a known kind."),
+        Column("observed", "double", "The figure that was judged, or how many rows fail."),
+        Column("message", "string", "What is wrong, or what an info check reports."),
+        Column("rows_read", "bigint", "Kept + duplicate + rejected."),
+        Column("rows_kept", "bigint", "Rows that reached the facts."),
+        Column("rows_duplicate", "bigint", "Rows that repeat another."),
+        Column("rows_rejected", "bigint", "Rows that couldn't be read."),
+        Column("rows_conflicting", "bigint", "The duplicates whose other fields differ."),
+        Column("rows_unattributed", "bigint", "The kept clicks, actions and conversions credited to no search."),
+        Column("event_kind", "string", "An event name's kind, or unknown."),
+        Column("events", "bigint", "Events kept with this name."),
+        Column("unattributed_events", "bigint", "Those credited to no search."),
+    ),
+    key=("metric_date", "check_type", "table_name", "check_name"),
+)
+
+_Row = dict[str, Any]
+
+
+def quality_rows(
+    workspace: Workspace, chunk: Chunk, results: Sequence[CheckResult], snapshot: Snapshot
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    with open_engine(workspace.settings, chunk.folder) as engine:
+        for table in (fact_tables()["run_row_count"], fact_tables()["run_event_type"]):
+            engine.attach(table, chunk.files(table))
+        counts = engine.frame(_ROW_COUNTS).to_dict("records")
+        events = engine.frame(_EVENT_TYPES).to_dict("records")
+    rows = [*_input_rows(counts, snapshot), *events, *map(_expectation_row, results)]
+    frame = pd.DataFrame([row for row in rows if row["metric_date"] in chunk.days], columns=QUALITY_TABLE.column_names)
+    dtypes = {"bigint": "Int64", "double": "Float64", "boolean": "boolean", "string": "string", "date": "object"}
+    return frame.astype({column.name: dtypes[column.type] for column in QUALITY_TABLE.columns})
+
+
+_ROW_COUNTS = """
+    select counts.metric_date, input, coalesce(rows_stored, 0) as rows_stored, coalesce(rows_kept, 0) as rows_kept,
+        coalesce(rows_duplicate, 0) as rows_duplicate, coalesce(rows_conflicting, 0) as rows_conflicting,
+        case when input = 'events' then coalesce(events.unattributed, 0) end as rows_unattributed
+    from run_row_count as counts
+    left join (
+        select metric_date, sum(unattributed) as unattributed
+        from run_event_type where kind in ('click', 'action', 'conversion') group by metric_date
+    ) as events on events.metric_date = counts.metric_date"""
+
+_EVENT_TYPES = """
+    select metric_date, 'event_type' as check_type, 'events' as table_name, type as check_name, 'info' as severity,
+        kind is not null as passed, events as observed, coalesce(kind, 'unknown') as event_kind, events,
+        unattributed as unattributed_events,
+        case when kind is null then 'No metric counts this name. List it under `events` in serpmart.yml.' end as message
+    from run_event_type"""
+
+
+def _input_rows(counts: list[Any], snapshot: Snapshot) -> list[_Row]:
+    nothing = dict.fromkeys(("rows_stored", "rows_kept", "rows_duplicate", "rows_conflicting"), 0)
+    inputs = dict.fromkeys(snapshot.rejected, nothing) | {(row["metric_date"], row["input"]): row for row in counts}
+    rows = []
+    for (day, name), count in inputs.items():
+        rejected = snapshot.rejected.get((day, name), 0)
+        read = count["rows_stored"] + rejected
+        rows.append(
+            {
+                **count,
+                "metric_date": day,
+                "check_type": "rows",
+                "table_name": name,
+                "check_name": "row_count",
+                "severity": "info",
+                "passed": count["rows_stored"] == count["rows_kept"] + count["rows_duplicate"],
+                "observed": read,
+                "rows_read": read,
+                "rows_rejected": rejected,
+            }
+        )
+    return rows
+
+
+def _expectation_row(result: CheckResult) -> _Row:
+    return {
+        "metric_date": result.day,
+        "check_type": "expectation",
+        "table_name": result.table,
+        "check_name": result.check,
+        "severity": result.severity,
+        "passed": result.passed,
+        "observed": result.observed,
+        "message": result.message or None,
+    }

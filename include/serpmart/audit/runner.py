@@ -1,0 +1,99 @@
+"""Running the suites of one audit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from serpmart.audit.duck_source import DuckSource
+from serpmart.audit.facts_summary import FACTS_BY_DAY, add_fact_figures
+from serpmart.audit.marts_summary import MARTS_BY_DAY, add_mart_figures
+from serpmart.audit.results import CheckResult
+from serpmart.audit.suites import Check, read_checks, refuse_repeated_names
+from serpmart.audit.summary import Summary
+from serpmart.audit.verdicts import Judge, Source, Verdict
+from serpmart.chunk import Chunk
+from serpmart.engines import Engine, open_engine
+from serpmart.engines.duck import DuckEngine
+from serpmart.errors import UsageError, did_you_mean
+from serpmart.fact_tables import fact_tables
+from serpmart.ledger import Snapshot
+from serpmart.reference import REFERENCE_TABLES
+from serpmart.resources import shipped
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+
+def run_suites(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snapshot: Snapshot) -> list[CheckResult]:
+    settings = workspace.settings
+    own_checks = read_checks(workspace.suites)
+    checks = read_checks(shipped("expectations")) + own_checks
+    refuse_repeated_names(checks)
+    tables = [table for table in tables if table.day_column]
+    filled = [table for table in tables if chunk.files(table)]
+    is_of_facts = all(table.name in fact_tables() for table in tables)
+    with open_engine(settings, chunk.folder, chunk.searches) as engine:
+        readable = fact_tables() if is_of_facts else fact_tables() | REFERENCE_TABLES
+        for table in (readable | {table.name: table for table in tables}).values():
+            engine.attach(table, chunk.files(table))
+        summary = Summary(engine, FACTS_BY_DAY if is_of_facts else MARTS_BY_DAY, chunk.days)
+        if is_of_facts:
+            add_fact_figures(summary, filled, settings, snapshot)
+        else:
+            _refuse_unknown_tables(own_checks, tables)
+            add_mart_figures(summary, tables, filled, settings)
+        summary.store()
+        source, parameters = _source(engine), settings.audit.model_dump()
+        results = []
+        for table in (summary.table, *tables):
+            suite = [check for check in checks if check.table == table.name]
+            verdicts = Judge(engine, source, table, chunk.days, parameters).verdicts(suite)
+            results += [
+                _result(check, day, verdicts[check.name, day], summary.days[day] if table is summary.table else {})
+                for check in suite
+                for day in chunk.days
+            ]
+        return results
+
+
+def _source(engine: Engine) -> Source:
+    assert isinstance(engine, DuckEngine)
+    return DuckSource(engine)
+
+
+def _refuse_unknown_tables(checks: Sequence[Check], marts: Sequence[Table]) -> None:
+    """A suite that never runs would pass for one that never fails."""
+    known = [*fact_tables(), *(table.name for table in (FACTS_BY_DAY, MARTS_BY_DAY, *marts))]
+    for check in checks:
+        if check.table not in known:
+            raise UsageError(
+                f"{check.file}: '{check.table}' is not an audited table. A suite names a fact or a daily mart, "
+                f"with `table:` or by its file's name.{did_you_mean(check.table, known)}"
+            )
+
+
+def _result(check: Check, day: date, verdict: Verdict, figures: Mapping[str, Any]) -> CheckResult:
+    """On a summary, what is observed is the day's figure itself, and a message can quote any figure."""
+    figure = figures.get(getattr(check.expectation, "column", ""), verdict.observed)
+    observed = None if isinstance(figure, str | date) else figure
+    values = {**figures, "observed": observed}
+    message = re.sub(r"\{(\w+)(%?)\}", lambda field: _spell(field, values), check.message)
+    return CheckResult(
+        day=day,
+        table=check.table,
+        check=check.name,
+        severity=check.severity,
+        passed=verdict.passed,
+        observed=observed,
+        message=message if not verdict.passed or (check.severity == "info" and observed is not None) else "",
+    )
+
+
+def _spell(field: re.Match[str], values: Mapping[str, Any]) -> str:
+    """`{name}` or, for a percentage, `{name%}`. Any other braces stay as they were written."""
+    value = values.get(field[1], field[0])
+    if not isinstance(value, int | float):
+        return "unknown" if value is None else str(value)
+    if field[2]:
+        return f"{value:.0%}"
+    return f"{value:,.0f}" if abs(value) >= 10 else f"{value:.3g}"
