@@ -45,6 +45,8 @@ class Table:
     day_column: str | None = "metric_date"
     # A large table has a folder for each day, `<day_column>=<day>/`, whose files leave that column out.
     is_partitioned: bool = False
+    # Metrics that the table holds as values of a `metric` column, not as columns.
+    row_metrics: tuple[Metric, ...] = ()
 
     @property
     def column_names(self) -> list[str]:

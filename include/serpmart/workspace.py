@@ -24,14 +24,14 @@ class Workspace:
         root = Path(folder).resolve()
         if not (root / SETTINGS_FILE).is_file():
             raise UsageError(f"{root} has no {SETTINGS_FILE}. Name a workspace with -w, or make one: serpmart init DIR")
-        _check_format(root)
+        _check_usable(root)
         return cls(root, load_settings(root / SETTINGS_FILE))
 
     @classmethod
     def create(cls, folder: Path | str) -> "Workspace":
         """Add whatever a workspace lacks, and change nothing that it has."""
         root = Path(folder).resolve()
-        _check_format(root)
+        _check_usable(root)
         for name in INBOX_FOLDERS:
             (root / "inbox" / name).mkdir(parents=True, exist_ok=True)
         if not (root / SETTINGS_FILE).exists():
@@ -68,7 +68,9 @@ class Workspace:
         return FileLock(self.state / f"{name}.lock")
 
 
-def _check_format(root: Path) -> None:
+def _check_usable(root: Path) -> None:
+    if "?" in str(root):
+        raise UsageError(f"DuckDB can't keep a database under a path with a question mark. Rename {root}.")
     marker = root / ".serpmart" / "format"
     found = marker.read_text().strip() if marker.exists() else ""
     if found not in ("", str(FORMAT_VERSION)):

@@ -7,7 +7,7 @@ models:
     columns:
       - name: metric_date
         data_type: date
-        description: The row's own day. An impression takes its page's search day.
+        description: The row's own day. An impression without a time takes its page's.
       - name: input
         data_type: string
         description: One of searches, events and impressions.

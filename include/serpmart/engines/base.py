@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 class Engine(ABC):
+    name: ClassVar[str]
     types: ClassVar[dict[Type, str]]
 
     @abstractmethod

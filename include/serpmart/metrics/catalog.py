@@ -4,7 +4,7 @@ from importlib import import_module
 
 from serpmart.config import Settings
 from serpmart.fact_tables import fact_tables
-from serpmart.metrics.mart import Mart
+from serpmart.metrics.mart import DailyMart, Mart
 from serpmart.tables import Table
 
 # Modules of `serpmart.metrics`, each with `marts(settings) -> list[Mart]`. A mart can read those before it.
@@ -28,3 +28,7 @@ def all_marts(settings: Settings) -> list[Mart]:
 def all_tables(settings: Settings) -> dict[str, Table]:
     """The facts and the marts, by name."""
     return fact_tables() | {mart.table.name: mart.table for mart in all_marts(settings)}
+
+
+def daily_tables(settings: Settings) -> list[Table]:
+    return [mart.table for mart in all_marts(settings) if isinstance(mart, DailyMart)]

@@ -1,0 +1,34 @@
+name: serpmart
+profile: serpmart
+require-dbt-version: ">=1.11.0"
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  serpmart:
+    +materialized: view
+    intermediate:
+      +materialized: table
+
+# serpmart sets all of these for each chunk; the values here serve the unit tests and the linter.
+# Instants are microseconds since the epoch, and days are counted from it.
+vars:
+  days: [0, 1, 2]
+  window: {start: 0, end: 864000000000}
+  # The zone's offset from UTC, and the later changes to it within the window.
+  zone: {offset: 0, changes: []}
+  event_kinds: {click: click, like: action, purchase: conversion, refund: refund, filter: refine, page_exit: exit}
+  # The kinds of event in the logs before those that the chunk reads.
+  earlier_kinds: [click, action, conversion]
+  placeholder_ids: [guest]
+  infinite_scroll_surfaces: []
+  fold_kana: false
+  bot_serps_per_day: 1000
+  limits:
+    typing: 3000000
+    paging: 7200000000
+    session_gap: 1800000000
+    attribution: 86400000000
+    clock_skew: 300000000
+    satisfied: 30000000

@@ -1,0 +1,20 @@
+{{ config(materialized='view') }}
+
+with flagged as (
+    select
+        pages.*,
+        pages.is_crawler or bots.user_id is not null as is_bot,
+        superseded.serp_id is not null as is_superseded,
+        coalesce(pages.item_count, logged.logged_items) as shown_items,
+        logged.first_slot,
+        logged.viewed_items
+    from {{ ref('int_pages') }} as pages
+    left join {{ ref('int_bots') }} as bots on pages.user_id = bots.user_id and pages.local_day = bots.local_day
+    left join {{ ref('int_superseded') }} as superseded on pages.serp_id = superseded.serp_id
+    left join {{ ref('int_logged_lists') }} as logged on pages.serp_id = logged.serp_id
+)
+
+select
+    *,
+    not (is_failed or is_bot or is_superseded) as is_counted
+from flagged

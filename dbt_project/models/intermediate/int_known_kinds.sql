@@ -1,0 +1,49 @@
+with first_events as (
+    select
+        {{ event_kind() }} as kind,
+        min({{ logged_instant() }}) as at_us
+    from {{ source('workspace', 'raw_events') }}
+    group by type
+),
+
+credited as (
+    select
+        search_day,
+        surface,
+        {% for kind in ['click', 'action', 'conversion'] -%}
+        bool_or(kind = '{{ kind }}') as has_{{ kind }},
+        {% endfor -%}
+        bool_or(is_counted and dwell_ms is not null) as has_dwell,
+        bool_or(kind = 'conversion' and revenue is not null) as has_revenue
+    from {{ ref('int_placed_events') }}
+    where serp_id is not null
+    group by search_day, surface
+),
+
+surfaces as (
+    select distinct
+        local_day as search_day,
+        surface
+    from {{ ref('int_pages') }}
+)
+
+select
+    surfaces.search_day,
+    surfaces.surface,
+    {% for kind in ['click', 'action', 'conversion'] -%}
+    coalesce(
+        {{ kind in var('earlier_kinds') }}
+        or surfaces.search_day >= (
+            select {{ day_of('min(first_events.at_us)') }} from first_events
+            where first_events.kind = '{{ kind }}'
+        )
+        or bool_or(credited.has_{{ kind }}) over same_day,
+        false
+    ) as knows_{{ kind }}s,
+    {% endfor -%}
+    coalesce(credited.has_dwell, false) as knows_dwell,
+    coalesce(bool_or(credited.has_conversion) over same_day, false)
+    and not bool_or(credited.has_revenue) over same_day as lacks_revenue
+from surfaces
+left join credited on surfaces.search_day = credited.search_day and surfaces.surface = credited.surface
+window same_day as (partition by surfaces.search_day)

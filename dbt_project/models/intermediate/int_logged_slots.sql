@@ -1,0 +1,13 @@
+{{ config(materialized='view') }}
+
+select
+    impressions.serp_id,
+    impressions.has_list,
+    impressions.slot,
+    impressions.item_id,
+    impressions.is_viewed,
+    impressions.team,
+    impressions.propensity
+from {{ ref('int_impressions') }} as impressions
+anti join {{ ref('int_repeated_impressions') }} as repeats on impressions.row_id = repeats.row_id
+where impressions.serp_id is not null and impressions.slot is not null

@@ -1,0 +1,22 @@
+select
+    searches.row_id,
+    searches.serp_id,
+    searches.search_id,
+    searches.at_us,
+    searches.local_day,
+    coalesce(searches.user_id, logins.user_id, searches.client_id, searches.session_id) as user_id,
+    searches.session_id,
+    searches.surface,
+    searches.query,
+    searches.filters,
+    searches.sort,
+    searches.page,
+    searches.page_size,
+    searches.page_offset,
+    searches.item_count,
+    searches.is_failed,
+    searches.is_crawler
+from {{ ref('stg_searches') }} as searches
+anti join {{ ref('int_repeats') }} as repeats on searches.row_id = repeats.row_id
+left join {{ ref('int_logins') }} as logins on searches.row_id = logins.row_id
+where {{ in_window('searches.at_us') }}

@@ -1,0 +1,63 @@
+{% set of_search = ['surface', 'query', 'filters', 'sort'] %}
+
+-- A later page finds its first page through the user or through the search id.
+with links as (
+    {% for link in ['user_id', 'search_id'] %}
+        select
+            pages.serp_id,
+            pages.page,
+            pages.at_us,
+            pages.is_counted,
+            pages.{{ of_search | join(', pages.') }},
+            '{{ link }}' as link_name,
+            pages.{{ link }} as link,
+            {{ page_order('pages') }} as page_order
+        from {{ ref('int_flagged_pages') }} as pages
+        semi join {{ ref('int_pages') }} as later on pages.{{ link }} = later.{{ link }} and later.page > 1
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+later_pages as (
+    select
+        serp_id as probe_id,
+        at_us,
+        {{ of_search | join(', ') }},
+        link_name,
+        link
+    from links
+    where page > 1
+),
+
+first_pages as (
+    select * from links
+    where page = 1 and is_counted
+),
+
+found as (
+    {{ neighbouring_pages('later_pages', 'first_pages', ['link_name', 'link'] + of_search) }}
+),
+
+ranked as (
+    select
+        found.probe_id as serp_id,
+        firsts.serp_id as first_serp_id,
+        firsts.local_day as search_day,
+        firsts.page_size as first_page_size,
+        firsts.shown_items as first_length,
+        row_number() over (
+            partition by found.probe_id order by firsts.at_us desc, {{ page_order('firsts') }} desc
+        ) as recency
+    from found
+    inner join {{ ref('int_flagged_pages') }} as firsts on found.before_id = firsts.serp_id
+    where found.at_us - found.before_us <= {{ limit('paging') }}
+)
+
+select
+    serp_id,
+    first_serp_id,
+    search_day,
+    first_page_size,
+    first_length
+from ranked
+where recency = 1

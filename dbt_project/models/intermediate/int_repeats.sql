@@ -1,0 +1,66 @@
+-- Only rows whose id comes more than once are compared in full.
+with searches as (
+    select
+        'searches' as input,
+        row_id,
+        at_us,
+        local_day,
+        {{ joined_fields(['search_id', 'surface', 'page', 'query']) }} as row_key,
+        {{ joined_fields([
+            'user_id', 'client_id', 'session_id', 'item_ids', 'total_hits', 'query_raw', 'filters', 'sort',
+            'page_size', 'page_offset', 'is_failed', 'latency_ms', 'user_agent', 'ranker', 'experiments', 'teams',
+            'segments', 'serp_id'
+        ]) }} as other_fields
+    from {{ ref('stg_searches') }}
+    where search_id in (
+        select again.search_id from {{ ref('stg_searches') }} as again
+        group by again.search_id
+        having count(*) > 1
+    )
+),
+
+identified_events as (
+    select
+        *,
+        coalesce(event_id, cast(event_key as string)) as any_id
+    from {{ ref('stg_events') }}
+),
+
+events as (
+    select
+        'events' as input,
+        row_id,
+        at_us,
+        local_day,
+        {{ joined_fields(['any_id', 'type', 'item_id']) }} as row_key,
+        cast(event_key as string) as other_fields
+    from identified_events
+    where any_id in (
+        select again.any_id from identified_events as again
+        group by again.any_id
+        having count(*) > 1
+    )
+),
+
+compared as (
+    select
+        input,
+        row_id,
+        local_day,
+        at_us - lag(at_us) over same_key as since_us,
+        other_fields <> lag(other_fields) over same_key as is_conflict
+    from (
+        select * from searches
+        union all
+        select * from events
+    ) as suspects
+    window same_key as (partition by input, row_key order by at_us, other_fields)
+)
+
+select
+    input,
+    row_id,
+    local_day,
+    is_conflict
+from compared
+where since_us <= {{ one_day() }}

@@ -1,0 +1,52 @@
+with events as (
+    select * from {{ ref('int_placed_events') }}
+    where is_counted
+),
+
+first_lines as (
+    select first_serp_id
+    from (
+        select
+            first_serp_id,
+            row_number() over (
+                partition by search_day, surface, coalesce(order_id, event_id, cast(event_key as string))
+                order by at_us, event_key
+            ) as line_number
+        from events
+        where kind = 'conversion'
+    ) as order_lines
+    where line_number = 1
+),
+
+orders as (
+    select
+        first_serp_id,
+        count(*) as orders
+    from first_lines
+    group by first_serp_id
+),
+
+outcomes as (
+    select
+        first_serp_id,
+        min(user_id) as user_id,
+        count(*) filter (where kind = 'click') as clicks,
+        min(at_us) filter (where kind = 'click') as first_click_us,
+        count(distinct case when kind = 'click' and is_shown then position end) as clicked_impressions,
+        count(dwell_ms) as dwell_clicks,
+        count(*) filter (where dwell_ms * 1000 >= {{ limit('satisfied') }}) as sat_clicks,
+        sum(dwell_ms) / 1000 as dwell_seconds,
+        count(*) filter (where is_short_click) as short_clicks,
+        count(*) filter (where kind = 'action') as actions,
+        count(*) filter (where kind = 'conversion') as conversions,
+        sum(revenue) filter (where kind = 'conversion') as revenue
+    from events
+    where kind in ('click', 'action', 'conversion', 'refine')
+    group by first_serp_id
+)
+
+select
+    outcomes.*,
+    orders.orders
+from outcomes
+left join orders on outcomes.first_serp_id = orders.first_serp_id

@@ -1,0 +1,22 @@
+{{ config(materialized='view') }}
+
+with placed as (
+    select
+        pages.*,
+        coalesce(pagings.first_serp_id, pages.serp_id) as first_serp_id,
+        coalesce(pagings.search_day, pages.local_day) as search_day,
+        -- The cap keeps an absurd page number within an integer.
+        least(1000000000, coalesce(
+            pages.page_offset,
+            pagings.first_length + cast(pages.page - 2 as bigint) * coalesce(pages.page_size, pagings.first_length),
+            cast(pages.page - 1 as bigint) * coalesce(pages.page_size, pagings.first_page_size, pages.shown_items, 0)
+        )) as start_position
+    from {{ ref('int_flagged_pages') }} as pages
+    left join {{ ref('int_pagings') }} as pagings on pages.serp_id = pagings.serp_id
+)
+
+select
+    *,
+    -- Logged impressions count across pages already, unless one of them lies before its page's start.
+    case when item_count is null and first_slot > start_position then 0 else start_position end as slot_shift
+from placed

@@ -1,0 +1,25 @@
+select
+    {{ as_date('metric_day') }} as metric_date,
+    event_key,
+    event_id,
+    timestamp_micros(at_us) as occurred_at,
+    {{ as_date('local_day') }} as event_date,
+    type,
+    kind,
+    user_id,
+    search_id,
+    serp_id,
+    first_serp_id,
+    {{ as_date('search_day') }} as search_date,
+    surface,
+    item_id,
+    position,
+    is_shown,
+    attribution,
+    is_counted,
+    dwell_ms / 1000 as dwell_seconds,
+    is_short_click,
+    -- Past a day, whether the page is seen at all would depend on the days built together.
+    case when abs(since_serp_us) <= {{ one_day() }} then since_serp_us / 1000000 end as seconds_from_serp
+from {{ ref('int_placed_events') }}
+where kind in ('click', 'action') and {{ is_built('metric_day') }}

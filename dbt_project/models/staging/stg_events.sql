@@ -1,0 +1,28 @@
+with timed as (
+    select
+        *,
+        {{ logged_instant() }} as at_us
+    from {{ source('workspace', 'raw_events') }}
+)
+
+select
+    row_id,
+    event_key,
+    event_id,
+    type,
+    {{ event_kind() }} as kind,
+    at_us,
+    {{ day_of('at_us') }} as local_day,
+    {{ real_id('user_id') }} as user_id,
+    {{ real_id('client_id') }} as client_id,
+    {{ real_id('session_id') }} as session_id,
+    search_id,
+    item_id,
+    position,
+    position_group,
+    dwell_ms,
+    order_id,
+    quantity,
+    revenue
+from timed
+where {{ in_window('at_us', earlier=one_day()) }}

@@ -1,0 +1,20 @@
+with timed as (
+    select
+        *,
+        {{ logged_instant() }} as at_us
+    from {{ source('workspace', 'raw_impressions') }}
+)
+
+select
+    row_id,
+    search_id,
+    at_us,
+    {{ day_of('at_us') }} as local_day,
+    position,
+    position_group,
+    item_id,
+    is_viewed,
+    team,
+    propensity
+from timed
+where at_us is null or ({{ in_window('at_us') }})

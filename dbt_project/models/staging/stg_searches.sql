@@ -1,0 +1,37 @@
+with timed as (
+    select
+        *,
+        {{ logged_instant() }} as at_us
+    from {{ source('workspace', 'raw_searches') }}
+)
+
+select
+    row_id,
+    serp_id,
+    search_id,
+    at_us,
+    {{ day_of('at_us') }} as local_day,
+    {{ real_id('user_id') }} as user_id,
+    {{ real_id('client_id') }} as client_id,
+    {{ real_id('session_id') }} as session_id,
+    surface,
+    query_raw,
+    {{ comparable('query') }} as query,
+    filters,
+    sort,
+    page,
+    page_size,
+    page_offset,
+    item_ids,
+    item_count,
+    teams,
+    total_hits,
+    latency_ms,
+    is_failed,
+    user_agent,
+    is_crawler,
+    ranker,
+    experiments,
+    segments
+from timed
+where {{ in_window('at_us', earlier=one_day()) }}

@@ -1,0 +1,33 @@
+"""The step that builds a chunk's facts with dbt."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from serpmart.chunk import Chunk
+from serpmart.engines import Engine
+from serpmart.fact_tables import fact_tables
+from serpmart.facts import dbt
+from serpmart.tables import Table
+
+
+def build_facts(engine: Engine, chunk: Chunk, sources: Mapping[Table, Sequence[Path]], variables: dict[str, Any]) -> None:
+    for table, files in sources.items():
+        engine.attach(table, files)
+    with lent_to_dbt(engine):
+        dbt.invoke(["run"], engine.name, chunk.folder / "dbt", variables)
+    for table in fact_tables().values():
+        engine.write(table, f"select * from {table.name}", chunk.table_folder(table), chunk.days)
+
+
+@contextmanager
+def lent_to_dbt(engine: Engine) -> Iterator[None]:
+    """dbt-spark finds the running session by itself; dbt-duckdb is handed the connection."""
+    from serpmart.facts.dbt_plugin import Plugin
+
+    Plugin.lent = getattr(engine, "db", None)
+    try:
+        yield
+    finally:
+        Plugin.lent = None

@@ -1,0 +1,24 @@
+"""The steps of a run, which the command line and the DAGs both call. Besides the workspace, they trade only JSON."""
+
+from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
+from serpmart.pipeline.outcome import RunReport
+from serpmart.pipeline.planning import plan
+from serpmart.pipeline.publishing import publish_chunk
+from serpmart.pipeline.running import build_chunk, finish, ingest_logs, missing_logs, run
+from serpmart.pipeline.scratch import discard
+
+__all__ = [
+    "RunReport",
+    "audit_facts",
+    "audit_marts",
+    "build_chunk",
+    "build_facts",
+    "compute_metrics",
+    "discard",
+    "finish",
+    "ingest_logs",
+    "missing_logs",
+    "plan",
+    "publish_chunk",
+    "run",
+]

@@ -1,0 +1,83 @@
+"""The steps that turn a planned chunk into audited facts and marts, in its scratch folder. Each can be retried."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+from pydantic import TypeAdapter
+
+from serpmart import audit, reference
+from serpmart.audit import CheckResult
+from serpmart.chunk import Chunk
+from serpmart.engines import open_engine
+from serpmart.fact_tables import fact_tables
+from serpmart.ledger import Ledger
+from serpmart.metrics.catalog import daily_tables
+from serpmart.pipeline.planning import open_chunk
+from serpmart.raw import LOG_TABLES
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+_RESULTS = TypeAdapter(list[CheckResult])
+
+
+def build_facts(workspace: Workspace, chunk_id: str) -> None:
+    from serpmart import facts
+    from serpmart.facts.variables import dbt_variables
+
+    workspace, chunk, plan = open_chunk(workspace, chunk_id)
+    _clear(chunk, [*fact_tables().values(), *reference.REFERENCE_TABLES.values()])
+    reference.stage(workspace, plan.start_us, plan.end_us, chunk)
+    items = reference.REFERENCE_TABLES["ref_items"]
+    sources = {table: [workspace.root / file for file in plan.files[log]] for log, table in LOG_TABLES.items()}
+    variables = dbt_variables(workspace.settings, chunk.days, plan.start_us, plan.end_us, plan.earlier_kinds)
+    with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
+        facts.build_facts(engine, chunk, sources | {items: chunk.files(items)}, variables)
+
+
+def audit_facts(workspace: Workspace, chunk_id: str) -> None:
+    workspace, chunk, plan = open_chunk(workspace, chunk_id)
+    (chunk.folder / "audit-marts.json").unlink(missing_ok=True)
+    days = [day for day in chunk.days if day not in plan.emptied]
+    _audit(workspace, replace(chunk, days=days), list(fact_tables().values()), "facts")
+
+
+def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
+    from serpmart.metrics.measure import measure_days
+
+    workspace, chunk, _ = open_chunk(workspace, chunk_id)
+    _clear(chunk, daily_tables(workspace.settings))
+    with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
+        measure_days(engine, workspace, chunk)
+
+
+def audit_marts(workspace: Workspace, chunk_id: str) -> None:
+    workspace, chunk, plan = open_chunk(workspace, chunk_id)
+    blocked = blocked_days(audit_results(chunk, ["facts"]))
+    days = [day for day in chunk.days if day not in plan.emptied and day not in blocked]
+    _audit(workspace, replace(chunk, days=days), daily_tables(workspace.settings), "marts")
+
+
+def audit_results(chunk: Chunk, stages: Iterable[str] = ("facts", "marts")) -> list[CheckResult]:
+    """An audit that hasn't run is an error, so that nothing unchecked gets past."""
+    saved = ((chunk.folder / f"audit-{stage}.json").read_bytes() for stage in stages)
+    return [result for text in saved for result in _RESULTS.validate_json(text)]
+
+
+def blocked_days(results: Iterable[CheckResult]) -> dict[date, list[str]]:
+    blocked: dict[date, list[str]] = {}
+    for result in results:
+        if result.severity == "block" and not result.passed:
+            blocked.setdefault(result.day, []).append(result.message)
+    return blocked
+
+
+def _audit(workspace: Workspace, chunk: Chunk, tables: list[Table], stage: str) -> None:
+    results = audit.check(workspace, chunk, tables, Ledger(workspace).snapshot()) if chunk.days else []
+    (chunk.folder / f"audit-{stage}.json").write_bytes(_RESULTS.dump_json(results))
+
+
+def _clear(chunk: Chunk, tables: Iterable[Table]) -> None:
+    for table in tables:
+        shutil.rmtree(chunk.table_folder(table), ignore_errors=True)

@@ -1,0 +1,122 @@
+"""Choosing the days to build, and fixing what each chunk of them is built from."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from serpmart import collection_store
+from serpmart.chunk import Chunk
+from serpmart.config import Settings
+from serpmart.errors import UsageError
+from serpmart.ledger import Ledger
+from serpmart.pipeline import scratch
+from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.state import DayInputs, current_inputs, read_days
+from serpmart.publish import Lake
+from serpmart.raw import LOG_TABLES
+from serpmart.workspace import Workspace
+
+_MOST_DAYS_IN_A_CHUNK = 120
+
+
+class Plan(BaseModel):
+    """Every step of a chunk works from this, whatever is delivered or edited meanwhile."""
+
+    settings: dict[str, Any]
+    built_from: tuple[int, int]
+    inputs: dict[date, DayInputs]
+    # Published days whose logs have all been taken back.
+    emptied: list[date]
+    start_us: int
+    end_us: int
+    files: dict[str, list[Path]]
+    searches: int
+    earlier_kinds: list[str]
+
+
+def plan(
+    workspace: Workspace,
+    first: date | None = None,
+    last: date | None = None,
+    restate_through: date | None = None,
+    owner: str = scratch.UNOWNED,
+) -> list[str]:
+    """The ids of the chunks to build.
+
+    They hold the days from `first` to `last`, changed or not, and the changed days up to `restate_through`.
+    With none of the three, they hold every changed day.
+    """
+    if first and last and first > last:
+        raise UsageError(f"The first day, {first}, is after the last, {last}.")
+    scratch.sweep(workspace)
+    known = read_days(Lake(workspace).state())
+    planned_at, snapshot = time.time_ns(), Ledger(workspace).snapshot()
+    reach = Reach(workspace.settings, snapshot)
+    with_logs = reach.days_with_logs() | set(collection_store.run_digests(workspace))
+    candidates = with_logs | {day for day, state in known.items() if state.is_published or state.blocked_by}
+    asked = {day for day in candidates if (first or last) and (first or day) <= day <= (last or day)}
+    through = restate_through or (date.min if first or last else date.max)
+    inputs = current_inputs(workspace, reach, [day for day in candidates if day in asked or day <= through])
+    days = sorted(day for day in inputs if day in asked or day not in known or known[day].is_due(inputs[day]))
+
+    chunk_ids = []
+    for together in _chunks(days, reach, workspace.settings.resources.chunk_searches):
+        windows = [reach.window(day) for day in together]
+        pieces = {(piece.path, piece.first_us): piece for window in windows for piece in window.pieces}.values()
+        chunk_plan = Plan(
+            settings=workspace.settings.model_dump(mode="json", exclude_unset=True),
+            built_from=(snapshot.version, planned_at),
+            inputs={day: inputs[day] for day in together},
+            emptied=[day for day in together if day not in with_logs],
+            start_us=min(window.start_us for window in windows),
+            end_us=max(window.end_us for window in windows),
+            files={
+                log: sorted({piece.path.relative_to(workspace.root) for piece in pieces if piece.input == log})
+                for log in LOG_TABLES
+            },
+            searches=sum(piece.rows for piece in pieces if piece.input == "searches"),
+            earlier_kinds=reach.kinds_before(together[0]),
+        )
+        chunk_ids.append(scratch.new_chunk_id(owner))
+        folder = scratch.runs_folder(workspace) / chunk_ids[-1]
+        folder.mkdir()
+        (folder / "plan.json").write_text(chunk_plan.model_dump_json(), encoding="utf-8")
+    return chunk_ids
+
+
+def open_chunk(workspace: Workspace, chunk_id: str) -> tuple[Workspace, Chunk, Plan]:
+    """The workspace as it was planned, the chunk and its plan."""
+    folder = scratch.runs_folder(workspace) / chunk_id
+    if not (folder / "plan.json").exists():
+        raise UsageError("This chunk's scratch is gone. Start the run again from its first task.")
+    chunk_plan = Plan.model_validate_json((folder / "plan.json").read_bytes())
+    as_planned = replace(workspace, settings=Settings.model_validate(chunk_plan.settings))
+    return as_planned, Chunk(folder, sorted(chunk_plan.inputs), chunk_plan.searches), chunk_plan
+
+
+def _chunks(days: list[date], reach: Reach, most_searches: int) -> Iterator[list[date]]:
+    together: list[date] = []
+    sizes: dict[tuple[Path, int], int] = {}
+    for day in days:
+        own = {(p.path, p.first_us): p.rows for p in reach.pieces_of(day) if p.input == "searches"}
+        if together and (
+            len(together) == _MOST_DAYS_IN_A_CHUNK
+            or sum((sizes | own).values()) > most_searches
+            or _skips_a_new_kind(reach, together[-1], day)
+        ):
+            yield together
+            together, sizes = [], {}
+        together.append(day)
+        sizes |= own
+    if together:
+        yield together
+
+
+def _skips_a_new_kind(reach: Reach, previous: date, day: date) -> bool:
+    """Whether a kind of event is first logged in a gap between the days, where their chunk wouldn't read it."""
+    return reach.kinds_before(day) != reach.kinds_before(previous + timedelta(days=1))

@@ -1,0 +1,96 @@
+"""Publishing a chunk: its sound days, the marts that span them and every day's status, in one commit."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from serpmart import audit
+from serpmart.chunk import Chunk
+from serpmart.engines import open_engine
+from serpmart.fact_tables import fact_tables
+from serpmart.ledger import Ledger
+from serpmart.metrics.catalog import daily_tables
+from serpmart.metrics.mart import SpanContext
+from serpmart.metrics.measure import PublishedTables, measure_spans, write_rows
+from serpmart.pipeline import scratch
+from serpmart.pipeline.building import audit_results, blocked_days
+from serpmart.pipeline.outcome import Outcome
+from serpmart.pipeline.planning import open_chunk
+from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.state import DayState, first_day_with_facts, read_days, write_days
+from serpmart.pipeline.tables import DAY_STATUS, lake_tables
+from serpmart.publish import Lake
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+
+def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
+    workspace, chunk, plan = open_chunk(workspace, chunk_id)
+    settings, results = workspace.settings, audit_results(chunk)
+    tables, blocked = lake_tables(settings), blocked_days(results)
+    with Lake(workspace).publishing(tables) as publish, open_engine(settings, chunk.folder, chunk.searches) as engine:
+
+        def replace_rows(table: Table, days: Sequence[date] | None, rows: Any) -> None:
+            folder: Path = chunk.folder / "publishing" / uuid4().hex
+            write_rows(engine, table, rows, folder, days or ())
+            publish.replace(table, days, sorted(folder.rglob("*.parquet")))
+
+        known = read_days(publish.state)
+        days = [day for day in chunk.days if day not in known or known[day].built_from <= plan.built_from]
+        sound = [day for day in days if day not in blocked]
+        for day in days:
+            was_published = day in known and known[day].is_published
+            known[day] = DayState(
+                inputs=plan.inputs[day],
+                built_from=plan.built_from,
+                is_published=was_published if day in blocked else day not in plan.emptied,
+                blocked_by=blocked.get(day, []),
+            )
+        write_days(publish.state, known)
+
+        for table in [*fact_tables().values(), *daily_tables(settings)]:
+            if table.name in tables:
+                publish.replace(table, sound, chunk.files(table))
+        snapshot = Ledger(workspace).snapshot()
+        quality = audit.quality_rows(workspace, chunk, results, snapshot)
+        replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
+        replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot)))
+        if sound:
+            published_days = sorted(day for day, state in known.items() if state.is_published)
+            view = PublishedTables(engine, tables, publish.files, published_days, first_day_with_facts(publish.state))
+            measure_spans(SpanContext(engine, workspace, sound, view), replace_rows)
+    repeats = _repeats(chunk)
+    scratch.discard(workspace, chunk_id)
+    warnings = [result for result in results if result.severity == "warn" and not result.passed]
+    return Outcome(
+        published=[day for day in chunk.days if day not in blocked and day not in plan.emptied],
+        blocked=blocked,
+        emptied=plan.emptied,
+        warnings=warnings,
+        repeats=repeats,
+    ).model_dump(mode="json")
+
+
+def _status_rows(known: dict[date, DayState], reach: Reach) -> Any:
+    import pandas as pd
+
+    rows = [
+        (
+            day,
+            "blocked" if state.blocked_by else "published",
+            not state.blocked_by and reach.is_final(day),
+            " ".join(state.blocked_by) or None,
+        )
+        for day, state in known.items()
+        if state.is_published or state.blocked_by
+    ]
+    return pd.DataFrame(rows, columns=DAY_STATUS.column_names)
+
+
+def _repeats(chunk: Chunk) -> int:
+    from pyarrow.parquet import ParquetFile
+
+    files = chunk.files(fact_tables()["run_row_count"])
+    return sum(rows for file in files for rows in ParquetFile(file).read()["rows_duplicate"].to_pylist())

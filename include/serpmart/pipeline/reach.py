@@ -1,0 +1,79 @@
+"""Which stored logs a day depends on. A day is built again exactly when these change."""
+
+import hashlib
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import date
+
+from serpmart.config import Settings
+from serpmart.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
+from serpmart.ledger import Piece, Snapshot
+
+# Logs that resume this long after a day's horizon, or a stray timestamp, don't show that the day is whole.
+_LONGEST_PAUSE = 31 * DAY
+
+
+@dataclass(frozen=True)
+class Window:
+    start_us: int
+    end_us: int
+    pieces: list[Piece]
+
+
+class Reach:
+    def __init__(self, settings: Settings, snapshot: Snapshot) -> None:
+        self._settings = settings
+        self._zone = settings.zone
+        self._snapshot = snapshot
+        self._pieces = sorted(snapshot.pieces, key=lambda piece: piece.first_us)
+        self._starts = [piece.first_us for piece in self._pieces]
+        self._longest = max((piece.last_us - piece.first_us for piece in self._pieces), default=0)
+        self._attribution = round(settings.definitions.attribution_hours * HOUR)
+        kinds = settings.events.by_type()
+        self._kind_seen_by: dict[str, int] = {}
+        for piece in self._pieces:
+            for kind in {kinds[name] for name in piece.event_types if name in kinds}:
+                self._kind_seen_by[kind] = min(piece.last_us, self._kind_seen_by.get(kind, piece.last_us))
+
+    def days_with_logs(self) -> set[date]:
+        return {local_day(at, self._zone) for piece in self._pieces for at in (piece.first_us, piece.last_us)}
+
+    def pieces_between(self, start_us: int, end_us: int) -> list[Piece]:
+        near = self._pieces[bisect_left(self._starts, start_us - self._longest) : bisect_left(self._starts, end_us)]
+        return [piece for piece in near if piece.last_us >= start_us]
+
+    def pieces_of(self, day: date) -> list[Piece]:
+        return self.pieces_between(day_start(day, self._zone), day_end(day, self._zone))
+
+    def window(self, day: date) -> Window:
+        defined = self._settings.definitions
+        credit = self._attribution + defined.clock_skew_minutes * MINUTE
+        session = DAY + defined.session_gap_minutes * MINUTE
+        start = day_start(day, self._zone) - round(max(credit, session) + defined.paging_minutes * MINUTE)
+        end = day_end(day, self._zone) + max(self._attribution, DAY)
+        # Logins and logged sessions tie rows a further day apart. Logs without them are spared that day.
+        widest = self.pieces_between(start - DAY, end + DAY)
+        has_logins = any(piece.has_logins for piece in widest)
+        start -= DAY * (has_logins or any(piece.has_sessions for piece in widest))
+        end += DAY * has_logins
+        # A row of the day before the window can make one inside it a repeat.
+        logs = [piece for piece in self.pieces_between(start - DAY, end) if piece.input != "predictions"]
+        return Window(start, end, logs + [piece for piece in self.pieces_of(day) if piece.input == "predictions"])
+
+    def kinds_before(self, day: date) -> list[str]:
+        """Event kinds surely logged before the day. Any other that is lies in the day's own pieces."""
+        start = day_start(day, self._zone)
+        return sorted(kind for kind, seen_by in self._kind_seen_by.items() if seen_by < start)
+
+    def digest(self, day: date) -> str:
+        names = sorted(piece.path.name for piece in self.window(day).pieces)
+        rejected = [self._snapshot.rejected.get((day, name), 0) for name in ("searches", "impressions", "events")]
+        inputs = (self._settings.timezone, names, self.kinds_before(day), rejected)
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+
+    def runs_past(self, log: str, instant_us: int) -> bool:
+        return any(piece.input == log for piece in self.pieces_between(instant_us, instant_us + _LONGEST_PAUSE))
+
+    def is_final(self, day: date) -> bool:
+        horizon = day_end(day, self._zone) + self._attribution
+        return self.runs_past("searches", horizon) and self.runs_past("events", horizon)

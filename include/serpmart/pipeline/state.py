@@ -1,0 +1,60 @@
+"""What the lake remembers of each day, committed with the tables."""
+
+import hashlib
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel
+
+from serpmart import collection_store, reference
+from serpmart.pipeline.reach import Reach
+from serpmart.workspace import Workspace
+
+_SETTINGS_THAT_CHANGE_NO_TABLE = {"publish", "schedule", "report", "privacy", "engine", "resources", "spark", "inputs"}
+
+
+class DayInputs(BaseModel):
+    """Digests of what a day is built from. A change to `logs` rebuilds it; the others wait for a backfill."""
+
+    logs: str
+    settings: str
+    reference: str
+
+
+class DayState(BaseModel):
+    inputs: DayInputs
+    # The ledger's version, then the time of planning: a build never replaces one that comes later in this order.
+    built_from: tuple[int, int]
+    # The lake has rows of the day, though a later build of it may have been blocked.
+    is_published: bool
+    blocked_by: list[str] = []
+
+    def is_due(self, now: DayInputs) -> bool:
+        """A blocked day is also tried again after an edit, which may be its cure."""
+        return self.inputs != now if self.blocked_by else self.inputs.logs != now.logs
+
+
+def read_days(state: dict[str, Any]) -> dict[date, DayState]:
+    return {date.fromisoformat(day): DayState(**saved) for day, saved in state.get("days", {}).items()}
+
+
+def write_days(state: dict[str, Any], days: dict[date, DayState]) -> None:
+    state["days"] = {str(day): days[day].model_dump(mode="json") for day in sorted(days)}
+
+
+def first_day_with_facts(state: dict[str, Any]) -> date | None:
+    saved = state.get("first_day_with_facts")
+    return date.fromisoformat(saved) if saved else None
+
+
+def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -> dict[date, DayInputs]:
+    suites = [file.read_bytes() for file in sorted(workspace.suites.glob("*.y*ml"))]
+    settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)
+    digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
+    catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
+    runs = collection_store.run_digests(workspace)
+    return {
+        day: DayInputs(logs=reach.digest(day) + runs.get(day, ""), settings=digest, reference=catalogue[day] + judgments[day])
+        for day in days
+    }
