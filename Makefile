@@ -1,0 +1,55 @@
+# Needs Python 3.11 or later. Name another with: make install PYTHON=python3.12
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+EXTRAS := postgres,s3,spark,test
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+.PHONY: help install demo test test-quick lint constraints up
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z.-]+:.*## /{printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+install: $(VENV)/.everything ## create .venv with every extra and test tool
+
+demo: $(VENV)/.core ## take a simulated shop through the Airflow DAG
+	$(BIN)/serpmart demo
+
+test: install ## run every test
+	$(PYTEST)
+
+test-quick: install ## run the tests that start no server or browser
+	$(PYTEST) -m "not slow"
+
+lint: install ## check style, types and SQL
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint dbt_project/models
+
+constraints: $(BIN)/uv ## pin what pyproject.toml newly asks for; add UPGRADE=1 to move every pin
+	echo uv | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make constraints" $(if $(UPGRADE),--upgrade) --output-file constraints.txt
+
+up: .env ## start Airflow and PostgreSQL in Docker
+	mkdir -p workspace
+	docker compose up --build --detach --wait
+
+.env:
+	$(PYTHON) docker/write_env.py $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit("serpmart needs Python 3.11 or later: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+$(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) .
+	$(BIN)/python -m compileall -q include
+	touch $@
+
+$(VENV)/.everything: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) ".[$(EXTRAS)]"
+	$(BIN)/python -m compileall -q include
+	touch $@ $(VENV)/.core

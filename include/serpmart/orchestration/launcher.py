@@ -1,0 +1,99 @@
+"""Run Airflow's processes until told to stop.
+
+`airflow standalone` is no use here: it serves logs on every interface and leaves its password readable to all.
+"""
+
+import contextlib
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+
+import httpx
+import psutil
+from filelock import Timeout
+
+from serpmart.errors import UsageError
+from serpmart.orchestration.home import USER, AirflowHome
+
+# In the order in which they stop: a task reports its end to the API server.
+_COMMANDS = (("scheduler", "--skip-serve-logs"), ("dag-processor",), ("api-server",))
+_DAG_IDS = {"serpmart_daily", "serpmart_backfill"}
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_GRACE_SECONDS = 8
+
+
+def serve(home: AirflowHome, on_ready: Callable[[], None]) -> None:
+    lock = home.workspace.lock("airflow")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UsageError(f"Airflow is already running for {home.workspace.root}.") from None
+    try:
+        _refuse_busy_port(home)
+        _handle_stop_signals(signal.default_int_handler)
+        with contextlib.suppress(KeyboardInterrupt):
+            home.prepare()
+            _supervise(home, on_ready)
+    finally:
+        _handle_stop_signals(signal.SIG_IGN)
+        for child in psutil.Process().children():
+            _stop(child)
+        lock.release()
+
+
+def _supervise(home: AirflowHome, on_ready: Callable[[], None]) -> None:
+    processes = {command[0]: home.start(command[0], *command, detached=True) for command in _COMMANDS}
+    try:
+        while not _has_dags(home):
+            _pause(home, processes)
+        on_ready()
+        while True:
+            _pause(home, processes)
+    finally:
+        _handle_stop_signals(signal.SIG_IGN)
+        for process in processes.values():
+            if process.poll() is None:
+                _stop(psutil.Process(process.pid))
+
+
+def _pause(home: AirflowHome, processes: dict[str, subprocess.Popen[bytes]]) -> None:
+    time.sleep(1)
+    for name, process in processes.items():
+        if process.poll() is not None:
+            raise home.failure(name)
+
+
+def _has_dags(home: AirflowHome) -> bool:
+    with httpx.Client(base_url=home.url, trust_env=False) as client:
+        try:
+            login = client.post("/auth/token", json={"username": USER, "password": home.password})
+            headers = {"Authorization": f"Bearer {login.raise_for_status().json()['access_token']}"}
+            dags = client.get("/api/v2/dags", headers=headers).raise_for_status().json()["dags"]
+        except httpx.HTTPError:
+            return False
+    return {dag["dag_id"] for dag in dags} >= _DAG_IDS
+
+
+def _stop(process: psutil.Process) -> None:
+    """Ask a process and all that it started to end, and kill what lingers."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        for ending in (signal.SIGTERM, signal.SIGKILL):
+            for member in family:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.send_signal(ending)
+            _, family = psutil.wait_procs(family, timeout=_GRACE_SECONDS)
+
+
+def _handle_stop_signals(handler: Callable[..., None] | signal.Handlers) -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, handler)
+
+
+def _refuse_busy_port(home: AirflowHome) -> None:
+    try:
+        socket.create_server((home.host, home.port)).close()
+    except OSError as error:
+        raise UsageError(f"Can't listen on {home.host}:{home.port}: {error.strerror}. Try another --port.") from None

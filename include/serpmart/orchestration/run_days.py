@@ -1,0 +1,59 @@
+"""Which day a DAG run is for. Airflow hands over instants, in UTC, where people picked days."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from serpmart.days import day_start, to_micros
+
+ONE_DAY = timedelta(days=1)
+# This instant of a UTC date falls on that same date on every clock from Honolulu (-10) to Auckland in summer (+13).
+_SAME_DATE_EVERYWHERE = timedelta(hours=10)
+
+
+@dataclass(frozen=True)
+class RunDay:
+    day: date
+    restates: bool  # whether the earlier days that new logs touch are built with it
+
+
+def run_day(run_type: str, logical_date: datetime | None, run_after: datetime, zone: ZoneInfo) -> RunDay:
+    if logical_date and run_type in ("scheduled", "backfill"):
+        return RunDay(first_picked_day(logical_date, zone), restates=run_type == "scheduled")
+    today = run_after.astimezone(zone).date()
+    # The trigger form fills in the present moment, so a day that isn't over stands for "as the nightly run does".
+    if logical_date and (day := named_day(logical_date, zone)) < today:
+        return RunDay(day, restates=False)
+    return RunDay(today - ONE_DAY, restates=True)
+
+
+def named_day(moment: datetime, zone: ZoneInfo) -> date:
+    """The day on the workspace's clock; but a bare date, which Airflow reads as midnight in UTC, is that date."""
+    in_utc = moment.astimezone(UTC)
+    return in_utc.date() if in_utc.time() == time() else moment.astimezone(zone).date()
+
+
+def first_picked_day(start: datetime, zone: ZoneInfo) -> date:
+    """The backfill form sends the day's midnight in the browser's zone, and doesn't say which zone that is."""
+    local_day = start.astimezone(zone).date()
+    if to_micros(start) == day_start(local_day, zone) or not _is_a_midnight_somewhere(start):
+        return local_day
+    just_before = start.astimezone(UTC) - timedelta(microseconds=1)
+    return (just_before - _SAME_DATE_EVERYWHERE).date() + ONE_DAY
+
+
+def last_picked_day(end: datetime, zone: ZoneInfo) -> date:
+    """The form sends the day's last minute; the command line and the API may name the day by its start."""
+    next_minute = end.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=1)
+    if _is_a_midnight_somewhere(next_minute):
+        return first_picked_day(next_minute, zone) - ONE_DAY
+    return first_picked_day(end, zone)
+
+
+def label_moment(day: date) -> datetime:
+    """An instant that Airflow's pages show with the day's own date, whatever the browser's zone."""
+    return datetime.combine(day, time(), UTC) + _SAME_DATE_EVERYWHERE
+
+
+def _is_a_midnight_somewhere(moment: datetime) -> bool:
+    return moment.minute % 15 == moment.second == moment.microsecond == 0

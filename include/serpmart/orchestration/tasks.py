@@ -1,0 +1,159 @@
+"""The tasks that the DAGs are wired from. Each calls `serpmart.pipeline`, which is loaded only when a task runs."""
+
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from airflow.sdk import (
+    Asset,
+    ExceptionRetryPolicy,
+    PokeReturnValue,
+    RetryAction,
+    RetryRule,
+    get_current_context,
+    task,
+)
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from serpmart.config import Settings
+from serpmart.errors import DataError, SerpmartError, UsageError
+from serpmart.metrics.catalog import all_marts
+from serpmart.orchestration.deployment import export_mirror_connection, open_workspace
+from serpmart.orchestration.run_days import ONE_DAY, run_day
+
+DEFAULT_ARGS = {
+    "owner": "serpmart",
+    "retries": 2,
+    "retry_delay": timedelta(minutes=1),
+    "retry_policy": ExceptionRetryPolicy([RetryRule(SerpmartError, RetryAction.FAIL, reason="a person must mend it")]),
+    # A chunk that is under way goes before one that isn't, so that scratch holds few chunks at a time.
+    "weight_rule": "upstream",
+}
+# A backfill ignores the DAG's `max_active_runs`, but not this. One chunk's step uses every core already.
+_PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "multiple_outputs": False}
+
+
+def mart_assets(settings: Settings) -> list[Asset]:
+    tables = [mart.table for mart in all_marts(settings)]
+    return [Asset(table.name, f"serpmart://warehouse/{table.name}") for table in tables if table.is_public]
+
+
+@task(multiple_outputs=False)
+def ingest() -> dict[str, Any]:
+    """Store the inbox's new files."""
+    from serpmart import pipeline
+
+    return pipeline.ingest_logs(open_workspace())
+
+
+@task.sensor(mode="reschedule", poke_interval=300)
+def wait_for_logs() -> PokeReturnValue:
+    """Wait for the day's logs, until `schedule.wait_hours` after the run was due. Only the nightly run waits."""
+    from serpmart import pipeline
+
+    workspace, run = open_workspace(), get_current_context()["dag_run"]
+    picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
+    missing: list[str] = []
+    if run.run_type == "scheduled" and pipeline.missing_logs(workspace, picked.day):
+        pipeline.ingest_logs(workspace)
+        missing = pipeline.missing_logs(workspace, picked.day)
+    deadline = run.run_after + timedelta(hours=workspace.settings.schedule.wait_hours)
+    print(f"This run evaluates {picked.day}.", *missing, sep="\n")
+    # Without its logs the day is left to a later run, but the earlier days are still restated.
+    day = None if missing else str(picked.day)
+    restate_through = str(picked.day - ONE_DAY if missing else picked.day) if picked.restates else None
+    wanted = {"first": day, "last": day, "restate_through": restate_through, "missing": missing}
+    return PokeReturnValue(is_done=not missing or datetime.now(UTC) >= deadline, xcom_value=wanted)
+
+
+@task(multiple_outputs=False)
+def read_form() -> dict[str, Any]:
+    """The days that the form asks for."""
+    form = get_current_context()["params"]
+    if not (form["first_day"] and form["last_day"]):
+        raise UsageError("Give both first_day and last_day.")
+    return {"first": form["first_day"], "last": form["last_day"], "restate_through": None, "missing": []}
+
+
+@task
+def plan(wanted: dict[str, Any]) -> list[str]:
+    """Cut the days to build into chunks."""
+    from serpmart import pipeline
+
+    return pipeline.plan(open_workspace(), *(_day(wanted[key]) for key in ("first", "last", "restate_through")))
+
+
+@task(**_PER_CHUNK)
+def build_facts(chunk: str) -> None:
+    """Run the dbt models."""
+    from serpmart import pipeline
+
+    pipeline.build_facts(open_workspace(), chunk)
+
+
+@task(**_PER_CHUNK)
+def audit(chunk: str) -> None:
+    """Check the facts. A day that fails is blocked, and the others go on."""
+    from serpmart import pipeline
+
+    pipeline.audit_facts(open_workspace(), chunk)
+
+
+@task(**_PER_CHUNK)
+def compute_metrics(chunk: str) -> None:
+    """Compute the daily marts, and check them."""
+    from serpmart import pipeline
+
+    pipeline.compute_metrics(open_workspace(), chunk)
+    pipeline.audit_marts(open_workspace(), chunk)
+
+
+@task(**_PER_CHUNK)
+def publish(chunk: str) -> None:
+    """Publish the days that passed. Shown as skipped where none did."""
+    from serpmart import pipeline
+
+    _hand_on(pipeline.publish_chunk(open_workspace(), chunk))
+
+
+@task(**_PER_CHUNK)
+def build_and_publish(chunk: str) -> None:
+    """Every step for one chunk, in one process. Shown as skipped where no day passed."""
+    from serpmart import pipeline
+
+    _hand_on(pipeline.build_chunk(open_workspace(), chunk))
+
+
+@task(trigger_rule="all_done")
+def finish(
+    ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
+) -> str:
+    """Free scratch, update the mirror, write the report; then fail if anything was refused, blocked or missing."""
+    from serpmart import pipeline
+
+    if ingested is None or wanted is None or chunks is None:
+        raise AirflowFailException("Nothing was built: see the log of the task that failed.")
+    workspace, instance = open_workspace(), get_current_context()["ti"]
+    outcomes = {chunk: instance.xcom_pull(publisher, key="outcome", map_indexes=n) for n, chunk in enumerate(chunks)}
+    unfinished = [chunk for chunk, outcome in outcomes.items() if outcome is None]
+    for chunk in unfinished:
+        pipeline.discard(workspace, chunk)
+    export_mirror_connection(workspace)
+    finished = [outcome for outcome in outcomes.values() if outcome is not None]
+    report = pipeline.finish(workspace, ingested, finished, _day(wanted["first"]), _day(wanted["last"]))
+    faults = wanted["missing"] + [f"Chunk {chunk} failed: see its tasks' logs." for chunk in unfinished]
+    summary = "\n".join([report.summary(), *faults])
+    print(summary)
+    if faults or not report.is_ok:
+        raise DataError(summary)
+    return summary
+
+
+def _hand_on(outcome: dict[str, Any]) -> None:
+    get_current_context()["ti"].xcom_push("outcome", outcome)
+    if not outcome["published"]:
+        # A task that succeeds tells the marts' consumers that there is something new.
+        raise AirflowSkipException("No day of this chunk was published.")
+
+
+def _day(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None

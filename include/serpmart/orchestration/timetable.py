@@ -1,0 +1,73 @@
+"""One run for each day of the workspace's calendar."""
+
+from datetime import date, datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pendulum
+from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+
+from serpmart.orchestration.run_days import ONE_DAY, first_picked_day, label_moment, last_picked_day, run_day
+
+
+class WorkspaceDays(Timetable):
+    """A run's data interval is its day, and its id names that day.
+
+    A cron timetable would take the backfill form's bounds as instants, and so build other days than those picked
+    wherever the browser's zone isn't the workspace's.
+    """
+
+    def __init__(self, timezone: str, at: str) -> None:
+        self._zone = ZoneInfo(timezone)
+        self._at = time.fromisoformat(at)
+        self.description = f"Evaluates each day at {self._at:%H:%M} on the next, in {timezone}"
+
+    @property
+    def summary(self) -> str:
+        return f"{self._at:%H:%M} {self._zone.key}"
+
+    def serialize(self) -> dict[str, Any]:
+        return {"timezone": self._zone.key, "at": self._at.isoformat()}
+
+    @classmethod
+    def deserialize(cls, data: dict[str, Any]) -> "WorkspaceDays":
+        return cls(**data)
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        last = last_automated_data_interval
+        following = first_picked_day(last.start, self._zone) + ONE_DAY if last else None
+        now = pendulum.now("UTC")
+        yesterday = now.astimezone(self._zone).date() - ONE_DAY
+        # The DAG has no end date, so only a backfill gives both bounds.
+        if restriction.earliest and restriction.latest:
+            day = following or first_picked_day(restriction.earliest, self._zone)
+            if day > min(yesterday, last_picked_day(restriction.latest, self._zone)):
+                return None
+            # Airflow names a backfill's run after this instant, without asking `generate_run_id`.
+            return DagRunInfo(pendulum.instance(label_moment(day)), self._interval(day))
+        day = yesterday if self._due(yesterday) <= now else yesterday - ONE_DAY
+        day = max(day, following or day)
+        return DagRunInfo(self._due(day), self._interval(day))
+
+    def infer_manual_data_interval(self, *, run_after: pendulum.DateTime) -> DataInterval:
+        # Airflow passes the run's logical date under this name.
+        return self._interval(run_day("manual", run_after, pendulum.now("UTC"), self._zone).day)
+
+    def generate_run_id(
+        self, *, run_type: Any, run_after: pendulum.DateTime, data_interval: DataInterval | None, **extra: Any
+    ) -> str:
+        day = run_day(run_type, data_interval.start if data_interval else None, run_after, self._zone).day
+        # A day has one scheduled run, but any number of manual ones.
+        suffix = str(day) if run_type == "scheduled" else f"{day}__{run_after:%Y%m%dT%H%M%S.%f}"
+        return run_type.generate_run_id(suffix=suffix)
+
+    def _due(self, day: date) -> pendulum.DateTime:
+        return self._moment(day + ONE_DAY, self._at)
+
+    def _interval(self, day: date) -> DataInterval:
+        return DataInterval(self._moment(day, time()), self._moment(day + ONE_DAY, time()))
+
+    def _moment(self, day: date, clock: time) -> pendulum.DateTime:
+        return pendulum.from_timestamp(datetime.combine(day, clock, self._zone).timestamp())
