@@ -1,5 +1,6 @@
 import pytest
 
+from tests.postgres import postgres  # noqa: F401
 from tests.support import Shop
 
 

@@ -1,0 +1,73 @@
+"""A real PostgreSQL server on loopback, for one test session. It asks for passwords, as a production one does."""
+
+import os
+import pwd
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from tests.support import program
+
+
+class Postgres:
+    def __init__(self, folder):
+        self.password = secrets.token_hex(12)
+        self.log = folder / "log"
+        self._folder = folder
+        self._programs = Path(program("initdb")).resolve().parent
+        self._names = (f"test_{number}" for number in count())
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        # PostgreSQL refuses to run as root.
+        self._account = {}
+        if os.geteuid() == 0:
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            self._account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        (folder / "password").write_text(self.password)
+        (folder / "password").chmod(0o644)
+        login = ("--username=postgres", "--auth=scram-sha-256", "--pwfile=password")
+        self._call("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", *login)
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self._call("pg_ctl", "start", "--wait", "--log=log", f"--options={options}")
+
+    def stop(self):
+        self._call("pg_ctl", "stop", "--wait", "--mode=fast")
+
+    def url(self, database, user="postgres", password=None):
+        return f"postgresql://{user}:{password or self.password}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        """The superuser's URL of an empty database."""
+        import psycopg
+
+        name = next(self._names)
+        with psycopg.connect(self.url("postgres"), autocommit=True) as db:
+            db.execute(f"create database {name}")
+        return self.url(name)
+
+    def _call(self, name, *arguments):
+        command = [self._programs / name, *arguments, f"--pgdata={self._folder / 'data'}"]
+        subprocess.run(command, cwd=self._folder, check=True, stdout=subprocess.DEVNULL, **self._account)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    # Not under pytest's own folder, which no other account may enter.
+    folder = Path(tempfile.mkdtemp(prefix="serpmart-postgres-"))
+    try:
+        server = Postgres(folder)
+        server.start()
+        yield server
+        server.stop()
+    finally:
+        shutil.rmtree(folder)
