@@ -1,0 +1,153 @@
+"""How often the experiment statistics are wrong, and what CUPED and interleaving save.
+
+python benchmarks/experiments.py [--simulations 1000] [--only errors|shop]
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from serpmart.config.experiments import Plan
+from serpmart.experiments.ab_test import Measured, read_test
+from serpmart.experiments.sums import Sums
+
+DAYS, PAST_DAYS = 28, 14
+DECIDED = ("better", "worse")
+# In standard errors, the effect that a two-sided 5% test finds four times in five.
+FIXED_REACH = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """Users differ in how much they search (the top 1% make about 13% of searches) and in how readily they click."""
+
+    users: int = 4000
+    treated_share: float = 0.5
+    lift: float = 0.0
+    # Revenue per user, from rare orders of very unequal sizes, instead of CTR.
+    is_revenue: bool = False
+
+
+def daily_sums(traffic: Traffic, random: np.random.Generator) -> Iterator[dict[str, Sums]]:
+    """A user enters the experiment with their first search."""
+    activity = 0.2 * random.lognormal(0, 1.2, traffic.users)
+    chance = random.beta(3, 7, traffic.users) * (0.05 if traffic.is_revenue else 0.8)
+    is_treated = random.random(traffic.users) < traffic.treated_share
+
+    def outcome(searches: np.ndarray, chance: np.ndarray) -> np.ndarray:
+        hits = random.binomial(searches, chance)
+        return hits * random.lognormal(3, 1, len(hits)) if traffic.is_revenue else hits
+
+    terms = np.zeros((traffic.users, 5), order="F")
+    terms[:, 0] = 1
+    past = random.poisson(activity * PAST_DAYS)
+    terms[:, 3], terms[:, 4] = outcome(past, chance), 1 if traffic.is_revenue else past
+    searched = np.zeros(traffic.users)
+    for _ in range(DAYS):
+        searches = random.poisson(activity)
+        searched += searches
+        terms[:, 1] += outcome(searches, chance * (1 + traffic.lift * is_treated))
+        terms[:, 2] = 1 if traffic.is_revenue else searched
+        arms = {"control": (searched > 0) & ~is_treated, "treatment": (searched > 0) & is_treated}
+        yield {name: Sums(terms.T * is_in @ terms) for name, is_in in arms.items()}
+
+
+def simulate(traffic: Traffic, simulations: int, seed: int) -> pd.DataFrame:
+    """A row for each experiment: its last day's reading, and what was concluded on any day."""
+    plan = Plan(primary_metric="m", split={"control": 1 - traffic.treated_share, "treatment": traffic.treated_share})
+    results = []
+    for number in range(simulations):
+        days = daily_sums(traffic, np.random.default_rng([seed, number]))
+        readings = [read_test([Measured("m", "higher", arms)], plan, day)[1] for day, arms in enumerate(days, 1)]
+        intervals = [(row["ci_low"], row["ci_high"]) for row in readings if row.get("ci_low") is not None]
+        results.append(
+            readings[-1]
+            | {
+                "was_decided": any(row["verdict"] in DECIDED for row in readings),
+                "was_better": any(row["verdict"] == "better" for row in readings),
+                "was_significant": any(row.get("p_value", 1) < 0.05 for row in readings),
+                "always_covered": all(low <= traffic.lift <= high for low, high in intervals),
+            }
+        )
+    return pd.DataFrame(results)
+
+
+def error_rates(traffic: Traffic, simulations: int) -> dict[str, float]:
+    null = simulate(traffic, simulations, seed=1)
+    findable = FIXED_REACH * null["lift"].std()
+    small = simulate(replace(traffic, lift=findable), simulations, seed=2)
+    large = simulate(replace(traffic, lift=1.6 * findable), simulations, seed=3)
+    covered = (small["fixed_ci_low"] <= findable) & (findable <= small["fixed_ci_high"])
+    return {
+        "A/A: fixed test alarms on day 28": (null["p_value"] < 0.05).mean(),
+        "A/A: fixed test alarms, if read daily": null["was_significant"].mean(),
+        "A/A: verdict is wrong on any day": null["was_decided"].mean(),
+        "the lift L": findable,
+        "L: fixed test finds it": (small["p_value"] < 0.05).mean(),
+        "L: fixed interval covers it": covered.mean(),
+        "L: always-valid interval covers it on all days": small["always_covered"].mean(),
+        "1.6 L: verdict finds it on any day": large["was_better"].mean(),
+        "1.6 L: verdict finds it on day 28": (large["verdict"] == "better").mean(),
+        "CUPED variance reduction": null["variance_reduction"].astype(float).mean(),
+    }
+
+
+def last_reading(effect: Any, query: str) -> pd.DataFrame:
+    """Run the simulated shop through the pipeline: 14 plain days, then 14 with the experiment."""
+    from serpmart import pipeline, warehouse
+    from serpmart.simulate import Scenario, Simulation
+    from serpmart.workspace import SETTINGS_FILE, Workspace
+
+    scenario = Scenario(seed=5, days=28, searches_per_day=10_000, effects=[effect])
+    with tempfile.TemporaryDirectory() as folder:
+        root = Workspace.create(Path(folder) / "shop").root
+        (root / SETTINGS_FILE).write_text(yaml.safe_dump(scenario.settings()))
+        Simulation(scenario).write(root / "inbox")
+        workspace = Workspace.open(root)
+        pipeline.run(workspace)
+        with warehouse.connect(workspace) as db:
+            rows = db.execute(query).df()
+    return rows[rows["metric_date"] == rows["metric_date"].max()]
+
+
+def shop_gains() -> None:
+    from serpmart.simulate import ABTest, Interleaving
+
+    days = range(14, 28)
+    ab = last_reading(ABTest(days), "from mart_experiment_daily where variant = 'treatment'").set_index("metric")
+    mixed = last_reading(Interleaving(days), "from mart_interleaving_daily").iloc[0]
+    # Both tests enrol the same users, and the users needed go with 1 / z².
+    mixed_z = mixed["preference"] / ((mixed["fixed_ci_high"] - mixed["fixed_ci_low"]) / 2 / 1.96)
+    ab["z"] = ab["lift"] / ((ab["fixed_ci_high"] - ab["fixed_ci_low"]) / 2 / 1.96)
+    ab["times_the_users_of_interleaving"] = (mixed_z / ab["z"]) ** 2
+    shown = ["ctr", "ndcg_at_10", "mrr_at_10", "cvr", "searches", "item_views", "revenue"]
+    print(ab.loc[shown, ["users", "lift", "z", "variance_reduction", "times_the_users_of_interleaving"]].to_string())
+    print(f"interleaving: preference {mixed['preference']:.4f}, z {mixed_z:.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--simulations", type=int, default=1000)
+    parser.add_argument("--only", choices=["errors", "shop"])
+    arguments = parser.parse_args()
+    if arguments.only != "shop":
+        cases = {
+            "CTR": Traffic(),
+            "revenue, 90/10": Traffic(is_revenue=True, treated_share=0.1, users=8000),
+        }
+        rates = {name: error_rates(traffic, arguments.simulations) for name, traffic in cases.items()}
+        print(pd.DataFrame(rates).to_string(float_format="{:.1%}".format))
+    if arguments.only != "errors":
+        shop_gains()
+
+
+if __name__ == "__main__":
+    main()

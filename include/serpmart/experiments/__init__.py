@@ -1,0 +1,1 @@
+"""The statistics of online experiments. Everything here works on sums over users, never on their rows."""

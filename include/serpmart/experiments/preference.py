@@ -1,0 +1,43 @@
+"""One morning's reading of an interleaving test between two teams."""
+
+from math import erfc, sqrt
+from typing import Any
+
+from scipy.special import stdtr, stdtrit
+
+from serpmart.config.experiments import Plan
+from serpmart.experiments.sequential import Boundary
+from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
+from serpmart.experiments.verdict import FAULT_P_VALUE, LEAST_CONTRIBUTORS, LEAST_USERS, Verdict, judge
+
+
+def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> dict[str, Any]:
+    """`credit` is each user's wins less losses over their clicked searches.
+
+    Each of `leads` is an edge in how the team was shown, which a fair draft makes 0 on average.
+    """
+    fairness = min(1.0, len(leads) * min(map(_balance_p_value, leads)))
+    row: dict[str, Any] = {"preference": credit.ratio, "fairness_p_value": fairness, "verdict": Verdict.TOO_LITTLE_DATA}
+    if credit.ratio is not None and credit.has_variance and (error := credit.ratio_error):
+        preference, freedom = credit.ratio, credit.users - 1
+        row["p_value"] = float(2 * stdtr(freedom, -abs(preference) / error))
+        row["fixed_ci_low"], row["fixed_ci_high"] = _around(preference, stdtrit(freedom, 1 - plan.alpha / 2) * error)
+        if credit.users >= LEAST_USERS and credit.contributors(DENOMINATOR) >= LEAST_CONTRIBUTORS:
+            boundary = Boundary(plan.alpha, plan.planned_users, pairs)
+            margin = boundary.critical_value(credit.users) * error
+            row["ci_low"], row["ci_high"] = _around(preference, margin)
+            row["sequential_p_value"] = boundary.p_value(preference / error, credit.users)
+            row["verdict"] = judge(preference, margin, "higher")
+    if fairness < FAULT_P_VALUE:
+        row["verdict"] = Verdict.UNFAIR_TEAMS
+    return row
+
+
+def _around(preference: float, margin: float) -> tuple[float, float]:
+    return max(-1.0, preference - margin), min(1.0, preference + margin)
+
+
+def _balance_p_value(lead: Sums) -> float:
+    """By user, as a service may toss one coin for all of a user's searches."""
+    squares = lead.squares(NUMERATOR)
+    return erfc(abs(lead.total(NUMERATOR)) / sqrt(2 * squares)) if squares else 1.0

@@ -1,0 +1,39 @@
+"""Asymptotic confidence sequences (Waudby-Smith et al.): intervals that hold however often they are read."""
+
+from dataclasses import dataclass
+from math import exp, log, sqrt
+from statistics import NormalDist
+
+_POWER_QUANTILE = NormalDist().inv_cdf(0.8)
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The two-sided normal-mixture boundary, with `alpha` shared equally between `tests`."""
+
+    alpha: float
+    planned_users: int
+    tests: int = 1
+
+    def critical_value(self, users: float) -> float:
+        """How many standard errors the interval reaches on each side; a fixed-horizon test has 1.96 here."""
+        time = self._time(users)
+        return sqrt((1 + 1 / time) * (log(1 + time) - 2 * log(self.alpha / self.tests)))
+
+    def p_value(self, z: float, users: int) -> float:
+        """Below `alpha` exactly when the interval leaves out 0."""
+        time = self._time(users)
+        return min(1.0, self.tests * sqrt(1 + time) * exp(-z * z * time / (2 * (1 + time))))
+
+    def growth_needed(self, z: float, users: int) -> float:
+        """By what factor the sample must grow to find, four times in five, an effect of `z` standard errors today."""
+        growth = 1.0
+        # The critical value moves slowly with the sample, so this settles in a few rounds.
+        for _ in range(12):
+            growth = max(1.0, ((self.critical_value(users * growth) + _POWER_QUANTILE) / z) ** 2)
+        return growth
+
+    def _time(self, users: float) -> float:
+        """nρ², with the ρ that makes the interval nearly tightest at the planned size."""
+        level = -2 * log(self.alpha)
+        return users * (level + log(level + 1)) / self.planned_users
