@@ -1,0 +1,31 @@
+models:
+  - name: int_repeats
+    description: >-
+      One row for each search or event that has the key of another within the 24 hours before it.
+
+unit_tests:
+  - name: a_key_repeats_only_within_a_day
+    model: int_repeats
+    given:
+      - input: ref('stg_searches')
+        format: csv
+        rows: |
+          row_id,search_id,surface,page,query,at_us,total_hits
+          1,s,search,1,hat,0,5
+          2,s,search,1,hat,1000000,6
+          3,s,search,2,hat,2000000,5
+          4,s,search,1,hat,90000000000,5
+      - input: ref('stg_events')
+        format: csv
+        rows: |
+          row_id,event_key,event_id,type,item_id,at_us
+          5,50,order,purchase,A,0
+          6,60,order,purchase,B,0
+          7,70,,click,A,0
+          8,70,,click,A,1
+    expect:
+      format: csv
+      rows: |
+        row_id,is_conflict
+        2,true
+        8,false

@@ -1,0 +1,27 @@
+models:
+  - name: int_superseded
+    description: >-
+      One row for each page whose query was still being typed.
+
+unit_tests:
+  - name: a_query_replaced_at_once_is_typing_unless_something_was_done
+    model: int_superseded
+    given:
+      - input: ref('int_pages')
+        format: csv
+        rows: |
+          serp_id,user_id,surface,page,query,at_us,is_failed
+          1,u,search,1,a,0,false
+          2,u,search,1,ap,1000000,false
+          3,u,search,1,app,2000000,false
+          4,u,search,1,apple,5000001,false
+      - input: ref('int_credits')
+        format: csv
+        rows: |
+          serp_id,kind
+          2,click
+    expect:
+      format: csv
+      rows: |
+        serp_id
+        1

@@ -1,0 +1,33 @@
+models:
+  - name: int_touched_pages
+    description: >-
+      One row for each action or conversion without a search id that takes the page of its user's latest
+      credited click or action on the item or its parent.
+
+unit_tests:
+  - name: a_conversion_follows_the_latest_touch_on_its_item_or_parent
+    model: int_touched_pages
+    given:
+      - input: ref('int_events')
+        format: csv
+        rows: |
+          event_key,kind,kind_order,user_id,search_id,item_id,parent_item_id,at_us
+          1,click,1,u,s1,red,,10
+          2,click,1,u,s2,shirt,,30
+          3,conversion,3,u,,red,shirt,40
+          4,conversion,3,u,,red,shirt,86400000021
+      - input: ref('int_named_pages')
+        format: csv
+        rows: |
+          event_key,serp_id,serp_us
+          1,100,0
+          2,200,20
+      - input: ref('int_showing_pages')
+        rows: []
+      - input: ref('int_pages')
+        rows: []
+    expect:
+      format: csv
+      rows: |
+        event_key,serp_id
+        3,200

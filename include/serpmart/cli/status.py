@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from serpmart.cli.options import WorkspaceFolder
+
+
+def status(workspace: WorkspaceFolder = Path()) -> None:
+    """Show what is published, blocked, refused or waiting, and which inputs would fill more metrics."""
+    from serpmart.days import spell_days
+    from serpmart.ledger import Ledger
+    from serpmart.pipeline.status import status as read_status
+    from serpmart.workspace import Workspace
+
+    opened = Workspace.open(workspace)
+    found = read_status(opened)
+    lines = [("Workspace", f"{opened.root} ({opened.settings.timezone})")]
+    lines += [("Published", spell_days(found.published) or "nothing yet: put logs under inbox/, then serpmart run")]
+    if found.not_final:
+        lines += [("Not final", f"{spell_days(found.not_final)}: later events can still be credited")]
+    lines += [("Blocked", f"{day}: {reason}") for day, reasons in found.blocked.items() for reason in reasons]
+    lines += [("Refused", refusal) for refusal in Ledger(opened).refusals()]
+    if found.waiting:
+        lines += [("Waiting", f"{spell_days(found.waiting)}: to be built by the next run")]
+    if found.outdated:
+        backfill = f"serpmart run --from {found.outdated[0]} --to {found.outdated[-1]}"
+        lines += [("Outdated", f"{spell_days(found.outdated)}: settings or reference data have changed. {backfill}")]
+    lines += [("Lacking", f"{need} would fill {', '.join(metrics)}") for need, metrics in found.unfilled.items()]
+    print("\n".join(f"{label:<11}{text}" for label, text in lines))
