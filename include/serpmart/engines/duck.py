@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SPARK_FUNCTIONS = """
     create or replace macro unix_micros(moment) as epoch_us(moment);
     create or replace macro timestamp_micros(micros) as make_timestamptz(cast(micros as bigint));
+    create or replace macro explode(items) as unnest(items);
     create or replace macro datediff(later, earlier) as later - earlier;
 """
 
@@ -31,6 +32,8 @@ def configure(
     options = {
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
+        # DuckDB 2.0.1 loses a filter on a partition column when it turns a window into a join.
+        "disabled_optimizers": "window_self_join",
         "TimeZone": "UTC",
         "temp_directory": str(spill / f"spill-{uuid4().hex}") if spill else "",
         "memory_limit": memory and f"{memory}B",
@@ -55,6 +58,7 @@ def file_list(files: Sequence[Path]) -> str:
 
 
 class DuckEngine(Engine):
+    name = "duckdb"
     types: ClassVar[dict[Type, str]] = {
         "string": "varchar",
         "int": "integer",

@@ -1,0 +1,149 @@
+import subprocess
+import sys
+
+import pytest
+
+from serpmart import audit
+from serpmart.ledger import Snapshot
+from tests.audit.chunks import Facts, day, failures, history
+
+UNCREDIT = "update fct_interaction set serp_id = null, search_date = null, is_counted = false, is_shown = false"
+
+
+def uncredited(facts, where, **columns):
+    facts.sql(UNCREDIT + "".join(f", {name} = {value}" for name, value in columns.items()) + f" where {where}")
+
+
+def test_importing_the_audit_is_light():
+    code = "import sys, serpmart.audit; print({'great_expectations', 'pandas', 'sqlalchemy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_sound_facts_pass_quietly_and_leave_no_files(shop, capfd):
+    facts = Facts(shop).derive()
+    results = facts.check(history(shop.workspace, [day(-2), day(-1), day(0)], searches=200, clicks=100))
+    assert {result.day for result in results} == set(facts.days)
+    assert [result for result in results if not result.passed] == []
+    assert capfd.readouterr() == ("", "")
+    assert {path.suffix for path in shop.root.rglob("*") if path.is_file()} == {".yml", ".parquet"}
+
+
+def test_each_broken_day_is_blocked_alone(shop):
+    facts = Facts(shop, days=9).derive()
+    facts.sql("""
+        update fct_impression set position = 2 where serp_id = 0 and position = 3;
+        update fct_impression set position = position - 3 where search_date = '2026-12-02';
+        delete from fct_impression where serp_id = 400 and position = 3;
+        update fct_impression set serp_id = -1 where serp_id = 600;
+        update fct_interaction set event_key = 800 where event_key = 802;
+        update run_row_count set rows_stored = 201 where metric_date = '2026-12-06' and input = 'searches';
+        update fct_search set clicks = 2 where first_serp_id = 1200;
+        update fct_search set first_serp_id = null where first_serp_id = 1400""")
+    blocked = failures(facts.check())
+    assert set(blocked) == {
+        (1, "keys_are_unique"),
+        (2, "positions_start_at_one"),
+        (3, "facts_agree"),
+        (4, "facts_agree"),
+        (5, "keys_are_unique"),
+        (6, "facts_match_raw_counts"),
+        (7, "facts_agree"),
+        (8, "keys_are_present"),
+    }
+    assert "fct_impression" in blocked[1, "keys_are_unique"]
+    assert blocked[2, "positions_start_at_one"].startswith("600 impressions")
+    assert "201 searches stored against 200 kept" in blocked[6, "facts_match_raw_counts"]
+
+
+def test_the_key_of_long_pages_is_proved_exactly(shop):
+    facts = Facts(shop, days=2, searches=4, items=200).derive()
+    facts.sql("update fct_impression set position = 63 where serp_id = 5 and position = 125")
+    assert set(failures(facts.check())) == {(2, "keys_are_unique")}
+
+
+def test_odd_logged_values_and_traffic_only_warn(shop):
+    facts = Facts(shop, days=1)
+    uncredited(facts, "event_key < 40", seconds_from_serp="null")
+    facts.sql("""
+        update fct_serp set latency_ms = -1, total_hits = -1 where serp_id = 1;
+        update fct_serp set is_bot = true, is_counted = false where serp_id % 2 = 1;
+        update fct_interaction set dwell_seconds = 1e9, position = 0 where event_key = 100""")
+    results = facts.derive().check(history(shop.workspace, [day(-2), day(-1), day(0)], searches=900, clicks=450))
+    assert failures(results) == {}
+    assert {check for _, check in failures(results, "warn")} == {
+        "latency_is_plausible",
+        "hits_are_not_negative",
+        "dwell_is_plausible",
+        "positions_start_at_one",
+        "few_bots",
+        "few_orphan_clicks",
+        "volume_is_near_usual",
+    }
+
+
+def test_a_stopped_feed_is_judged_by_earlier_days_of_the_ledger(shop):
+    facts = Facts(shop)
+    # Day 2 has no clicks. Day 3 has two of its own, and thirty that spilled over from the night before.
+    facts.sql("delete from fct_interaction where event_key >= 200 and event_key not in (400, 402)")
+    facts.derive().sql("""
+        update run_event_type set events = 32 where metric_date = '2026-12-03';
+        update run_row_count set rows_stored = 32, rows_kept = 32 where metric_date = '2026-12-03' and input = 'events'
+        """)
+    stopped = {(2, "click_feed_is_running"), (3, "click_feed_is_running")}
+    assert set(failures(facts.check(history(shop.workspace, [day(1)], 200, 100)))) == stopped
+    assert set(failures(facts.check(history(shop.workspace, [day(-300)], 200, 100)))) == stopped
+    assert failures(facts.check(history(shop.workspace, [day(4)], 200, 100))) == {}, "only later days have clicks"
+    assert failures(facts.check(history(shop.workspace, [day(1)], 200, 20))) == {}, "too few to rule out chance"
+
+
+def test_unmatched_clicks_name_their_cause(shop):
+    facts = Facts(shop, days=8)
+    uncredited(facts, "metric_date = '2026-12-01'", seconds_from_serp=5 - 5.5 * 3600)
+    facts.sql("update fct_interaction set seconds_from_serp = 5 + 8 * 3600 where metric_date = '2026-12-02'")
+    uncredited(
+        facts, "metric_date in ('2026-12-03', '2026-12-05', '2026-12-06', '2026-12-07')", seconds_from_serp="null"
+    )
+    uncredited(facts, "metric_date = '2026-12-04'", seconds_from_serp="null", search_id="null")
+    facts.sql("""
+        delete from fct_serp where search_date in ('2026-12-05', '2026-12-06');
+        delete from fct_impression where search_date in ('2026-12-05', '2026-12-06');
+        update fct_interaction set occurred_at = occurred_at - interval 11 hour where metric_date = '2026-12-06';
+        delete from fct_interaction where metric_date = '2026-12-07' and event_key % 10 > 0;
+        update fct_interaction set seconds_from_serp = 1800 + event_key % 200 * 100 where metric_date = '2026-12-08'""")
+    blocked = {number: message for (number, _), message in failures(facts.derive().check()).items()}
+    # Day 6 has only the hour after midnight, day 7 too few clicks, and day 8 clicks that are slow but not in step.
+    assert set(blocked) == {1, 2, 3, 4, 5}
+    assert "5.5-hour time-zone offset" in blocked[1] and "before their searches" in blocked[1]
+    assert "8-hour time-zone offset" in blocked[2] and "after their searches" in blocked[2]
+    assert "ids differ" in blocked[3]
+    assert "no search_id" in blocked[4]
+    assert "searches file is missing" in blocked[5]
+
+
+@pytest.mark.parametrize(("share", "is_blocked"), [(0.5, True), (0.9, False)])
+def test_the_unmatched_limit_is_a_setting(shop, share, is_blocked):
+    shop.configure(audit={"unmatched_click_share": share})
+    facts = Facts(shop, days=1)
+    uncredited(facts, "event_key < 160", seconds_from_serp="null")
+    assert bool(failures(facts.derive().check())) == is_blocked
+
+
+def test_quality_rows_account_for_every_row(shop):
+    facts = Facts(shop, days=1)
+    uncredited(facts, "event_key < 8")
+    facts.derive().sql("""
+        insert into run_event_type values ('2026-12-01', 'hover', null, 7, 7);
+        update run_row_count set rows_stored = 112, rows_kept = 107, rows_duplicate = 5, rows_conflicting = 2
+        where input = 'events'""")
+    snapshot = Snapshot(1, [], {(day(1), "events"): 3, (day(1), "ubi"): 1, (day(2), "events"): 9})
+    results = facts.check(snapshot)
+    rows = audit.quality_rows(shop.workspace, facts.chunk(), results, snapshot)
+    assert not rows.duplicated(list(audit.QUALITY_TABLE.key)).any()
+    inputs = rows[rows.check_type == "rows"].set_index("table_name")
+    fates = ["rows_read", "rows_kept", "rows_duplicate", "rows_rejected", "rows_conflicting", "rows_unattributed"]
+    assert inputs.loc["events", fates].tolist() == [115, 107, 5, 3, 2, 4]
+    assert inputs.rows_read.to_dict() == {"events": 115, "searches": 200, "ubi": 1}
+    assert rows[rows.event_kind == "unknown"][["check_name", "events"]].to_numpy().tolist() == [["hover", 7]]
+    checks = rows[rows.check_type == "expectation"]
+    assert len(checks) == len(results)
+    assert checks[~checks.passed][["check_name", "observed"]].to_numpy().tolist() == [["repeats_agree", 2]]
