@@ -1,14 +1,15 @@
 """Publishing: the lake's Delta tables, `warehouse.duckdb` and the PostgreSQL mirror."""
 
 from serpmart.publish.lake import Lake
+from serpmart.publish.postgres import URL_VARIABLE, update_mirror
 from serpmart.publish.transaction import Publish
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
-__all__ = ["Lake", "Publish", "refresh"]
+__all__ = ["URL_VARIABLE", "Lake", "Publish", "refresh"]
 
 
 def refresh(workspace: Workspace, tables: dict[str, Table]) -> list[str]:
     """Bring everything that readers see up to the last publish, and give warnings about what stays behind."""
     Lake(workspace).settle(tables)
-    return []
+    return update_mirror(workspace)

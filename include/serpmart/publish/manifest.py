@@ -3,10 +3,11 @@
 The Delta logs, the warehouse and the mirror are all brought up to it afterwards, by steps that are safe to repeat.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+from uuid import uuid4
 
 from serpmart.publish.durable import read_json, write_json
 from serpmart.tables import Column, Table
@@ -57,6 +58,7 @@ class StoredTable:
 
 @dataclass
 class Manifest:
+    lake_id: str = field(default_factory=lambda: uuid4().hex)
     publish_id: str = ""  # empty before the first publish
     state: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, StoredTable] = field(default_factory=dict)
@@ -83,17 +85,22 @@ class Manifest:
 
 def as_stored(table: Table) -> Table:
     """The part of a declaration that the manifest keeps."""
-    return replace(table, columns=tuple(Column(c.name, c.type, c.description) for c in table.columns))
+    columns = tuple(Column(column.name, column.type, column.description) for column in table.columns)
+    return Table(table.name, table.description, columns, table.key, table.day_column, table.is_partitioned)
 
 
 def _dump_table(stored: StoredTable) -> dict[str, Any]:
-    columns = [(column.name, column.type, column.description) for column in stored.table.columns]
-    return vars(stored) | {"table": vars(stored.table) | {"columns": columns}}
+    table = stored.table
+    columns = [(column.name, column.type, column.description) for column in table.columns]
+    return vars(stored) | {
+        "table": (table.name, table.description, columns, table.key, table.day_column, table.is_partitioned)
+    }
 
 
 def _load_table(saved: dict[str, Any]) -> StoredTable:
-    declared = saved["table"]
-    columns = tuple(Column(*column) for column in declared["columns"])
-    table = Table(**declared | {"columns": columns, "key": tuple(declared["key"])})
+    name, description, columns, key, day_column, is_partitioned = saved["table"]
+    table = Table(
+        name, description, tuple(Column(*column) for column in columns), tuple(key), day_column, is_partitioned
+    )
     files = {day: [DataFile(*file) for file in listed] for day, listed in saved["files"].items()}
     return StoredTable(**saved | {"table": table, "files": files})

@@ -1,0 +1,76 @@
+"""Reaching the PostgreSQL mirror. Whatever goes wrong is a warning, and no warning holds a secret."""
+
+import os
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from serpmart.errors import SerpmartError, UsageError
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    import psycopg
+
+URL_VARIABLE = "SERPMART_POSTGRES_URL"
+READER_PASSWORD_VARIABLE = "SERPMART_POSTGRES_READER_PASSWORD"
+# A server that stops answering must not hold up the run. The URL may say otherwise.
+_DEFAULTS = {"application_name": "serpmart", "connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+
+
+def update_mirror(workspace: Workspace) -> list[str]:
+    settings, url = workspace.settings.publish.postgres, os.environ.get(URL_VARIABLE)
+    is_wanted = bool(url or settings.connection) if settings.enabled is None else settings.enabled
+    if not is_wanted:
+        return []
+    try:
+        return _update(workspace, url)
+    except SerpmartError as error:
+        return [f"The PostgreSQL mirror was not updated; the next run that can will catch it up. {error}"]
+
+
+def _update(workspace: Workspace, url: str | None) -> list[str]:
+    if not url:
+        raise UsageError(f"{URL_VARIABLE} is not set, and only the DAGs can read an Airflow connection.")
+    if not find_spec("psycopg"):
+        raise UsageError("Its driver is missing: pip install 'serpmart[postgres]'")
+    import duckdb
+    import psycopg
+
+    from serpmart.publish.mirror import Mirror
+
+    options = _DEFAULTS | parse_url(url) | {"client_encoding": "utf8"}
+    try:
+        with psycopg.connect(**options) as db:
+            mirror = Mirror(db, workspace)
+            mirror.catch_up()
+            try:
+                with db.transaction():
+                    mirror.admit_reader(os.environ.get(READER_PASSWORD_VARIABLE))
+            except psycopg.Error as error:
+                return [f"The PostgreSQL mirror is up to date, but its reader role is not set up: {_cause(error)}"]
+    except psycopg.Error as error:
+        raise SerpmartError(_cause(error)) from None
+    except duckdb.IOException as error:  # A file was deleted by a later publish.
+        raise SerpmartError(str(error)) from None
+    return []
+
+
+def parse_url(url: str) -> dict[str, Any]:
+    """libpq's own messages quote a URL that it can't parse, or a part of a password that it took for a host."""
+    import psycopg
+
+    try:
+        options = psycopg.conninfo.conninfo_to_dict(url)
+    except psycopg.Error:
+        options = {}
+    if not options or any("@" in str(options.get(part)) for part in ("host", "port", "dbname")):
+        raise UsageError(
+            f"{URL_VARIABLE} is not like postgresql://user:password@host:5432/database. "
+            "In the password, write @ as %40, / as %2F and % as %25."
+        )
+    return options
+
+
+def _cause(error: "psycopg.Error") -> str:
+    """Without the context, which can quote a row."""
+    parts = [error.diag.message_primary or str(error), error.diag.message_detail]
+    return " ".join(". ".join(filter(None, parts)).split())
