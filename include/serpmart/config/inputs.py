@@ -1,7 +1,113 @@
 """The `inputs` section of `serpmart.yml`."""
 
+import codecs
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
 from serpmart.config.base import Section
 
 
+class Reading(Section):
+    """How the files of one inbox folder are read."""
+
+    columns: dict[str, str] = {}
+    """serpmart's name to yours, such as {user_id: member.id}."""
+    encoding: str | None = None
+    """As above, for this folder alone."""
+    date_format: str | None = None
+    """As above, for this folder alone."""
+    decimal: Literal[".", ","] | None = None
+    """As above, for this folder alone."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _name_codec(cls, name: str | None) -> str | None:
+        return name and _codec(name)
+
+    @field_validator("date_format")
+    @classmethod
+    def _check_format(cls, pattern: str | None) -> str | None:
+        return pattern and _date_format(pattern)
+
+
+class SearchReading(Reading):
+    first_page: Literal[0, 1] = 1
+    """The number that your logs give the first page."""
+
+
+class PositionReading(Reading):
+    position_base: Literal[0, 1] = 1
+    """The position that your logs give the top item."""
+
+
+class UbiReading(Reading):
+    position_base: Literal[0, 1] | dict[str, Literal[0, 1]] = {}
+    """The ordinal of the top item: 0, 1 or one for each application. By default, 0 on a day that logs any 0."""
+
+
 class Inputs(Section):
-    pass
+    inbox: str = "inbox"
+    """The folder that holds the inputs' folders, or an fsspec URL such as s3://bucket/logs."""
+    encoding: str = "utf-8"
+    """The encoding of text files that are not UTF-8, such as cp932 (Shift_JIS) or utf-16."""
+    date_format: str | None = None
+    """The strptime format of dates that could be read two ways, such as "%d/%m/%Y". A time of day may follow."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark in CSV files, for those whose numbers don't show it."""
+    earliest_day: date = date(2000, 1, 2)
+    """A row stamped before this day comes from a wrong clock, and is rejected."""
+    latest_day: date = date(2049, 12, 31)
+    """So does a row stamped after this day."""
+    unreadable_share: float = Field(0.05, ge=0, le=1)
+    """A file is refused whole when more than this share of its rows, and more than 10, are unreadable."""
+    searches: SearchReading = Field(default_factory=SearchReading)
+    impressions: PositionReading = Field(default_factory=PositionReading)
+    events: PositionReading = Field(default_factory=PositionReading)
+    ubi: UbiReading = Field(default_factory=UbiReading)
+    predictions: Reading = Field(default_factory=Reading)
+    items: Reading = Field(default_factory=Reading)
+    blocklist: Reading = Field(default_factory=Reading)
+    judgments: Reading = Field(default_factory=Reading)
+    runs: Reading = Field(default_factory=Reading)
+
+    def reading(self, folder: str) -> Reading:
+        """A folder's settings, with the shared ones filled in. A folder of the user's own has only those."""
+        own = getattr(self, folder, None)
+        own = own if isinstance(own, Reading) else Reading()
+        shared = ("encoding", "date_format", "decimal")
+        return own.model_copy(update={name: getattr(own, name) or getattr(self, name) for name in shared})
+
+    @field_validator("encoding")
+    @classmethod
+    def _name_codec(cls, name: str) -> str:
+        return _codec(name)
+
+    @field_validator("date_format")
+    @classmethod
+    def _check_format(cls, pattern: str | None) -> str | None:
+        return pattern and _date_format(pattern)
+
+    @model_validator(mode="after")
+    def _refuse_reversed_days(self) -> Self:
+        if self.earliest_day > self.latest_day:
+            raise ValueError("earliest_day is after latest_day.")
+        return self
+
+
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)
+        codec = codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"'{name}' is not an encoding. Use a name such as cp932 or utf-16.") from None
+    # What Windows calls Shift_JIS is cp932, which adds characters such as ① and ㈱.
+    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(codec, codec)
+
+
+def _date_format(pattern: str) -> str:
+    codes = {part[:1] for part in pattern.split("%")[1:]}
+    if not ({"Y", "y"} & codes and {"m", "b", "B"} & codes and "d" in codes) or codes - set("YymbBdaAHIMSfpzZ"):
+        raise ValueError(f"'{pattern}' is not a date format. Give a year, a month and a day, as in \"%d/%m/%Y\".")
+    return pattern

@@ -1,0 +1,88 @@
+"""What every file format is read into: named columns, and rows in blocks of bounded size."""
+
+import gzip
+import io
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.errors import DataError
+
+MAX_LINE_BYTES = 2_000_000
+HEAD_BYTES = 128_000
+# A block's column that says why a row couldn't be split into columns, and the one with such a row's text.
+FAULT = "_fault"
+TEXT = "_text"
+
+TOO_LONG = f"the line is over {MAX_LINE_BYTES:,} bytes"
+SET_ENCODING = "set inputs.encoding to the file's encoding, such as cp932 (Shift_JIS), cp1252 or utf-16"
+NOT_UTF8 = f"not UTF-8: {SET_ENCODING}"
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file's rows. A block has the columns `c0`, `c1` and so on, one for each name, then FAULT and TEXT.
+
+    JSON is left unparsed, in TEXT, and its names are the keys that were seen.
+    """
+
+    names: tuple[str, ...]
+    blocks: Callable[[], Iterator[pa.Table]]
+    is_json: bool = False
+    is_delimited: bool = False
+    separator: str = ""
+
+
+def fold(name: str) -> str:
+    """`Search ID`, `searchId` and `search_id` are one name."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def block(columns: list[pa.Array], rows: int, fault: pa.Array | None = None, text: pa.Array | None = None) -> pa.Table:
+    nothing = pa.nulls(rows, pa.string())
+    cells = {f"c{n}": column for n, column in enumerate(columns)}
+    return pa.table({**cells, FAULT: nothing if fault is None else fault, TEXT: nothing if text is None else text})
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    with path.open("rb") as file:
+        is_gzip = file.read(2) == b"\x1f\x8b"
+    return cast(IO[bytes], gzip.open(path)) if is_gzip else path.open("rb")
+
+
+def open_utf8(path: Path, encoding: str) -> IO[bytes]:
+    """The file's text as UTF-8, without a byte order mark."""
+    stream = open_bytes(path)
+    if encoding != "utf-8":
+        stream = io.BufferedReader(pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8"))
+    if cast(io.BufferedReader, stream).peek(3).startswith(b"\xef\xbb\xbf"):
+        stream.read(3)
+    return stream
+
+
+def encoding_of(head: bytes, configured: str) -> str:
+    """The configured encoding is for the files that are not UTF-8, since one folder often holds both kinds."""
+    is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 0 in head[:4]
+    lines = head.splitlines()[: -1 if len(head) == HEAD_BYTES else None]
+    marked = [line.decode(errors="ignore").encode() == line for line in lines if not line.isascii()]
+    is_foreign = marked.count(False) > marked.count(True)
+    if configured == "utf-8":
+        if is_wide or (is_foreign and marked.count(False) > 1):
+            raise DataError(f"it is {NOT_UTF8}")
+        return configured
+    is_ascii_compatible = not configured.startswith(("utf-16", "utf-32"))
+    return configured if is_wide or is_foreign or (is_ascii_compatible and not marked) else "utf-8"
+
+
+def decoded(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """Bytes as text, and the fault of each cell that is not UTF-8."""
+    try:
+        return cells.cast(pa.string()), None
+    except pa.ArrowInvalid:
+        text = pa.array([cell and cell.decode(errors="replace") for cell in cells.to_pylist()], pa.string())
+        return text, pc.if_else(pc.not_equal(text.cast(pa.binary()), cells), NOT_UTF8, None)

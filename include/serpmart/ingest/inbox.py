@@ -1,0 +1,105 @@
+"""The user's files, on this machine or behind an fsspec URL."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from serpmart.errors import DataError, UsageError
+from serpmart.workspace import Workspace
+
+# What editors, uploaders, Spark and file managers leave beside the data.
+_NOT_DATA = re.compile(
+    r"(^|/)(\.|~\$|__MACOSX/|_temporary/|_delta_log/|_(SUCCESS|metadata|common_metadata|started_|committed_))"
+    r"|(^|/)(thumbs\.db|desktop\.ini|readme(\.\w+)?)$|(\.(tmp|temp|part|partial|filepart|crdownload|crc|md|md5|sha256)|~|/)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class InboxFile:
+    name: str  # from the inbox down, such as searches/2026/12-01.csv
+    size: int
+    stamp: str  # changes when the file does
+
+    @property
+    def folder(self) -> str:
+        return self.name.split("/")[0]
+
+
+class Inbox:
+    def __init__(self, workspace: Workspace) -> None:
+        place = workspace.settings.inputs.inbox
+        self._remote: Any = None
+        self._root = workspace.root / Path(place).expanduser()
+        if "://" in place:
+            with _reaching_store():
+                from fsspec import url_to_fs
+
+                self._remote, prefix = url_to_fs(place, skip_instance_cache=True)
+            self._prefix = prefix.rstrip("/") + "/"
+        elif place != "inbox" and not self._root.is_dir():
+            raise UsageError(f"inputs.inbox: there is no folder {self._root}")
+
+    def files(self, folder: str = "") -> list[InboxFile]:
+        """The data files at any depth below a folder, or below the inbox, by name."""
+        found = self._remote_files(folder) if self._remote else _local_files(self._root / folder, folder, frozenset())
+        return sorted((file for file in found if not _NOT_DATA.search(file.name)), key=lambda file: file.name)
+
+    def open(self, file: InboxFile) -> IO[bytes]:
+        return self._remote.open(self._prefix + file.name) if self._remote else (self._root / file.name).open("rb")
+
+    @contextmanager
+    def local(self, file: InboxFile) -> Iterator[Path]:
+        """The file's path, or that of a passing copy if the inbox is remote."""
+        if not self._remote:
+            yield self._root / file.name
+            return
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, Path(file.name).name)
+            with self.open(file) as source, copy.open("wb") as target:
+                shutil.copyfileobj(source, target)
+            yield copy
+
+    def _remote_files(self, folder: str) -> Iterator[InboxFile]:
+        with _reaching_store():
+            found = self._remote.find(self._prefix + folder, detail=True)
+            if not found:
+                self._remote.ls(self._prefix)  # `find` takes a wrong bucket or password for an empty folder
+        for path, info in found.items():
+            marks = (
+                info.get(key) for key in ("size", "ETag", "etag", "LastModified", "last_modified", "updated", "mtime")
+            )
+            yield InboxFile(
+                path.removeprefix(self._prefix), info["size"], " ".join(str(mark) for mark in marks if mark)
+            )
+
+
+def _local_files(folder: Path, name: str, above: frozenset[Path]) -> Iterator[InboxFile]:
+    if not folder.is_dir() or folder.resolve() in above:
+        return
+    try:
+        entries = list(folder.iterdir())
+    except PermissionError:
+        raise DataError(f"{folder} can't be listed: permission denied") from None
+    for entry in entries:
+        below = f"{name}/{entry.name}".lstrip("/")
+        if entry.is_file():
+            stat = entry.stat()
+            yield InboxFile(below, stat.st_size, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+        elif not entry.name.startswith("."):
+            yield from _local_files(entry, below, above | {folder.resolve()})
+
+
+@contextmanager
+def _reaching_store() -> Iterator[None]:
+    try:
+        yield
+    except (ImportError, ValueError) as error:
+        raise UsageError(f"inputs.inbox can't be opened: {error}. For S3, install serpmart[s3].") from None
+    except (FileNotFoundError, PermissionError) as error:
+        raise UsageError(f"inputs.inbox can't be listed; check the URL and the credentials: {error}") from None

@@ -1,0 +1,82 @@
+"""JSON Lines, and the JSON arrays and indented objects that people save in their place."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.errors import DataError
+from serpmart.ingest.content import FAULT, MAX_LINE_BYTES, TEXT, TOO_LONG, Content, block, decoded, fold, open_utf8
+
+_READ_BYTES = 4_000_000
+_MAX_DOCUMENT_BYTES = 100_000_000
+_SAMPLE_LINES = 20
+_KEPT_OF_LONG_LINE = 1000
+
+
+def is_json(head: bytes) -> bool:
+    return bool(re.match(rb'\s*\[\s*[{\]]|\s*\{\s*["}]|(.*\n){1,3}\{\s*"', head))
+
+
+def open_json(
+    db: duckdb.DuckDBPyConnection, path: Path, head: bytes, encoding: str, expected: Collection[str], required: set[str]
+) -> Content:
+    """The first lines give the keys, unless they lack a required one or spell one otherwise than `expected`."""
+    is_document = re.match(rb"\s*(\[|\{\s*\n)", head)
+    blocks = partial(_document_blocks if is_document else _line_blocks, path, encoding)
+    keys: set[str] = set()
+    for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]:
+        with suppress(ValueError, AttributeError, RecursionError):
+            keys |= json.loads(line).keys()
+    folded = set(map(fold, expected))
+    if not expected or not keys or required - keys or any(fold(key) in folded for key in keys.difference(expected)):
+        for rows in blocks():
+            found = db.from_arrow(rows).select(f"unnest(try(json_keys({TEXT})))").distinct().fetchall()
+            keys.update(key for (key,) in found)
+    return Content(tuple(sorted(keys)), blocks, is_json=True)
+
+
+def _line_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
+    with open_utf8(path, encoding) as stream:
+        while chunk := stream.read(_READ_BYTES):
+            rest = stream.readline(MAX_LINE_BYTES + 1)
+            if len(rest) > MAX_LINE_BYTES:
+                while (skipped := stream.readline(_READ_BYTES)) and not skipped.endswith(b"\n"):
+                    pass
+            separator = b"\n" if b"\n" in chunk else b"\r"
+            yield _block(pc.split_pattern(pa.array([chunk + rest], pa.binary()), separator).flatten())
+
+
+def _block(lines: pa.Array) -> pa.Table:
+    text, fault = decoded(lines)
+    rows = block([], len(text), fault, text)
+    is_long = pc.greater(pc.binary_length(lines), MAX_LINE_BYTES)
+    if is_long.true_count:
+        start = pc.if_else(is_long, pc.utf8_slice_codeunits(text, 0, _KEPT_OF_LONG_LINE), text)
+        return block([], len(text), pc.if_else(is_long, TOO_LONG, rows[FAULT]), start)
+    return rows
+
+
+def _document_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
+    with open_utf8(path, encoding) as stream:
+        document = stream.read(_MAX_DOCUMENT_BYTES + 1)
+    if len(document) > _MAX_DOCUMENT_BYTES:
+        raise DataError(f"it is one JSON document of over {_MAX_DOCUMENT_BYTES:,} bytes: save it as JSON Lines")
+    try:
+        lines = [json.dumps(row, ensure_ascii=False).encode(errors="replace") for row in _values(document.decode())]
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise DataError(f"it is not valid JSON: {error}") from None
+    yield _block(pa.array(lines, pa.binary()))
+
+
+def _values(document: str) -> Iterator[object]:
+    decoder, start, end = json.JSONDecoder(), re.compile(r"\S"), 0
+    while following := start.search(document, end):
+        value, end = decoder.raw_decode(document, following.start())
+        yield from value if isinstance(value, list) else [value]

@@ -1,0 +1,117 @@
+"""The SQL that takes named columns of text from a block of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import duckdb
+
+from serpmart.engines.sql import identifier, literal
+from serpmart.ingest.content import FAULT, TEXT
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the wanted columns are in a file's blocks. Files with equal layouts can be read in one query."""
+
+    names: tuple[str, ...]  # the columns of a table; none for JSON
+    sources: tuple[tuple[str, tuple[tuple[str, ...], ...]], ...]  # each wanted name's paths, tried in order
+    is_json: bool
+    comma_numbers: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()
+
+
+def select_text(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str = "", row_text: bool = True) -> str:
+    """The query that takes the layout's columns, FAULT and TEXT from the registered `block`.
+
+    `carried` lists more columns to select, with a trailing comma. Without `row_text`, TEXT is NULL for a table's whole
+    rows, which saves writing each as JSON.
+    """
+    return _from_json(layout, carried) if layout.is_json else _from_table(db, layout, carried, row_text)
+
+
+def _json_path(steps: Sequence[str]) -> str:
+    quoted = (step.replace("\\", "\\\\").replace('"', '\\"') for step in steps)
+    return literal("$" + "".join(f"[{step}]" if step == "*" else f'."{step}"' for step in quoted))
+
+
+def _nested(document: str, steps: Sequence[str]) -> str:
+    if "*" not in steps:
+        return f"try(json_extract_string({document}, {_json_path(steps)}))"
+    listed = f"try(cast(to_json(json_extract_string({document}, {_json_path(steps)})) as varchar))"
+    return f"case when {_nested(document, steps[: steps.index('*')])} is not null then {listed} end"
+
+
+def _from_json(layout: Layout, carried: str) -> str:
+    keys = sorted({path[0] for _, paths in layout.sources for path in paths}) or ["none"]
+
+    def value(path: tuple[str, ...]) -> str:
+        top = f"_values[{keys.index(path[0]) + 1}]"
+        return _nested(top, path[1:]) if path[1:] else top
+
+    columns = "".join(
+        f"coalesce({', '.join(map(value, paths))}) as {identifier(name)}, " for name, paths in layout.sources
+    )
+    is_object = f"_values is not null and (prefix({TEXT}, '{{') or regexp_matches({TEXT}, '^[\\s\\x{{feff}}]*\\{{'))"
+    # Files joined with `cat` keep their byte order marks, and hand-made ones a comma after each line.
+    tidied = f"trim({TEXT}, {literal(chr(0xFEFF) + ', ' + chr(13))})"
+    paths = f"[{', '.join(_json_path([key]) for key in keys)}]"
+    return f"""
+        select {carried} {columns}
+            coalesce({FAULT}, case when not ({is_object}) then 'not a JSON object' end) as {FAULT}, {TEXT}
+        from (
+            select *, coalesce(try(json_extract_string({TEXT}, {paths})), try(json_extract_string({tidied}, {paths}))) as _values
+            from block
+            where not regexp_full_match({TEXT}, '[\\s\\x1a]*')
+        )"""
+
+
+def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str, row_text: bool) -> str:
+    types = [kind.id for kind in db.sql("from block").types]
+
+    def value(name: str, paths: tuple[tuple[str, ...], ...]) -> str:
+        if not paths:
+            return "cast(null as varchar)"
+        index = layout.names.index(paths[0][0])
+        if steps := paths[0][1:]:
+            return _nested(_as_text(f"c{index}", types[index]), steps)
+        if name in layout.lists and str(db.sql(f"select c{index} from block").types[0]) == "VARCHAR[]":
+            return f"c{index}"
+        return (
+            f"translate(c{index}, ',.', '.,')" if name in layout.comma_numbers else _as_text(f"c{index}", types[index])
+        )
+
+    columns = "".join(f"{value(name, paths)} as {identifier(name)}, " for name, paths in layout.sources)
+    cells = [f"c{n}" for n in range(len(layout.names))]
+    filled = [
+        f"{c} is not null" + f" and trim({c}, ' \x1a') <> ''" * (t == "varchar")
+        for c, t in zip(cells, types, strict=False)
+    ]
+    # Files joined with `cat` repeat their header.
+    differs = [
+        f"ltrim(cast({c} as varchar), chr(65279)) is distinct from {literal(name or None)}"
+        for c, name in zip(cells, layout.names, strict=True)
+    ]
+    is_row = (
+        f"case when {TEXT} is not null and {FAULT} is not null then true else {_any(filled)} and {_any(differs)} end"
+    )
+    text = f"coalesce({TEXT}, {row_json(layout)})" if row_text else TEXT
+    return f"select {carried} {columns} {FAULT}, {text} as {TEXT} from block where {is_row}"
+
+
+def row_json(layout: Layout) -> str:
+    pairs = ", ".join(f"{literal(name)}, c{n}" for n, name in enumerate(layout.names))
+    return f"cast(json_object({pairs}) as varchar)"
+
+
+def _any(conditions: list[str]) -> str:
+    """As a CASE, so that most rows stop at the first."""
+    return "case " + " ".join(f"when {condition} then true" for condition in [*conditions, "false"]) + " else false end"
+
+
+def _as_text(column: str, kind: str) -> str:
+    if kind in ("list", "array", "struct", "map"):
+        return f"cast(to_json({column}) as varchar)"
+    if kind in ("double", "float", "decimal"):
+        whole = f"{column} = floor({column}) and abs({column}) < 1e18"
+        return f"case when {whole} then cast(cast({column} as bigint) as varchar) else cast({column} as varchar) end"
+    return f"coalesce(try(decode({column})), hex({column}))" if kind == "blob" else f"cast({column} as varchar)"

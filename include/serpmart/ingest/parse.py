@@ -1,0 +1,175 @@
+"""SQL that turns text into values.
+
+Each function takes a column's name and gives a DuckDB expression, which is NULL where the text is missing or
+unreadable. `is_missing` tells the two apart. Common spellings take a fast branch; the rest pay for regular expressions.
+"""
+
+import re
+
+from serpmart.engines.sql import is_in, literal
+
+_SPACES = literal(" \t\r\n\u00a0\u3000\ufeff")
+_NO_ID = ("", "\\N", "NULL", "null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "undefined")
+_TRUE = ("true", "t", "yes", "y", "1", "1.0", "on", "はい")
+_FALSE = ("false", "f", "no", "n", "0", "0.0", "off", "いいえ")
+_FULL_WIDTH = f"{literal('０１２３４５６７８９．，－−：／')}, '0123456789.,--:/'"
+
+_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d:\d\d(\.\d+)?"
+_ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
+_STAMP = rf"(?i)^(.*?(?:\d:\d\d(?::\d\d)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
+_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]"
+_DATES = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日", "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
+    *("%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y"),
+)
+_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ":%H:%M:%S", " %H時%M分%S秒", " %H時%M分")
+
+
+def text(column: str) -> str:
+    """Without the white space around it, and NULL if that leaves nothing."""
+    padded = f"ascii({column}) not between 33 and 126 or ascii(right({column}, 1)) not between 33 and 126"
+    return f"(case when {padded} then nullif(trim({column}, {_SPACES}), '') else {column} end)"
+
+
+def is_missing(column: str) -> str:
+    """Whether a number, time, flag or list was left out, in any of the ways that exports spell that."""
+    return f"({column} is null or {is_in(f'trim({column}, {_SPACES})', (*_NO_ID, '-', 'NaT'))})"
+
+
+def id_text(column: str) -> str:
+    """An id. `7.0`, as pandas writes a column with gaps, is `7`; one rounded by a spreadsheet is unreadable."""
+    cleaned = f"""case
+        when {is_in("id", _NO_ID)} or regexp_full_match(id, '\\d(\\.\\d+)?E\\+\\d+') then null
+        else regexp_replace(id, '^(-?\\d+)\\.0$|^="(.*)"$', '\\1\\2') end"""
+    # No spelling that needs care ends in a digit without holding a point, a plus or a space.
+    plain = f"regexp_full_match({column}, '[\\w:/-]*\\d|[\\w:/-]{{10,}}')"
+    return f"(case when {plain} then {column} when {column} is not null then {_let('id', text(column), cleaned)} end)"
+
+
+def number(column: str) -> str:
+    """A finite double. It may have a currency sign, thousands separators, a percent sign or a ledger's brackets."""
+    bare = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}\\p{{Sc}}円]', '', 'g')"
+    signed = f"regexp_replace({bare}, '^\\((.*)\\)$|^[▲△](.*)$', '-\\1\\2')"
+    spelled = """case
+        when regexp_full_match(n, '[+-]?[1-9]\\d{0,2}([,''’]\\d{2,3})*[,''’]\\d{3}(\\.\\d*)?')
+            then try_cast(translate(n, ',''’', '') as double)
+        when suffix(n, '%') then try_cast(n[:-2] as double) / 100
+        else try_cast(n as double) end"""
+    value = f"coalesce(try_cast({column} as double), case when {column} <> '' then {_let('n', signed, spelled)} end)"
+    return f"nullif(nullif(nullif({value}, 'nan'::double), 'inf'::double), '-inf'::double)"
+
+
+def integer(column: str) -> str:
+    whole = _let("whole", number(column), "case when whole = floor(whole) then try_cast(whole as bigint) end")
+    return f"""(case when regexp_full_match({column}, '\\d{{1,18}}') then cast({column} as bigint)
+        when {column} is not null then {whole} end)"""
+
+
+def boolean(column: str) -> str:
+    word = f"lower(trim({column}, {_SPACES}))"
+    return f"(case when {is_in(word, _TRUE)} then true when {is_in(word, _FALSE)} then false end)"
+
+
+def id_list(column: str) -> str:
+    """A JSON array, `a|b|c`, `a,b,c`, or a list as Python or PostgreSQL prints it."""
+    as_json = f"""try(from_json({column}, '["varchar"]'))"""
+    spelled = f"""case
+        when prefix(listed, '[') then coalesce({as_json}, try_cast(listed as varchar[]))
+        when regexp_matches(listed, '^\\{{\\s*"[^"]*"\\s*:') then null
+        when prefix(listed, '{{') then try_cast('[' || listed[2:-2] || ']' as varchar[])
+        when contains(listed, '|') then string_split(rtrim(listed, '|'), '|')
+        else string_split_regex(listed, '[,;]') end"""
+    cleaned = f"list_transform({_let('listed', text(column), spelled)}, lambda one: {id_text('one')})"
+    return f"""(case
+        when prefix({column}, '["') and suffix({column}, ']') then {as_json}
+        when regexp_full_match({column}, '([\\w:/-]*\\d\\|)*[\\w:/-]*\\d') then string_split({column}, '|')
+        when not {is_missing(column)} then {cleaned} end)"""
+
+
+def time(column: str, date_format: str | None = None) -> str:
+    """A struct of `us` and `has_zone`. Without a zone, `us` is the wall clock's microseconds since 1970."""
+    spelled = _spelled_time(column, date_format)
+    # A format that starts with the year may put the day before the month.
+    own_first = f"when regexp_matches({column}, '^\\d+[-/.]\\d+[-/.]') then {spelled}"
+    return f"""(case
+        {own_first if re.match("%[Yy].?%d", date_format or "") else ""}
+        when regexp_full_match({column}, '{_ISO}(Z|[+-]\\d\\d(:?\\d\\d)?)')
+            then {_moment(f"epoch_us(try_cast({column} as timestamptz))", "true")}
+        when regexp_full_match({column}, '{_ISO}') then {_wall(f"try_cast({column} as timestamp)")}
+        when regexp_full_match({column}, '\\s*-?\\d+(\\.\\d+)?\\s*') then {_counted_time(f"trim({column})", date_format)}
+        when {column} is not null then {spelled} end)"""
+
+
+def instant(column: str, timezone: str, date_format: str | None = None) -> str:
+    """Microseconds since the epoch, taking a time without a zone to be in `timezone`."""
+    local = f"epoch_us(timezone({literal(timezone)}, make_timestamp(moment.us)))"
+    return _let("moment", time(column, date_format), f"case when moment.has_zone then moment.us else {local} end")
+
+
+def is_ambiguous_date(column: str) -> str:
+    """Whether the text is like 03/04/2026, which `time` reads only with a date format."""
+    return f"regexp_matches({column}, '^\\s*\\d\\d?([-/]\\d\\d?[-/]\\d\\d(\\d\\d)?|\\.\\d\\d?\\.\\d\\d)(\\D|$)')"
+
+
+def _counted_time(digits: str, date_format: str | None) -> str:
+    """An epoch time, whose size tells its unit; a date without separators; or a spreadsheet's day number."""
+    count = f"try_cast({digits} as decimal(28, 6))"
+    epoch = f"""case
+        when length({digits}) = 13 and not contains({digits}, '.') then cast({digits} as bigint) * 1000
+        when length({digits}) = 16 and not contains({digits}, '.') then cast({digits} as bigint)
+        when abs({count}) < 1e11 then cast({count} * 1000000 as bigint)
+        when abs({count}) < 1e14 then cast({count} * 1000 as bigint)
+        when abs({count}) < 1e17 then cast({count} as bigint)
+        else try_cast({digits} as bigint) // 1000 end"""
+    own = (
+        f"try_strptime({digits}, {literal(date_format)})" if date_format and "%z" not in date_format.lower() else "null"
+    )
+    compact = f"try_strptime(rpad({digits}, 14, '0'), '%Y%m%d%H%M%S')"
+    return f"""case
+        when length({digits}) in (6, 8, 12, 14) and {own} is not null then {_wall(f"cast({own} as timestamp)")}
+        when regexp_full_match({digits}, '(19|2\\d|99)\\d{{6}}(\\d{{4}}|\\d{{6}})?') then {_wall(compact)}
+        when regexp_full_match({digits}, '[345]\\d{{4}}(\\.\\d+)?')
+            then {_moment(f"cast((cast({digits} as double) - 25569) * 86400000 as bigint) * 1000", "false")}
+        else {_moment(epoch, "true")} end"""
+
+
+def _spelled_time(column: str, date_format: str | None) -> str:
+    tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
+    tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at) ', ' ', 'g')"
+    parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"
+    wall = "if(part.clock = '', tidy, rtrim(part.clock || ' ' || upper(part.half)))"
+    wall = f"regexp_replace(regexp_replace({wall}, '(\\d)[Tt](\\d)', '\\1 \\2'), '日(\\d)', '日 \\1')"
+    formats = [day + clock for day in _DATES for clock in _CLOCKS] + ["%Y%m%d %H%M%S"]
+    local = f"case when not {is_ambiguous_date('wall')} then try_strptime(wall, {_listed(formats)}) end"
+    if date_format:
+        # The fraction, zone and weekday were split off the text, so they go from its format too.
+        own = re.sub(r"[.,]%f| ?%[zZ]|Z$|^%[aA],? ", "", date_format).replace("T%", " %").replace(", ", " ")
+        day = re.split(r" ?%[HI]", own)[0]
+        local = f"coalesce(try_strptime(wall, {_listed([own, *(day + clock for clock in _CLOCKS)])}), {local})"
+    offset = """if(contains(part.zone, '-'), -1, 1) * (
+        60 * cast(regexp_extract(part.zone, '[+-](\\d\\d?):?(\\d\\d)?$', 1) as bigint)
+        + coalesce(try_cast(regexp_extract(part.zone, '[+-](\\d\\d?):?(\\d\\d)?$', 2) as bigint), 0))"""
+    us = f"""cast(rpad(part.fraction[:6], 6, '0') as bigint) + case
+        when not isfinite(shown) or year(shown) < 1000 then null
+        when upper(part.zone) in ('JST', 'KST') then epoch_us(shown) - 9 * 3600000000
+        when regexp_matches(part.zone, '\\d') then epoch_us(shown) - 60000000 * {offset}
+        else epoch_us(shown) end"""
+    moment = _let("shown", _let("wall", wall, local), _moment(us, "part.zone <> ''"))
+    return _let("tidy", tidy, _let("part", parts, moment))
+
+
+def _wall(timestamp: str) -> str:
+    return _moment(f"epoch_us({timestamp})", "false")
+
+
+def _moment(us: str, has_zone: str) -> str:
+    return f"struct_pack(us := {us}, has_zone := {has_zone})"
+
+
+def _listed(values: list[str]) -> str:
+    return f"[{', '.join(map(literal, values))}]"
+
+
+def _let(name: str, value: str, body: str) -> str:
+    """`body`, with `value` worked out once under a name."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"

@@ -1,0 +1,171 @@
+"""Any supported file as named columns of text. `parse` has the SQL that turns the text into values."""
+
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from gzip import BadGzipFile
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.config.inputs import Reading
+from serpmart.engines.sql import identifier
+from serpmart.errors import DataError
+from serpmart.ingest import json_files, table_files
+from serpmart.ingest.content import (
+    FAULT,
+    HEAD_BYTES,
+    SET_ENCODING,
+    TEXT,
+    Content,
+    encoding_of,
+    fold,
+    open_bytes,
+    open_utf8,
+)
+from serpmart.ingest.layout import Layout, select_text
+
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"BZh9": "compressed with bzip2",
+    b"\xfd7zX": "compressed with xz",
+    b"Obj\x01": "Avro",
+}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to take from a file, by serpmart's names."""
+
+    required: Sequence[str] = ()
+    optional: Sequence[str] = ()
+    numbers: Collection[str] = ()  # given with a decimal point, whichever mark the file has
+    lists: Collection[str] = ()  # left as lists where the file's type is a list
+    paths: Mapping[str, str] = field(default_factory=dict)  # where a column is, unless the user's settings say
+
+    def places(self, reading: Reading) -> dict[str, str]:
+        given = {**self.paths, **reading.columns}
+        return {name: given.get(name, name) for name in (*self.required, *self.optional)}
+
+
+def read_table(
+    db: duckdb.DuckDBPyConnection,
+    table: str,
+    path: Path,
+    wanted: Wanted,
+    reading: Reading | None = None,
+    *,
+    keep_others: bool = False,
+) -> list[str]:
+    """Load a file into a temporary table, in the file's order, and give the names of the columns that it has.
+
+    The table has a text column for each wanted name, NULL where the file lacks it; with `keep_others`, the file's
+    other columns under their own names; `_fault`, why a row couldn't be split into columns, else NULL; and `_text`, the
+    row as JSON or as written. Nested values are JSON. Blank rows are left out.
+    Raises DataError with a cause that doesn't name the file.
+    """
+    reading = reading or Reading()
+    with explained():
+        content = open_content(db, path, wanted, reading, all_keys=True)
+        layout = locate(content, wanted, reading, keep_others=keep_others)
+        columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
+        db.execute(f"create or replace temp table {identifier(table)} ({columns})")
+        for rows in content.blocks():
+            db.register("block", rows.combine_chunks())
+            db.execute(f"insert into {identifier(table)} {select_text(db, layout)}")
+        db.unregister("block")
+    present = set(map(fold, content.names))
+    return [name for name, paths in layout.sources if any(fold(path[0]) in present for path in paths)]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn what a damaged file raises into a DataError."""
+    try:
+        yield
+    except EOFError:
+        raise DataError("the gzip file is cut off; it is read once it is whole") from None
+    except (BadGzipFile, zlib.error, BadZipFile) as error:
+        raise DataError(f"it is damaged or cut off: {error}") from None
+    except UnicodeError as error:
+        raise DataError(f"it is not in the encoding that is set ({error}): {SET_ENCODING}") from None
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise DataError(f"it is damaged or cut off: {str(error)[:200]}") from None
+
+
+def open_content(
+    db: duckdb.DuckDBPyConnection, path: Path, wanted: Wanted, reading: Reading, *, all_keys: bool = False
+) -> Content:
+    """A file's first bytes tell its format, whatever its name."""
+    with open_bytes(path) as stream:
+        head = stream.read(HEAD_BYTES)
+    places = wanted.places(reading)
+    expected = {spelling for place in places.values() for spelling in (place, place.split(".")[0])}
+    if head.startswith(b"PAR1"):
+        return table_files.open_parquet(path)
+    if head.startswith(b"PK\x03\x04"):
+        with open_bytes(path) as stream:
+            if "xl/workbook.xml" not in ZipFile(stream).namelist():
+                raise DataError("it is a zip archive: unpack it into the inbox")
+        return table_files.open_workbook(path, expected)
+    if kind := _UNSUPPORTED.get(head[:4]):
+        raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain or gzip")
+    encoding = encoding_of(head, reading.encoding or "utf-8")
+    with open_utf8(path, encoding) as stream:
+        head = stream.read(HEAD_BYTES)
+    if json_files.is_json(head):
+        required = {places[name].split(".")[0] for name in wanted.required}
+        return json_files.open_json(db, path, head, encoding, () if all_keys else expected, required)
+    return table_files.open_delimited(path, head, encoding, expected)
+
+
+def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: bool = False) -> Layout:
+    sources = {name: _paths(content, place) for name, place in wanted.places(reading).items()}
+    lacking = [name for name in wanted.required if not any(path[0] in content.names for path in sources[name])]
+    if lacking and content.names:
+        asked = ", ".join(f"{name} ({reading.columns[name]})" if name in reading.columns else name for name in lacking)
+        found = ", ".join(name[:40] for name in content.names[:40])
+        raise DataError(f"it has no column {asked}. It has: {found}. Map your own names under `inputs` in serpmart.yml")
+    if keep_others:
+        used = {path[0] for paths in sources.values() for path in paths if len(path) == 1}
+        for name in content.names:
+            if name and name not in used and name.lower() not in map(str.lower, (*sources, FAULT, TEXT)):
+                sources[name] = ((name,),)
+    numbers = tuple(name for name in wanted.numbers if sources.get(name))
+    has_commas = content.is_delimited and _decimal_mark(content, [sources[n][0][0] for n in numbers], reading) == ","
+    names = () if content.is_json else content.names
+    return Layout(names, tuple(sources.items()), content.is_json, numbers if has_commas else (), tuple(wanted.lists))
+
+
+def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
+    """`user.id` is a column of that name, or the `id` within `user`."""
+    head, *rest = place.split(".")
+    found = [(name,) for name in content.names if fold(name) == fold(place) and (fold(name) or name == place)]
+    found += [(name, *rest) for name in content.names if rest and fold(name) == fold(head)]
+    if content.is_json:
+        return tuple(dict.fromkeys([(head, *rest), *found]))
+    if len(found) > 1 and content.names.count(place) != 1:
+        raise DataError(f"it has {len(found)} columns named {place}")
+    return ((place,),) if len(found) > 1 else tuple(found)
+
+
+def _decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
+    if reading.decimal or not names:
+        return reading.decimal or "."
+    # Three digits after a mark may be thousands; any other count shows it to be the decimal mark.
+    shown = r"(\d[{0}](\d\d?|\d{{4,}})|(^|[^\d.,])(0|\d{{4,}})[{0}]\d+|\d[{1}]\d{{3}}[{0}]\d+)\D*$"
+    points, commas, unclear = 0, 0, []
+    for rows in content.blocks():
+        cells = pa.concat_arrays([chunk for name in names for chunk in rows[content.names.index(name)].chunks])
+        cells = cells.filter(pc.invert(pc.ascii_is_decimal(cells)))
+        points += pc.match_substring_regex(cells, shown.format(".", ",")).true_count
+        commas += pc.match_substring_regex(cells, shown.format(",", ".")).true_count
+        unclear += cells.filter(pc.match_substring_regex(cells, r"^\D*\d{1,3}[.,]\d{3}\D*$"))[:1].to_pylist()
+    if content.separator == ";" and unclear and not points + commas:
+        raise DataError(f'{unclear[0]} may be a whole number or a fraction: set inputs.decimal to "." or ","')
+    return "," if commas > points else "."

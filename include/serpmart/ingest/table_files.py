@@ -1,0 +1,185 @@
+"""CSV, TSV, Parquet and xlsx."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from serpmart.errors import DataError
+from serpmart.ingest.content import MAX_LINE_BYTES, NOT_UTF8, Content, block, decoded, fold, open_bytes, open_utf8
+
+_SEPARATORS = ",\t;|"
+_TITLE_ROWS = 30
+_BLOCK_ROWS = 20_000
+_NULLS = ("", "\\N", "NULL")
+
+
+def open_parquet(path: Path) -> Content:
+    with open_bytes(path) as stream:
+        file = pq.ParquetFile(stream)
+        names = file.schema_arrow.names
+        # Spark's and Hive's old timestamps are instants, though nothing in the file says so.
+        instants = {column.path for column in file.schema if column.physical_type == "INT96"}
+
+    def blocks() -> Iterator[pa.Table]:
+        with open_bytes(path) as stream:
+            file = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+            for rows in file.iter_batches(_BLOCK_ROWS):
+                columns = [
+                    column.cast(pa.timestamp("us", "UTC")) if name in instants else column
+                    for name, column in zip(names, rows.columns, strict=True)
+                ]
+                yield block(columns, len(rows))
+
+    return Content(tuple(names), blocks)
+
+
+def open_workbook(path: Path, expected: Collection[str]) -> Content:
+    """The sheet whose header fits best; the first, of several that fit alike."""
+    import openpyxl
+
+    with open_bytes(path) as stream:
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()
+        headers = [_header([_cells(row) for row in islice(sheet.rows, _TITLE_ROWS)], expected) for sheet in sheets]
+        best = max(range(len(sheets)), key=lambda n: (headers[n][0][0], bool(headers[n][2])))
+        _, skipped, names = headers[best]
+        rows = [_cells(row) for row in islice(sheets[best].rows, skipped + 1, None)]
+    return Content(tuple(names), lambda: iter([_fitted([row[: len(names)] for row in rows], len(names))]))
+
+
+def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[str]) -> Content:
+    lines = list(islice(io.StringIO(head.decode(errors="replace"), newline=""), 2 * _TITLE_ROWS))
+    options = {separator: _split(lines, separator) for separator in _SEPARATORS}
+    headers = {separator: _header([row for row, _ in rows], expected) for separator, rows in options.items()}
+    separator = max(headers, key=lambda separator: headers[separator][0])
+    _, skipped, names = headers[separator]
+    if any("\ufffd" in name for name in names):
+        raise DataError(f"it is {NOT_UTF8}")
+    header_lines = options[separator][skipped][1] if names else 0
+    start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
+
+    def blocks() -> Iterator[pa.Table]:
+        with open_utf8(path, encoding) as stream:
+            stream.read(start)
+            if names and stream.peek(1):  # type: ignore[attr-defined]
+                yield from _delimited_blocks(stream, separator, len(names))
+
+    return Content(tuple(names), blocks, is_delimited=True, separator=separator)
+
+
+def _delimited_blocks(stream: Iterable[bytes], separator: str, width: int) -> Iterator[pa.Table]:
+    uneven: list[str] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        uneven.append(row.text)
+        return "skip"
+
+    names = [f"c{n}" for n in range(width)]
+    try:
+        reader = pyarrow.csv.open_csv(
+            stream,
+            pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_LINE_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.binary()), null_values=_NULLS, strings_can_be_null=True
+            ),
+        )
+        for rows in reader:
+            columns, faults = zip(*map(decoded, rows.columns), strict=True)
+            _refuse_open_quote(columns, separator, width)
+            found = [fault for fault in faults if fault is not None]
+            yield block(list(columns), len(rows), pc.coalesce(*found) if found else None)
+            yield from _uneven_blocks(uneven, separator, width)
+    except pa.ArrowInvalid as error:
+        if "straddl" in str(error):
+            raise DataError(f"a row is over {MAX_LINE_BYTES:,} bytes, or a quote is never closed") from None
+        if "Empty CSV" not in str(error):
+            raise
+    yield from _uneven_blocks(uneven, separator, width)
+
+
+def _uneven_blocks(pending: list[str], separator: str, width: int) -> Iterator[pa.Table]:
+    """Rows with more or fewer cells than the header: spreadsheets drop and add empty ones at the end."""
+    lines = pending[:]
+    del pending[: len(lines)]
+    if lines:
+        _refuse_open_quote([pa.array(lines)], separator, width)
+        rows = [next((row for row, _ in _split([line], separator)), None) for line in lines]
+        faults = [
+            "the row can't be split into cells" if row is None
+            else "the row has more cells than the header" if any(map(str.strip, row[width:]))
+            else None
+            for row in rows
+        ]  # fmt: skip
+        cells = [["" if cell in _NULLS else cell for cell in row or []] for row in rows]
+        yield block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), pa.array(lines))
+
+
+def _refuse_open_quote(columns: Sequence[pa.Array], separator: str, width: int) -> None:
+    """A quote that is never closed takes the rows after it into its cell."""
+    cell = f"[^\\n{separator}]*"
+    whole_row = f"\\n({cell}[{separator}]){{{min(width - 1, 200)}}}{cell}\\n"
+    for column in columns:
+        values = column.buffers()[2]
+        if width > 1 and values and b"\n" in values.to_pybytes():
+            for swallowed in column.filter(pc.match_substring_regex(column, whole_row))[:1].to_pylist():
+                raise DataError(f"a quote is not closed, at {swallowed.splitlines()[0][:80]!r}")
+
+
+def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
+    """Each row, with the count of lines up to its end."""
+    reader = csv.reader(lines, delimiter=separator)
+    rows = []
+    with suppress(csv.Error):
+        for row in reader:
+            rows.append((row, reader.line_num))
+    return rows
+
+
+def _header(rows: list[list[str]], expected: Collection[str]) -> tuple[tuple[int, int], int, list[str]]:
+    """How well the likeliest header fits, its index and its names.
+
+    It has the most expected names. With none to go by, it is the first row that is mostly filled.
+    """
+    wanted = set(map(fold, expected)) - {""}
+    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    usual = next((count for count, _ in Counter(filter(None, filled)).most_common(1)), 0)
+    if not usual:
+        return (0, 0), 0, []
+    fits = [
+        (len(wanted.intersection(map(fold, row))), usual if 2 * count > usual else 0)
+        for row, count in zip(rows[:_TITLE_ROWS], filled, strict=False)
+    ]
+    best = fits.index(max(fits))
+    return fits[best], best, [name.strip() for name in rows[best]]
+
+
+def _fitted(rows: list[list[str]], width: int) -> pa.Table:
+    columns = [pa.array([row[n] or None if n < len(row) else None for row in rows], pa.string()) for n in range(width)]
+    return block(columns, len(rows))
+
+
+def _cells(row: Iterable) -> list[str]:
+    return [_shown(cell.value, cell.number_format or "") for cell in row]
+
+
+def _shown(value: object, number_format: str) -> str:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    # The format 000 is how a sheet keeps an id's leading zeros.
+    is_padded = isinstance(value, int) and set(number_format) == {"0"}
+    return "" if value is None else str(value).zfill(len(number_format) if is_padded else 0)
