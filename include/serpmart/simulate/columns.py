@@ -20,7 +20,7 @@ def ids(prefix: str, numbers: np.ndarray | pd.Series, where: np.ndarray | bool =
 
 
 def words(choices: Sequence[str | None] | pd.Series, numbers: np.ndarray, where: np.ndarray | bool = True) -> pa.Array:
-    return pa.array(list(choices), pa.string()).take(only(numbers, where))
+    return pa.array(np.asarray(choices, dtype=object), pa.string()).take(only(numbers, where))
 
 
 def only(values: np.ndarray | pd.Series, where: np.ndarray | bool) -> pa.Array:

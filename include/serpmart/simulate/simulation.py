@@ -40,9 +40,9 @@ class Simulation:
 
     def delivery(self, day: int) -> dict[str, pa.Table]:
         """The rows that arrive at the end of a day: its own, and a few late or repeated ones of the day before."""
+        left_over = {name: rest for name, (_, rest) in self._visits(day - 1).items()} if day else {}
         tables = {name: tonight for name, (tonight, _) in self._visits(day).items()}
-        if day > 0:
-            tables = {name: pa.concat_tables([rest, tables[name]]) for name, (_, rest) in self._visits(day - 1).items()}
+        tables |= {name: pa.concat_tables([rest, tables[name]]) for name, rest in left_over.items()}
         return tables | {
             "impressions": tables["impressions"].drop_columns("searched_at"),
             "items": catalogue.item_changes(self._world, day),
