@@ -17,6 +17,7 @@ _MODULES = (
     # Breakdowns, periods and retention
     # Merchandising and system health
     # Experiments
+    "experiments",
     # Alerts and the work list
 )
 

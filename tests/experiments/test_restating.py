@@ -1,0 +1,168 @@
+"""The cumulative marts under any order of publishes. The lake here is tables in the engine, so that many are cheap."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from serpmart.engines.duck import DuckEngine, connect
+from serpmart.engines.sql import is_in, literal
+from serpmart.errors import UsageError
+from serpmart.fact_tables import fact_tables
+from serpmart.metrics import experiments
+from serpmart.metrics.mart import DailyMart, DayContext, SpanContext
+from tests.support import Shop
+
+MARTS = ("mart_experiment_daily", "mart_interleaving_daily", "mart_policy_daily")
+
+
+def day(number):
+    return date(2026, 12, 1) + timedelta(days=int(number))
+
+
+class Lake:
+    def __init__(self, root, **settings):
+        self.workspace = Shop(root, experiments={"policies": {"even": "0.5"}} | settings).workspace
+        self.marts = experiments.marts(self.workspace.settings)
+        self.tables = fact_tables() | {mart.table.name: mart.table for mart in self.marts}
+        self.db = connect(threads=1)
+        self.engine = DuckEngine(self.db)
+        self.days, self.first_day_with_facts, self.attached = [], None, []
+        for name, table in self.tables.items():
+            self.engine.cache(f"lake_{name}", self.engine.no_rows(table))
+
+    def attach(self, table, first=None, last=None, name=None):
+        self.attached.append(table)
+        within = f"between {literal(first or date(2000, 1, 1))} and {literal(last or date.max)}"
+        self.engine.view(name or table, f"from lake_{table} where {self.tables[table].day_column} {within}")
+
+    def replace(self, table, days, rows):
+        if isinstance(rows, pd.DataFrame):
+            self.engine.put("frame", rows)
+            rows = "from frame"
+        self.engine.cache("fresh", self.engine.typed(table.columns, rows) if rows else self.engine.no_rows(table))
+        self.db.execute(f"delete from lake_{table.name} where {is_in(table.day_column, days)}")
+        self.db.execute(f"insert into lake_{table.name} from fresh where {is_in(table.day_column, days)}")
+
+    def publish(self, searches, numbers):
+        """Make these days hold their part of `searches`, each of which shows two items."""
+        days = [day(number) for number in numbers]
+        self.days, self.attached = sorted({*self.days, *days}), []
+        self.engine = DuckEngine(self.db)
+        self.engine.put("given", searches)
+        common = "search_date, id as first_serp_id, id as serp_id, 's' as surface, user_id, true as is_counted"
+        labels = "case when experiment is not null then map {experiment: variant} end as experiments"
+        facts = {
+            "fct_search": f"select {common}, {labels}, clicks, revenue from given",
+            "fct_serp": f"select {common} from given",
+            "fct_impression": f"""
+                select {common}, position, clicks = position as is_clicked,
+                    if(experiment = 'ab', 0.4, null) as propensity,
+                    if(experiment = 'draft', ['a', 'b'][1 + (id + position) % 2], null) as team
+                from given, (values (1), (2)) as positions (position)""",
+        }
+        for name, table in fact_tables().items():
+            rows = f"{self.engine.no_rows(table)} union all by name {facts[name]}" if name in facts else None
+            self.replace(table, days, rows)
+            self.engine.view(name, f"from lake_{name} where {is_in(table.day_column, days)}")
+        for mart in self.marts:
+            table = mart.table
+            if isinstance(mart, DailyMart):
+                self.replace(table, days, mart.build(DayContext(self.engine, self.workspace, days)))
+                self.engine.view(table.name, f"from lake_{table.name} where {is_in('metric_date', days)}")
+            elif restated := mart.build(SpanContext(self.engine, self.workspace, days, self)):
+                self.replace(table, restated.days, restated.rows)
+        return self
+
+    def rows(self, name):
+        return self.engine.frame(f"from lake_{name} order by {', '.join(self.tables[name].key)}")
+
+
+def traffic(seed, schedule):
+    """`schedule` gives each day's experiments. Some users cross arms, and some searches have no user."""
+    random = np.random.default_rng(seed)
+    frames = []
+    for number, names in schedule.items():
+        users = random.integers(300, size=400)
+        experiment = random.choice(np.array([*names, None]), 400)
+        arm = np.where((users + (random.random(400) < 0.01)) % 2, "new", "control")
+        frames.append(
+            pd.DataFrame(
+                {
+                    "search_date": day(number),
+                    "id": 1000 * number + np.arange(400),
+                    "user_id": np.where(users < 5, None, users.astype(str)),
+                    "experiment": pd.Series(experiment, dtype="str"),
+                    "variant": np.where(experiment == "draft", "mixed", arm),
+                    "clicks": random.integers(3, size=400),
+                    "revenue": users * random.random(400),
+                }
+            )
+        )
+    return pd.concat(frames)
+
+
+def assert_same(lake, expected):
+    for name in MARTS:
+        assert len(expected.rows(name))
+        pd.testing.assert_frame_equal(lake.rows(name), expected.rows(name), rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_order_of_days_ends_as_one_publish_does(tmp_path, seed):
+    schedule = {0: [], 1: [], 2: ["ab"], 3: ["ab", "draft", "late"], 5: ["ab", "late"], 6: ["draft", "late"]}
+    searches = traffic(seed, schedule)
+    lake = Lake(tmp_path / "pieces")
+    for numbers in np.array_split(np.random.default_rng(seed).permutation(list(schedule)), 4):
+        lake.publish(searches, sorted(numbers))
+    whole = Lake(tmp_path / "whole").publish(searches, schedule)
+    assert whole.rows(MARTS[0])["variance_reduction"].max() > 0.1
+    assert_same(lake, whole)
+
+
+def test_taking_back_an_experiments_first_day_or_all_of_it_restates_the_rest(tmp_path):
+    first = traffic(0, {0: ["ab", "draft", "gone"]})
+    later = traffic(1, {38: [], 40: ["ab", "draft"], 41: ["ab"]})
+    lake = Lake(tmp_path / "retracted").publish(pd.concat([first, later]), [0, 38, 40, 41]).publish(later, [0])
+    assert_same(lake, Lake(tmp_path / "clean").publish(later, [38, 40, 41]))
+
+
+def test_an_experiment_that_ended_or_passed_ninety_days_is_not_read_again(tmp_path):
+    searches = traffic(0, {0: ["ended", "forever", "draft"], 89: ["forever"], 90: ["forever"]})
+    lake = Lake(tmp_path).publish(searches, [0, 89]).publish(searches, [90])
+    assert not {"state_experiment_user", "state_interleaving_user", "fct_search"} & set(lake.attached)
+    assert lake.rows(MARTS[0]).groupby("experiment")["metric_date"].max().to_dict() == {
+        "ended": day(0),
+        "forever": day(89),
+    }
+
+
+def test_rows_stay_as_they_were_once_an_experiments_first_facts_are_dropped(tmp_path):
+    searches = traffic(0, {0: ["old"], 1: ["old", "young"]})
+    lake = Lake(tmp_path).publish(searches, [0, 1])
+    before = lake.rows(MARTS[0]).groupby("experiment")["numerator"].sum()
+    lake.first_day_with_facts = day(1)
+    lake.db.execute(f"delete from lake_state_experiment_user where metric_date < {literal(day(1))}")
+    after = lake.publish(searches.assign(revenue=0), [1]).rows(MARTS[0]).groupby("experiment")["numerator"].sum()
+    assert after["old"] == before["old"]
+    assert after["young"] < before["young"]
+
+
+def test_a_policy_is_estimated_over_the_last_28_days(tmp_path):
+    searches = traffic(0, {0: ["ab"], 27: ["ab"], 28: ["ab"]})
+    shown = 2 * searches[searches["experiment"] == "ab"].groupby("search_date").size().to_numpy()
+    rows = Lake(tmp_path).publish(searches, [0, 27, 28]).rows(MARTS[2])
+    assert list(rows["impressions"]) == [shown[0], shown[0] + shown[1], shown[1] + shown[2]]
+    assert list(rows["mean_weight"]) == pytest.approx([0.5 / 0.4] * 3)
+
+
+def test_a_chance_that_is_unknown_or_impossible_is_left_out_of_the_coverage(tmp_path):
+    policies = {"top": "case when position = 1 then 1 end", "silly": "position"}
+    rows = Lake(tmp_path, policies=policies).publish(traffic(0, {0: ["ab"]}), [0]).rows(MARTS[2])
+    assert list(rows["coverage"]) == [0.5, 0.5]
+
+
+def test_a_policy_that_is_not_sql_is_refused_by_name(tmp_path):
+    with pytest.raises(UsageError, match=r"experiments\.policies\.mine"):
+        Lake(tmp_path, policies={"mine": "no_such_column"}).publish(traffic(0, {0: ["ab"]}), [0])
