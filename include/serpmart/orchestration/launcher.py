@@ -17,8 +17,6 @@ from filelock import Timeout
 from serpmart.errors import UsageError
 from serpmart.orchestration.home import USER, AirflowHome
 
-# In the order in which they stop: a task reports its end to the API server.
-_COMMANDS = (("scheduler", "--skip-serve-logs"), ("dag-processor",), ("api-server",))
 _DAG_IDS = {"serpmart_daily", "serpmart_backfill"}
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8
@@ -30,32 +28,26 @@ def serve(home: AirflowHome, on_ready: Callable[[], None]) -> None:
         lock.acquire(blocking=False)
     except Timeout:
         raise UsageError(f"Airflow is already running for {home.workspace.root}.") from None
+    processes: dict[str, subprocess.Popen[bytes]] = {}
     try:
         _refuse_busy_port(home)
         _handle_stop_signals(signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):
             home.prepare()
-            _supervise(home, on_ready)
+            for name in ("api-server", "dag-processor"):
+                processes[name] = home.start(name, name, detached=True)
+            while not _has_dags(home):
+                _pause(home, processes)
+            # Last to start and first to stop, because its tasks need the API server.
+            processes["scheduler"] = home.start("scheduler", "scheduler", "--skip-serve-logs", detached=True)
+            on_ready()
+            while True:
+                _pause(home, processes)
     finally:
         _handle_stop_signals(signal.SIG_IGN)
-        for child in psutil.Process().children():
+        for child in sorted(psutil.Process().children(), key=psutil.Process.create_time, reverse=True):
             _stop(child)
         lock.release()
-
-
-def _supervise(home: AirflowHome, on_ready: Callable[[], None]) -> None:
-    processes = {command[0]: home.start(command[0], *command, detached=True) for command in _COMMANDS}
-    try:
-        while not _has_dags(home):
-            _pause(home, processes)
-        on_ready()
-        while True:
-            _pause(home, processes)
-    finally:
-        _handle_stop_signals(signal.SIG_IGN)
-        for process in processes.values():
-            if process.poll() is None:
-                _stop(psutil.Process(process.pid))
 
 
 def _pause(home: AirflowHome, processes: dict[str, subprocess.Popen[bytes]]) -> None:

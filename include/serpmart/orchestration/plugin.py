@@ -18,5 +18,5 @@ class SerpmartPlugin(AirflowPlugin):
     timetables = [WorkspaceDays]
     fastapi_apps = [{"name": "serpmart", "app": _report_page, "url_prefix": "/serpmart"}]
     external_views = [
-        {"name": "Search report", "href": "serpmart/report", "destination": "nav", "url_route": "search-report"}
+        {"name": "Report", "href": "serpmart/report", "destination": "nav", "url_route": "serpmart-report"}
     ]

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from serpmart.days import day_start, to_micros
-
 ONE_DAY = timedelta(days=1)
 # This instant of a UTC date falls on that same date on every clock from Honolulu (-10) to Auckland in summer (+13).
 _SAME_DATE_EVERYWHERE = timedelta(hours=10)
@@ -36,7 +34,7 @@ def named_day(moment: datetime, zone: ZoneInfo) -> date:
 def first_picked_day(start: datetime, zone: ZoneInfo) -> date:
     """The backfill form sends the day's midnight in the browser's zone, and doesn't say which zone that is."""
     local_day = start.astimezone(zone).date()
-    if to_micros(start) == day_start(local_day, zone) or not _is_a_midnight_somewhere(start):
+    if start.astimezone(UTC) == on_the_clock(local_day, time(), zone) or not _is_a_midnight_somewhere(start):
         return local_day
     just_before = start.astimezone(UTC) - timedelta(microseconds=1)
     return (just_before - _SAME_DATE_EVERYWHERE).date() + ONE_DAY
@@ -48,6 +46,17 @@ def last_picked_day(end: datetime, zone: ZoneInfo) -> date:
     if _is_a_midnight_somewhere(next_minute):
         return first_picked_day(next_minute, zone) - ONE_DAY
     return first_picked_day(end, zone)
+
+
+def next_nightly_day(now: datetime, at: time, zone: ZoneInfo, last_day: date | None) -> date:
+    """The latest day that is due, if it has had no run. Days missed before it are restated by its run."""
+    yesterday = now.astimezone(zone).date() - ONE_DAY
+    latest = yesterday if on_the_clock(yesterday + ONE_DAY, at, zone) <= now else yesterday - ONE_DAY
+    return max(latest, last_day + ONE_DAY) if last_day else latest
+
+
+def on_the_clock(day: date, clock: time, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, clock, zone).astimezone(UTC)
 
 
 def label_moment(day: date) -> datetime:

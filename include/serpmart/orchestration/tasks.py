@@ -1,7 +1,7 @@
-"""The tasks that the DAGs are wired from. Each calls `serpmart.pipeline`, which is loaded only when a task runs."""
+"""The tasks that the DAGs are wired from. Each calls a step of `serpmart.pipeline`."""
 
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from airflow.sdk import (
     Asset,
@@ -14,11 +14,15 @@ from airflow.sdk import (
 )
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
+from serpmart import pipeline
 from serpmart.config import Settings
-from serpmart.errors import DataError, SerpmartError, UsageError
-from serpmart.metrics.catalog import all_marts
+from serpmart.days import spell_days
+from serpmart.errors import DataError, SerpmartError
 from serpmart.orchestration.deployment import export_mirror_connection, open_workspace
 from serpmart.orchestration.run_days import ONE_DAY, run_day
+from serpmart.pipeline.planning import open_chunk
+from serpmart.pipeline.tables import lake_tables
+from serpmart.workspace import Workspace
 
 DEFAULT_ARGS = {
     "owner": "serpmart",
@@ -29,27 +33,22 @@ DEFAULT_ARGS = {
     "weight_rule": "upstream",
 }
 # A backfill ignores the DAG's `max_active_runs`, but not this. One chunk's step uses every core already.
-_PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "multiple_outputs": False}
+_PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "map_index_template": "{{ days | default('') }}"}
 
 
 def mart_assets(settings: Settings) -> list[Asset]:
-    tables = [mart.table for mart in all_marts(settings)]
-    return [Asset(table.name, f"serpmart://warehouse/{table.name}") for table in tables if table.is_public]
+    return [Asset(name, f"serpmart://warehouse/{name}") for name in lake_tables(settings) if name.startswith("mart_")]
 
 
 @task(multiple_outputs=False)
 def ingest() -> dict[str, Any]:
     """Store the inbox's new files."""
-    from serpmart import pipeline
-
     return pipeline.ingest_logs(open_workspace())
 
 
 @task.sensor(mode="reschedule", poke_interval=300)
 def wait_for_logs() -> PokeReturnValue:
     """Wait for the day's logs, until `schedule.wait_hours` after the run was due. Only the nightly run waits."""
-    from serpmart import pipeline
-
     workspace, run = open_workspace(), get_current_context()["dag_run"]
     picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
     missing: list[str] = []
@@ -69,58 +68,44 @@ def wait_for_logs() -> PokeReturnValue:
 def read_form() -> dict[str, Any]:
     """The days that the form asks for."""
     form = get_current_context()["params"]
-    if not (form["first_day"] and form["last_day"]):
-        raise UsageError("Give both first_day and last_day.")
     return {"first": form["first_day"], "last": form["last_day"], "restate_through": None, "missing": []}
 
 
 @task
 def plan(wanted: dict[str, Any]) -> list[str]:
     """Cut the days to build into chunks."""
-    from serpmart import pipeline
-
     return pipeline.plan(open_workspace(), *(_day(wanted[key]) for key in ("first", "last", "restate_through")))
 
 
 @task(**_PER_CHUNK)
 def build_facts(chunk: str) -> None:
     """Run the dbt models."""
-    from serpmart import pipeline
-
-    pipeline.build_facts(open_workspace(), chunk)
+    pipeline.build_facts(_open_labelled(chunk), chunk)
 
 
 @task(**_PER_CHUNK)
 def audit(chunk: str) -> None:
     """Check the facts. A day that fails is blocked, and the others go on."""
-    from serpmart import pipeline
-
-    pipeline.audit_facts(open_workspace(), chunk)
+    pipeline.audit_facts(_open_labelled(chunk), chunk)
 
 
 @task(**_PER_CHUNK)
 def compute_metrics(chunk: str) -> None:
     """Compute the daily marts, and check them."""
-    from serpmart import pipeline
-
-    pipeline.compute_metrics(open_workspace(), chunk)
+    pipeline.compute_metrics(_open_labelled(chunk), chunk)
     pipeline.audit_marts(open_workspace(), chunk)
 
 
 @task(**_PER_CHUNK)
 def publish(chunk: str) -> None:
     """Publish the days that passed. Shown as skipped where none did."""
-    from serpmart import pipeline
-
-    _hand_on(pipeline.publish_chunk(open_workspace(), chunk))
+    _hand_on(pipeline.publish_chunk(_open_labelled(chunk), chunk))
 
 
 @task(**_PER_CHUNK)
 def build_and_publish(chunk: str) -> None:
     """Every step for one chunk, in one process. Shown as skipped where no day passed."""
-    from serpmart import pipeline
-
-    _hand_on(pipeline.build_chunk(open_workspace(), chunk))
+    _hand_on(pipeline.build_chunk(_open_labelled(chunk), chunk))
 
 
 @task(trigger_rule="all_done")
@@ -128,8 +113,6 @@ def finish(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
     """Free scratch, update the mirror, write the report; then fail if anything was refused, blocked or missing."""
-    from serpmart import pipeline
-
     if ingested is None or wanted is None or chunks is None:
         raise AirflowFailException("Nothing was built: see the log of the task that failed.")
     workspace, instance = open_workspace(), get_current_context()["ti"]
@@ -146,6 +129,13 @@ def finish(
     if faults or not report.is_ok:
         raise DataError(summary)
     return summary
+
+
+def _open_labelled(chunk: str) -> Workspace:
+    """The workspace, once Airflow's pages have been told which days this task is for."""
+    workspace = open_workspace()
+    cast(dict[str, Any], get_current_context())["days"] = spell_days(open_chunk(workspace, chunk)[1].days)
+    return workspace
 
 
 def _hand_on(outcome: dict[str, Any]) -> None:

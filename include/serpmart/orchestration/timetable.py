@@ -1,13 +1,21 @@
 """One run for each day of the workspace's calendar."""
 
-from datetime import date, datetime, time
+from datetime import date, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
-from serpmart.orchestration.run_days import ONE_DAY, first_picked_day, label_moment, last_picked_day, run_day
+from serpmart.orchestration.run_days import (
+    ONE_DAY,
+    first_picked_day,
+    label_moment,
+    last_picked_day,
+    next_nightly_day,
+    on_the_clock,
+    run_day,
+)
 
 
 class WorkspaceDays(Timetable):
@@ -37,19 +45,17 @@ class WorkspaceDays(Timetable):
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
         last = last_automated_data_interval
-        following = first_picked_day(last.start, self._zone) + ONE_DAY if last else None
+        last_day = first_picked_day(last.start, self._zone) if last else None
         now = pendulum.now("UTC")
-        yesterday = now.astimezone(self._zone).date() - ONE_DAY
         # The DAG has no end date, so only a backfill gives both bounds.
         if restriction.earliest and restriction.latest:
-            day = following or first_picked_day(restriction.earliest, self._zone)
-            if day > min(yesterday, last_picked_day(restriction.latest, self._zone)):
+            day = last_day + ONE_DAY if last_day else first_picked_day(restriction.earliest, self._zone)
+            if day > last_picked_day(restriction.latest, self._zone) or self._interval(day).end > now:
                 return None
             # Airflow names a backfill's run after this instant, without asking `generate_run_id`.
             return DagRunInfo(pendulum.instance(label_moment(day)), self._interval(day))
-        day = yesterday if self._due(yesterday) <= now else yesterday - ONE_DAY
-        day = max(day, following or day)
-        return DagRunInfo(self._due(day), self._interval(day))
+        day = next_nightly_day(now, self._at, self._zone, last_day)
+        return DagRunInfo(self._moment(day + ONE_DAY, self._at), self._interval(day))
 
     def infer_manual_data_interval(self, *, run_after: pendulum.DateTime) -> DataInterval:
         # Airflow passes the run's logical date under this name.
@@ -63,11 +69,8 @@ class WorkspaceDays(Timetable):
         suffix = str(day) if run_type == "scheduled" else f"{day}__{run_after:%Y%m%dT%H%M%S.%f}"
         return run_type.generate_run_id(suffix=suffix)
 
-    def _due(self, day: date) -> pendulum.DateTime:
-        return self._moment(day + ONE_DAY, self._at)
-
     def _interval(self, day: date) -> DataInterval:
         return DataInterval(self._moment(day, time()), self._moment(day + ONE_DAY, time()))
 
     def _moment(self, day: date, clock: time) -> pendulum.DateTime:
-        return pendulum.from_timestamp(datetime.combine(day, clock, self._zone).timestamp())
+        return pendulum.instance(on_the_clock(day, clock, self._zone))

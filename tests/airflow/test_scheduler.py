@@ -1,0 +1,240 @@
+"""One `serpmart airflow` on a Tokyo workspace, under the real scheduler. The last test stops it."""
+
+import os
+import signal
+import stat
+import sys
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.airflow.server import Server, eventually, free_port
+from tests.support import Shop, cli, event, program, search
+
+pytestmark = pytest.mark.slow
+DAILY, BACKFILL = "serpmart_daily", "serpmart_backfill"
+ONE_DAY = timedelta(days=1)
+
+
+def june(*numbers):
+    return {date(2026, 6, number) for number in numbers}
+
+
+def deliver(shop, days):
+    """A search at each end of every day, so that a day cut in another zone would count differently."""
+    times = [f"{day}T{clock}" for day in days for clock in ("00:10:00", "23:50:00")]
+    shop.deliver("searches", [search(when, when, user=when) for when in times])
+    shop.deliver("events", [event("click", when, user=when, search_id=when) for when in times])
+
+
+def published(shop):
+    rows = shop.rows("select metric_date, searches from mart_search_daily")
+    assert {searches for _, searches in rows} == {2}
+    return {day for day, _ in rows}
+
+
+def clear(airflow, run_id, task):
+    """Have a waiting task try again now."""
+    body = {"dag_run_id": run_id, "task_ids": [task], "dry_run": False, "only_failed": False}
+    airflow.call("POST", f"dags/{DAILY}/clearTaskInstances", **body)
+
+
+def await_state(airflow, run_id, task, state):
+    eventually(lambda: airflow.tasks(DAILY, run_id)[task]["state"] == state)
+
+
+@pytest.fixture(scope="module")
+def due():
+    return datetime.now(ZoneInfo("Asia/Tokyo")) - timedelta(minutes=1)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory, due):
+    folder = tmp_path_factory.mktemp("airflow") / "it's [a] 100% shop"
+    shop = Shop(folder, timezone="Asia/Tokyo", schedule={"at": f"{due:%H:%M}"})
+    deliver(shop, [due.date() - 2 * ONE_DAY])
+    return shop
+
+
+@pytest.fixture(scope="module")
+def airflow(shop):
+    port = free_port()
+    command = [sys.executable, "-m", "serpmart", "airflow", "-w", shop.root, "--port", str(port)]
+    another_airflows = {"AIRFLOW__CORE__EXECUTOR": "CeleryExecutor"}
+    with Server(shop.root, port, command, env=os.environ | another_airflows) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def night(airflow, shop, due):
+    """The first nightly run, whose logs come late. After it, June's logs are delivered for backfills to build."""
+    (run,) = eventually(lambda: airflow.runs(DAILY, "scheduled"))
+    await_state(airflow, run["dag_run_id"], "wait_for_logs", "up_for_reschedule")
+    was_published_early = (shop.root / "warehouse.duckdb").exists()
+    deliver(shop, [due.date() - ONE_DAY, due.date()])
+    clear(airflow, run["dag_run_id"], "wait_for_logs")
+    states = airflow.ended_runs(DAILY, "scheduled", 1)
+    deliver(shop, june(*range(1, 13)))
+    return states, published(shop), was_published_early
+
+
+@pytest.fixture
+def page(airflow, night):
+    """Chromium in UTC, logged in."""
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+        page = browser.new_page(base_url=airflow.url, timezone_id="UTC", locale="en-US", reduced_motion="reduce")
+        page.set_default_timeout(120_000)
+        page.goto("/")
+        page.fill("input[name=username]", "admin")
+        page.fill("input[name=password]", airflow.password)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Report").wait_for()
+        yield page
+        browser.close()
+
+
+def open_trigger_form(page, dag):
+    page.goto(f"/dags/{dag}")
+    page.get_by_role("button", name="Trigger").first.click()
+    return page.get_by_role("dialog").first
+
+
+def test_the_nightly_run_waits_then_publishes_yesterday_and_the_earlier_day(night, due):
+    states, days, was_published_early = night
+    yesterday = due.date() - ONE_DAY
+    assert states == {f"scheduled__{yesterday}": "success"}
+    assert days == {yesterday - ONE_DAY, yesterday}
+    assert not was_published_early
+
+
+def test_a_publish_is_an_event_of_each_mart(airflow, night):
+    events = airflow.call("GET", f"assets/events?source_run_id={next(iter(night[0]))}&limit=100")["asset_events"]
+    assert {"mart_search_daily", "mart_click_ranking_daily", "mart_day_status"} <= {event["name"] for event in events}
+
+
+def test_a_backfill_in_reverse_and_all_at_once_publishes_exactly_its_days(airflow, shop, night):
+    before = published(shop)
+    days = {"from_date": "2026-06-02T00:00:00Z", "to_date": "2026-06-04T00:00:00Z"}
+    airflow.call("POST", "backfills", dag_id=DAILY, run_backwards=True, max_active_runs=10, **days)
+    states = airflow.ended_runs(DAILY, "backfill", 3)
+    assert states == {f"backfill__{day}T10:00:00+00:00": "success" for day in june(2, 3, 4)}
+    assert published(shop) - before == june(2, 3, 4)
+    assert airflow.tasks(DAILY, min(states))["chunk.publish"]["rendered_map_index"] == "2026-06-02"
+
+
+@pytest.mark.parametrize("offset", ["+00:00", "+09:00", "-08:00", "+13:00", "+05:45"])
+def test_a_backfill_from_any_browser_would_run_the_days_picked(airflow, offset):
+    days = {"from_date": f"2026-05-01T00:00:00{offset}", "to_date": f"2026-05-03T23:59:59.999{offset}"}
+    runs = airflow.call("POST", "backfills/dry_run", dag_id=DAILY, **days)["backfills"]
+    starts = [datetime.fromisoformat(run["logical_date"]) for run in runs]
+    assert starts == [datetime(2026, 5, day, tzinfo=ZoneInfo("Asia/Tokyo")) for day in (1, 2, 3)]
+
+
+def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflow, shop, page):
+    before, earlier_runs = published(shop), len(airflow.runs(DAILY, "backfill"))
+    eventually(
+        lambda: all(one["completed_at"] for one in airflow.call("GET", f"backfills?dag_id={DAILY}")["backfills"])
+    )
+
+    latest = shop.root / "reports" / "latest.html"
+    latest.parent.mkdir(exist_ok=True)
+    latest.write_text("<meta charset=utf-8><h1>検索レポート</h1>", encoding="utf-8")
+    page.get_by_role("link", name="Report").click()
+    expect(page.frame_locator("iframe").locator("h1")).to_have_text("検索レポート", timeout=60_000)
+
+    form = open_trigger_form(page, DAILY)
+    form.get_by_text("Backfill", exact=True).click()
+    for bound in ("From", "To"):
+        form.get_by_role("group").filter(has=page.get_by_text(bound, exact=True)).get_by_test_id(
+            "datetime-input"
+        ).click()
+        field = page.get_by_placeholder("YYYY/MM/DD")
+        field.fill("2026/06/06")
+        form.get_by_text("Date Range").click()
+        field.wait_for(state="detached")
+    with page.expect_response("**/api/v2/backfills"):
+        form.get_by_role("button", name="Run Backfill").click()
+
+    form = open_trigger_form(page, BACKFILL)
+    form.locator("#element_first_day").fill("2026-06-08")
+    form.locator("#element_last_day").fill("2026-06-09")
+    with page.expect_response(f"**/api/v2/dags/{BACKFILL}/dagRuns"):
+        form.get_by_role("button", name="Trigger").click()
+    page.close()
+
+    assert set(airflow.ended_runs(DAILY, "backfill", earlier_runs + 1).values()) == {"success"}
+    assert set(airflow.ended_runs(BACKFILL, "manual", 1).values()) == {"success"}
+    assert published(shop) - before == june(6, 8, 9)
+
+
+def test_the_report_needs_the_login_and_says_when_there_is_none(airflow, shop, night):
+    (shop.root / "reports" / "latest.html").unlink(missing_ok=True)
+    assert httpx.get(f"{airflow.url}/serpmart/report", trust_env=False).status_code == 401
+    assert "No report yet" in airflow.client.get("/serpmart/report").text
+
+
+def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflow, shop, night):
+    before, lock = published(shop), shop.root / ".serpmart" / "ingest.lock"
+    lock.unlink(missing_ok=True)
+    lock.mkdir()  # so that opening it fails
+    suite = shop.root / "expectations" / "fct_serp.yml"
+    suite.parent.mkdir()
+    suite.write_text("{ not a suite")
+    try:
+        run_id = airflow.call("POST", f"dags/{DAILY}/dagRuns", logical_date="2026-06-11T00:00:00Z")["dag_run_id"]
+        await_state(airflow, run_id, "ingest", "up_for_retry")
+        lock.rmdir()
+        clear(airflow, run_id, "ingest")
+        assert airflow.ended_runs(DAILY, "manual", 1) == {run_id: "failed"}
+    finally:
+        suite.unlink()
+    assert run_id.startswith("manual__2026-06-11")
+    tasks = airflow.tasks(DAILY, run_id)
+    assert [(tasks[name]["state"], tasks[name]["try_number"]) for name in ("chunk.audit", "finish")] == [
+        ("failed", 1)
+    ] * 2
+    assert not list((shop.root / ".serpmart" / "runs").iterdir())
+    assert published(shop) == before
+
+
+def test_only_our_dags_are_loaded_and_none_is_paused(airflow):
+    assert {dag["dag_id"]: dag["is_paused"] for dag in airflow.call("GET", "dags")["dags"]} == {
+        DAILY: False,
+        BACKFILL: False,
+    }
+
+
+def test_it_listens_on_one_loopback_port(airflow, night):
+    family = {process.pid for process in airflow.family()}
+    sockets = [found for found in psutil.net_connections() if found.pid in family]
+    assert {tuple(found.laddr) for found in sockets if not found.raddr} == {("127.0.0.1", airflow.port)}
+    assert {found.raddr.ip for found in sockets if found.raddr} <= {"127.0.0.1"}
+
+
+def test_secrets_are_the_owners_alone_and_in_no_log(airflow, night):
+    modes = [stat.S_IMODE((airflow.home / name).stat().st_mode) for name in (".", "airflow.cfg", "password.json")]
+    assert modes == [0o700, 0o600, 0o600]
+    logs = airflow.greeting + "".join(log.read_text() for log in airflow.home.rglob("*.log"))
+    assert airflow.password not in logs
+    guess = httpx.post(f"{airflow.url}/auth/token", json={"username": "admin", "password": "admin"}, trust_env=False)
+    assert guess.status_code == 401
+
+
+def test_a_second_airflow_or_a_busy_port_is_refused(airflow, shop, tmp_path):
+    again = cli("airflow", "-w", shop.root, "--port", free_port())
+    assert (again.returncode, "already running" in again.stderr) == (2, True)
+    beside = cli("airflow", "-w", Shop(tmp_path).root, "--port", airflow.port)
+    assert (beside.returncode, "--port" in beside.stderr) == (2, True)
+
+
+def test_ctrl_c_leaves_no_process(airflow):
+    family = airflow.family()
+    assert airflow.stop(signal.SIGINT) == 0
+    assert len(family) >= 3
+    assert not [process for process in family if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]

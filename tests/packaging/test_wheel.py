@@ -1,0 +1,73 @@
+"""The wheel, installed away from the checkout. Its dependencies are this environment's."""
+
+import os
+import re
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+from tests.support import REPOSITORY, cli, program
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={folder}"]
+    subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", f"--target={folder / 'site'}"]
+    subprocess.run([*install, *folder.glob("*.whl")], check=True, capture_output=True)
+    return folder / "site"
+
+
+@pytest.fixture(scope="module")
+def demo(installed, tmp_path_factory):
+    """`serpmart demo` from the wheel, beside someone's folder named demo, with its network calls recorded."""
+    folder = tmp_path_factory.mktemp("elsewhere")
+    (folder / "demo").mkdir()
+    (folder / "demo" / "notes.txt").write_text("mine")
+    trace = [program("strace"), "-f", "--seccomp-bpf", "-e", "trace=%network,execve", "-o", "trace.txt"]
+    command = [*trace, installed / "bin" / "serpmart", "demo"]
+    environment = os.environ | {"PYTHONPATH": str(installed)}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return folder, done.stdout
+
+
+@pytest.mark.slow
+def test_the_demo_takes_14_days_through_the_wheels_dag(demo, installed):
+    folder, printed = demo
+    with duckdb.connect(folder / "demo-2" / "warehouse.duckdb", read_only=True) as db:
+        days = db.sql("select metric_date, searches, ctr from mart_search_daily where surface = 'search'").fetchall()
+    assert len(days) == 14
+    for day, searches, ctr in days:
+        assert re.search(rf"{day} +{searches:,} +{ctr:.1%}", printed)
+    assert str(folder / "demo-2" / "warehouse.duckdb") in printed
+    log = (folder / "demo-2" / ".serpmart" / "airflow" / "demo.log").read_text()
+    assert str(installed / "serpmart" / "_shipped" / "dags") in log
+    assert [path.name for path in (folder / "demo").iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.slow
+def test_the_demo_makes_no_outside_connection(demo):
+    calls = (demo[0] / "trace.txt").read_text()
+    assert '"dags", "test"' in calls  # the trace followed the demo into Airflow
+    assert set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls)) <= {"127.0.0.1", "::1"}
+    assert "htons(53)" not in calls
+
+
+def test_the_wheel_carries_every_shipped_file(installed):
+    for name, pattern in (("dags", "*.py"), ("dbt_project/models", "*.sql"), ("expectations", "*.yml")):
+        ours, theirs = REPOSITORY / name, installed / "serpmart" / "_shipped" / name
+        assert list(ours.rglob(pattern))
+        assert {p.relative_to(ours) for p in ours.rglob(pattern)} == {
+            p.relative_to(theirs) for p in theirs.rglob(pattern)
+        }
+
+
+def test_the_demo_refuses_a_folder_that_holds_anything(tmp_path):
+    (tmp_path / "serpmart.yml").write_text("timezone: Europe/Paris")
+    done = cli("demo", tmp_path)
+    assert (done.returncode, "overwrites nothing" in done.stderr) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["timezone: Europe/Paris"]
