@@ -1,9 +1,62 @@
 """The ledger: which deliveries were read, and which stored files hold rows of which times."""
 
-from collections.abc import Mapping
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+
+from serpmart.days import local_day, wall_to_utc
+from serpmart.workspace import Workspace
+
+REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
+
+# Paths are relative to the state folder, so that a workspace can move.
+_SCHEMA = """
+    begin immediate;
+    create table if not exists counter (version integer not null, rows integer not null);
+    insert into counter select 0, 0 where not exists (select 1 from counter);
+
+    -- A file now in the inbox, as it was last read: under which settings, and as which delivery or why not.
+    create table if not exists seen (name text primary key, stamp text, settings text, delivery_id text, refusal text);
+    -- Content that was accepted. `size` and `head` find it again as the start of a file that has grown.
+    create table if not exists delivery (
+        id text primary key, name text, size integer, head text, settings text,
+        rows_read integer, rows_rejected integer, is_retracted integer not null default 0
+    );
+    create index if not exists delivery_by_head on delivery (head);
+    create index if not exists delivery_by_name on delivery (name);
+    create index if not exists seen_by_delivery on seen (delivery_id);
+
+    -- A stored file, and what it holds. `sketch` samples its search ids, once they have been linked.
+    create table if not exists file (number integer primary key, path text unique, input text, rows integer, sketch text);
+    create table if not exists piece (
+        path text references file (path) on delete cascade, has_zone integer, first_us integer, last_us integer,
+        rows integer, has_logins integer, has_sessions integer, event_types text,
+        -- For impressions without times: the file of searches that lends them this span.
+        searches text references file (path) on delete cascade
+    );
+    create index if not exists piece_by_path on piece (path);
+    create index if not exists piece_by_searches on piece (searches);
+    create table if not exists holding (
+        path text references file (path) on delete cascade, delivery_id text, rows integer
+    );
+    create index if not exists holding_by_path on holding (path);
+    create index if not exists holding_by_delivery on holding (delivery_id);
+    -- Rejected rows by quarter of an hour, which no zone's midnight cuts.
+    create table if not exists rejected (
+        path text references file (path) on delete cascade, input text, has_zone integer, logged_us integer, rows integer
+    );
+    create index if not exists rejected_by_path on rejected (path);
+
+    -- A file that is no longer, or not yet, part of the store, and when it may be deleted.
+    create table if not exists retired (path text primary key, until real);
+    pragma user_version = 1;
+    commit;
+"""
 
 
 @dataclass(frozen=True)
@@ -27,3 +80,76 @@ class Snapshot:
     version: int  # grows with every change to the stored rows
     pieces: list[Piece]
     rejected: Mapping[tuple[date, str], int]  # rows by day and input
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The deliveries that count, and their rows."""
+
+    deliveries: int
+    rows_read: int
+    rows_rejected: int
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace) -> None:
+        self.folder = workspace.state
+        self._zone = workspace.settings.zone
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
+        with closing(sqlite3.connect(self.folder / "ledger.sqlite", timeout=120, isolation_level=None)) as db:
+            db.executescript("pragma foreign_keys = on; pragma secure_delete = on")
+            if db.execute("pragma user_version").fetchone() == (0,):
+                db.executescript(_SCHEMA)
+            db.execute("begin")
+            with db:
+                yield db
+
+    def snapshot(self) -> Snapshot:
+        with self.transaction() as db:
+            (version,) = db.execute("select version from counter").fetchone()
+            pieces = db.execute("""
+                select input, path, has_zone, first_us, last_us, piece.rows, has_logins, has_sessions, event_types
+                from piece join file using (path) order by first_us, path
+            """).fetchall()
+            quarters = db.execute("select input, has_zone, logged_us, sum(rows) from rejected group by 1, 2, 3")
+            rejected: Counter[tuple[date, str]] = Counter()
+            for input, has_zone, logged_us, rows in quarters:
+                rejected[local_day(self._instant(logged_us, has_zone), self._zone), input] += rows
+        return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected))
+
+    def refusals(self) -> list[str]:
+        """A message for each file in the inbox that was refused."""
+        with self.transaction() as db:
+            return [text for (text,) in db.execute("select refusal from seen where refusal is not null order by name")]
+
+    def totals(self) -> Totals:
+        with self.transaction() as db:
+            sums = "count(*), coalesce(sum(rows_read), 0), coalesce(sum(rows_rejected), 0)"
+            return Totals(*db.execute(f"select {sums} from delivery where not is_retracted").fetchone())
+
+    def files(self, input: str) -> list[Path]:
+        """The stored files of an input, or of REJECTS."""
+        with self.transaction() as db:
+            return [self.folder / path for (path,) in db.execute("select path from file where input = ?", [input])]
+
+    def _piece(
+        self,
+        input: str,
+        path: str,
+        has_zone: int,
+        first: int,
+        last: int,
+        rows: int,
+        logins: int,
+        sessions: int,
+        types: str,
+    ) -> Piece:
+        # Around a change of the clocks, the earlier wall time may be the later instant.
+        first, last = sorted((self._instant(first, has_zone), self._instant(last, has_zone)))
+        return Piece(input, self.folder / path, first, last, rows, bool(logins), bool(sessions), json.loads(types))
+
+    def _instant(self, logged_us: int, has_zone: int) -> int:
+        return logged_us if has_zone else wall_to_utc(logged_us, self._zone)

@@ -1,5 +1,68 @@
 """Reading the inbox into the raw store."""
 
-from serpmart.ingest.report import IngestReport
+from collections.abc import Callable
 
-__all__ = ["IngestReport"]
+from serpmart.errors import did_you_mean
+from serpmart.ingest.folders import SELECTS, Folder, log_folders
+from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.linking import link_impressions, needs_linking
+from serpmart.ingest.report import IngestReport
+from serpmart.ingest.store import database, sweep
+from serpmart.ledger import Ledger
+from serpmart.workspace import INBOX_FOLDERS, Workspace
+
+__all__ = ["IngestReport", "ingest"]
+
+
+def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda message: None) -> IngestReport:
+    """Read whatever in the inbox is new, has changed, or was read under other settings."""
+    report = IngestReport()
+    with workspace.lock("ingest"):
+        ledger = Ledger(workspace)
+        sweep(ledger)
+        try:
+            _ingest_logs(workspace, ledger, report, progress)
+        finally:
+            sweep(ledger)
+    return report
+
+
+def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, progress: Callable[[str], None]) -> None:
+    folders, inbox = log_folders(workspace), Inbox(workspace)
+    files = inbox.files()
+    report.warnings += _misplaced(files, [*INBOX_FOLDERS, *folders])
+    unread = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
+    report.warnings += [f"{refusal} It has not changed since." for refusal in ledger.refusals()]
+    if not unread and not needs_linking(ledger):
+        return
+    with database(workspace) as db:
+        from serpmart.ingest.logs import Landing
+
+        landing = Landing(workspace, inbox, db, report, progress)
+        for name, folder in folders.items():
+            if waiting := [file for file in unread if file.folder == name]:
+                landing.land(folder, waiting)
+        if needs_linking(ledger):
+            link_impressions(ledger, db)
+
+
+def _unread(ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]) -> list[InboxFile]:
+    """The files to read. The ledger forgets having seen those that are gone or changed, and keeps their rows."""
+    current = {file.name: (file.name, file.stamp, folders[file.folder].digest) for file in files}
+    with ledger.transaction() as book:
+        seen = set(book.execute("select name, stamp, settings from seen"))
+        book.executemany("delete from seen where name = ?", [row[:1] for row in seen.difference(current.values())])
+    return [file for file in files if current[file.name] not in seen]
+
+
+def _misplaced(files: list[InboxFile], known: list[str]) -> list[str]:
+    strays = sorted({file.folder for file in files if file.folder}.difference(known))
+    warnings = [
+        f"inbox/{name} is not read: no input has that name, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"
+        for name in strays
+    ]
+    if loose := [file.name for file in files if not file.folder]:
+        warnings.append(
+            f"Files directly in the inbox, such as {loose[0]}, are not read: move them to searches/, events/..."
+        )
+    return warnings

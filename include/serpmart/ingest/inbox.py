@@ -28,7 +28,7 @@ class InboxFile:
 
     @property
     def folder(self) -> str:
-        return self.name.split("/")[0]
+        return self.name.rpartition("/")[0].split("/")[0]
 
 
 class Inbox:

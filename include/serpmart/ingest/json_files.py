@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from serpmart.errors import DataError
 from serpmart.ingest.content import FAULT, MAX_LINE_BYTES, TEXT, TOO_LONG, Content, block, decoded, fold, open_utf8
+from serpmart.ingest.layout import show_block
 
 _READ_BYTES = 4_000_000
 _MAX_DOCUMENT_BYTES = 100_000_000
@@ -37,7 +38,8 @@ def open_json(
     folded = set(map(fold, expected))
     if not expected or not keys or required - keys or any(fold(key) in folded for key in keys.difference(expected)):
         for rows in blocks():
-            found = db.from_arrow(rows).select(f"unnest(try(json_keys({TEXT})))").distinct().fetchall()
+            show_block(db, rows)
+            found = db.execute(f"select distinct unnest(try(json_keys({TEXT}))) from block").fetchall()
             keys.update(key for (key,) in found)
     return Content(tuple(sorted(keys)), blocks, is_json=True)
 

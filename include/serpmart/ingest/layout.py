@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import duckdb
+import pyarrow as pa
 
 from serpmart.engines.sql import identifier, literal
 from serpmart.ingest.content import FAULT, TEXT
@@ -20,13 +21,29 @@ class Layout:
     lists: tuple[str, ...] = ()
 
 
-def select_text(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str = "", row_text: bool = True) -> str:
+class _Stream:
+    """Given a table itself, DuckDB would scan it through pyarrow.dataset, which is slow to import and to start."""
+
+    def __init__(self, rows: pa.Table) -> None:
+        self._rows = rows
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._rows.__arrow_c_stream__(requested_schema)
+
+    def __arrow_c_schema__(self) -> object:
+        return self._rows.schema.__arrow_c_schema__()
+
+
+def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table, name: str = "block") -> None:
+    db.register(name, _Stream(rows))
+
+
+def select_text(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str = "") -> str:
     """The query that takes the layout's columns, FAULT and TEXT from the registered `block`.
 
-    `carried` lists more columns to select, with a trailing comma. Without `row_text`, TEXT is NULL for a table's whole
-    rows, which saves writing each as JSON.
+    `carried` lists more columns to select, with a trailing comma.
     """
-    return _from_json(layout, carried) if layout.is_json else _from_table(db, layout, carried, row_text)
+    return _from_json(layout, carried) if layout.is_json else _from_table(db, layout, carried)
 
 
 def _json_path(steps: Sequence[str]) -> str:
@@ -65,7 +82,7 @@ def _from_json(layout: Layout, carried: str) -> str:
         )"""
 
 
-def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str, row_text: bool) -> str:
+def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> str:
     types = [kind.id for kind in db.sql("from block").types]
 
     def value(name: str, paths: tuple[tuple[str, ...], ...]) -> str:
@@ -94,11 +111,11 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str, row
     is_row = (
         f"case when {TEXT} is not null and {FAULT} is not null then true else {_any(filled)} and {_any(differs)} end"
     )
-    text = f"coalesce({TEXT}, {row_json(layout)})" if row_text else TEXT
+    text = f"coalesce({TEXT}, {_row_json(layout)})"
     return f"select {carried} {columns} {FAULT}, {text} as {TEXT} from block where {is_row}"
 
 
-def row_json(layout: Layout) -> str:
+def _row_json(layout: Layout) -> str:
     pairs = ", ".join(f"{literal(name)}, c{n}" for n, name in enumerate(layout.names))
     return f"cast(json_object({pairs}) as varchar)"
 

@@ -27,7 +27,7 @@ from serpmart.ingest.content import (
     open_bytes,
     open_utf8,
 )
-from serpmart.ingest.layout import Layout, select_text
+from serpmart.ingest.layout import Layout, select_text, show_block
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
@@ -76,9 +76,9 @@ def read_table(
         columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
         db.execute(f"create or replace temp table {identifier(table)} ({columns})")
         for rows in content.blocks():
-            db.register("block", rows.combine_chunks())
+            show_block(db, rows.combine_chunks())
             db.execute(f"insert into {identifier(table)} {select_text(db, layout)}")
-        db.unregister("block")
+        db.execute("drop view if exists block")
     present = set(map(fold, content.names))
     return [name for name, paths in layout.sources if any(fold(path[0]) in present for path in paths)]
 

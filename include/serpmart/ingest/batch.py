@@ -1,0 +1,177 @@
+"""Reading deliveries into raw rows and rejects. Rows of many small files share one query."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.config import Settings
+from serpmart.config.inputs import Reading, UbiReading
+from serpmart.errors import DataError
+from serpmart.ingest import ubi
+from serpmart.ingest.content import TEXT, Content
+from serpmart.ingest.deliveries import Delivery
+from serpmart.ingest.folders import SELECTS, Folder
+from serpmart.ingest.layout import Layout, select_text, show_block
+from serpmart.ingest.reading import Wanted, explained, locate, open_content
+from serpmart.ingest.selects import Reshaping
+from serpmart.ingest.shapes import raw_rows, shape
+from serpmart.ingest.writer import DayWriter
+from serpmart.ledger import REJECTS
+
+_QUERY_BYTES = 32_000_000
+_MAX_ROW_TEXT = 20_000
+_DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
+
+
+@dataclass(frozen=True)
+class _Route:
+    """Blocks with the same route take the same query."""
+
+    input: str  # or "ubi"
+    layout: Layout
+    schema: pa.Schema
+
+
+class Batch:
+    """Deliveries of one folder. It counts each one's rows, and gives a refusal to those that it can't read."""
+
+    def __init__(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        select_db: Callable[[], duckdb.DuckDBPyConnection],
+        settings: Settings,
+        folder: Folder,
+        writer: DayWriter,
+        first_row_id: int,
+    ) -> None:
+        self._db, self._select_db, self._settings, self._folder, self._writer = db, select_db, settings, folder, writer
+        self.next_row_id = first_row_id
+        self._deliveries: dict[str, Delivery] = {}
+        self._waiting: dict[_Route, list[tuple[Delivery, pa.Table]]] = defaultdict(list)
+        self._waiting_bytes = 0
+        self._typical_times: dict[str, tuple[int, bool]] = {}
+
+    def read(self, deliveries: Iterable[Delivery]) -> None:
+        for delivery in deliveries:
+            self._deliveries[delivery.id] = delivery
+            try:
+                with explained():
+                    self._reshape(delivery) if self._folder.selects else self._read(delivery)
+            except DataError as error:
+                delivery.refusal = str(error)
+        self._flush()
+
+    @cached_property
+    def _reading(self) -> Reading:
+        """A SELECT gives serpmart's own names, pages and positions."""
+        reading = self._folder.reading
+        return Reading(date_format=reading.date_format) if self._folder.selects else reading
+
+    def _wanted(self, input: str) -> Wanted:
+        if input == "ubi":
+            return ubi.wanted(self._settings.segments)
+        return shape(input, self._settings, self._reading).wanted()
+
+    def _read(self, delivery: Delivery) -> None:
+        input = self._folder.name
+        self._add(delivery, input, open_content(self._db, delivery.copy, self._wanted(input), self._reading))
+
+    def _reshape(self, delivery: Delivery) -> None:
+        reshaping = Reshaping(self._select_db(), delivery.copy, delivery.file.name, self._folder.reading)
+        for input, query in self._folder.selects.items() if reshaping.has_columns else ():
+            self._add(delivery, input, reshaping.result(f"{SELECTS}/{self._folder.name}/{input}.sql", query))
+        if faults := reshaping.faults():
+            self._add(delivery, next(iter(self._folder.selects)), Content((), lambda: iter([faults])))
+
+    def _add(self, delivery: Delivery, input: str, content: Content) -> None:
+        layout = locate(content, self._wanted(input), self._reading)
+        for rows in content.blocks():
+            self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
+            self._waiting_bytes += rows.nbytes
+            if self._waiting_bytes > _QUERY_BYTES:
+                self._flush()
+
+    def _flush(self) -> None:
+        for route, blocks in self._waiting.items():
+            self._convert_or_blame(route, blocks)
+        self._waiting.clear()
+        self._waiting_bytes = 0
+
+    def _convert_or_blame(self, route: _Route, blocks: list[tuple[Delivery, pa.Table]]) -> None:
+        try:
+            self._convert(route, blocks)
+        except _DAMAGE as error:
+            if len(blocks) == 1:
+                blocks[0][0].refusal = f"it can't be read: {str(error)[:300]}"
+                return
+            self._convert_or_blame(route, blocks[: len(blocks) // 2])
+            self._convert_or_blame(route, blocks[len(blocks) // 2 :])
+
+    def _convert(self, route: _Route, blocks: list[tuple[Delivery, pa.Table]]) -> None:
+        block = pa.concat_tables(
+            rows.append_column("delivery_id", pa.repeat(delivery.id, len(rows))) for delivery, rows in blocks
+        )
+        first_id = self.next_row_id
+        block = block.append_column("row_id", pa.array(np.arange(first_id, first_id + len(block))))
+        show_block(self._db, block)
+        texts = select_text(self._db, route.layout, carried="row_id, delivery_id,")
+        results = {input: self._db.sql(query).to_arrow_table() for input, query in self._queries(route, texts).items()}
+        self.next_row_id += len(block)
+        for rows in results.values():
+            self._count(rows)
+        for input, rows in results.items():
+            if rows["reason"].null_count < len(rows):
+                rejected = rows.filter(rows["reason"].is_valid())
+                show_block(self._db, block.take(pc.subtract(rejected["row_id"], first_id)))
+                self._reject(input, rejected, texts)
+                rows = rows.filter(rows["reason"].is_null())
+            self._writer.write(input, rows.drop_columns("reason"))
+
+    def _queries(self, route: _Route, texts: str) -> dict[str, str]:
+        reading, settings = self._reading, self._settings
+        if isinstance(reading, UbiReading):
+            return {
+                input: raw_rows(shape(input, settings, reading, ubi.SEGMENTS), source, (), settings, reading)
+                for input, source in ubi.sources(texts, reading).items()
+            }
+        source = (
+            f"select *, {getattr(reading, 'position_base', 1)} as position_base, null as position_group from ({texts})"
+        )
+        described = self._db.sql(texts)
+        lists = [name for name, kind in zip(described.columns, described.types, strict=True) if kind.id == "list"]
+        return {route.input: raw_rows(shape(route.input, settings, reading), source, lists, settings, reading)}
+
+    def _count(self, rows: pa.Table) -> None:
+        show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
+        counts = "select delivery_id, reason, has_zone, count(*), quantile_disc(logged_us, 0.5) from block group by all"
+        for id, reason, has_zone, count, middle in self._db.execute(f"{counts} order by count(*) desc").fetchall():
+            self._deliveries[id].rows_read += count
+            if reason:
+                self._deliveries[id].reasons[reason] += count
+            if middle:
+                self._typical_times.setdefault(id, (middle, has_zone))
+
+    def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
+        """`block` holds these rows as they were read."""
+        ids = rows["delivery_id"].unique().to_pylist()
+        times = [self._typical_times.get(id, (None, True)) for id in ids]
+        files = {
+            "delivery_id": ids,
+            "file": [self._deliveries[id].file.name for id in ids],
+            "typical_us": pa.array([us for us, _ in times], pa.int64()),
+            "typical_zone": [has_zone for _, has_zone in times],
+        }
+        show_block(self._db, pa.table(files), "files")
+        show_block(self._db, rows.select(["row_id", "delivery_id", "logged_us", "has_zone", "reason"]), "reasons")
+        query = f"""
+            select
+                delivery_id, file, '{input}' as input, coalesce(logged_us, typical_us) as logged_us,
+                if(logged_us is null, typical_zone, has_zone) as has_zone, reason, {TEXT}[:{_MAX_ROW_TEXT}] as row_text
+            from reasons join files using (delivery_id) join (select row_id, {TEXT} from ({texts})) using (row_id)"""
+        self._writer.write(REJECTS, self._db.sql(query).to_arrow_table())

@@ -1,0 +1,107 @@
+"""What SQL can't do, as functions that DuckDB calls on batches. Each works on distinct values only."""
+
+import json
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.queries import normalize_query
+
+# RE2 keeps to its fast automaton with this many patterns at a time, and not with the whole list.
+_PATTERNS_AT_ONCE = 400
+_UNNAMED_EXPERIMENT = "default"
+
+
+def install(db: duckdb.DuckDBPyConnection) -> None:
+    def define(name: str, function: Callable[[pa.ChunkedArray], pa.Array], returns: str) -> None:
+        db.create_function(name, function, ["varchar"], returns, type="arrow", null_handling="special")  # type: ignore[call-overload]
+
+    define("normal_query", _on_distinct(normalize_query), "varchar")
+    define("normal_filters", _on_distinct(_normal_filters), "varchar")
+    define("experiments_json", _on_distinct(_experiments_json), "varchar")
+    define("is_crawler", _crawler_test(), "boolean")
+
+
+def _on_distinct(function: Callable[[str], str | None]) -> Callable[[pa.ChunkedArray], pa.Array]:
+    remembering = lru_cache(200_000)(function)
+
+    def apply(values: pa.ChunkedArray) -> pa.Array:
+        coded = values.combine_chunks().dictionary_encode()
+        return pa.array(list(map(remembering, coded.dictionary.to_pylist())), pa.string()).take(coded.indices)
+
+    return apply
+
+
+def _crawler_test() -> Callable[[pa.ChunkedArray], pa.Array]:
+    verdicts: dict[str, bool] = {}
+
+    def apply(agents: pa.ChunkedArray) -> pa.Array:
+        coded = agents.combine_chunks().dictionary_encode()
+        distinct = coded.dictionary.to_pylist()
+        if new := [agent for agent in distinct if agent not in verdicts]:
+            matches = [pc.match_substring_regex(pa.array(new), pattern).to_pylist() for pattern in _crawler_patterns()]
+            verdicts.update(zip(new, map(any, zip(*matches, strict=True)), strict=True))
+        return pa.array([verdicts[agent] for agent in distinct], pa.bool_()).take(coded.indices)
+
+    return apply
+
+
+@cache
+def _crawler_patterns() -> list[str]:
+    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
+
+    patterns = [crawler["pattern"] for crawler in CRAWLER_USER_AGENTS_DATA]
+    return ["|".join(patterns[n : n + _PATTERNS_AT_ONCE]) for n in range(0, len(patterns), _PATTERNS_AT_ONCE)]
+
+
+def _normal_filters(text: str) -> str | None:
+    """JSON with its keys and chosen values sorted and its unset filters dropped; other text with its `&` parts sorted."""
+    try:
+        filters = _sorted(json.loads(text))
+    except (ValueError, RecursionError):
+        return "&".join(sorted(text.split("&")))
+    if not isinstance(filters, dict | list):
+        return None if filters is None else text
+    return json.dumps(filters, ensure_ascii=False, sort_keys=True, separators=(",", ":")) if filters else None
+
+
+def _sorted(value: object) -> object:
+    if isinstance(value, dict):
+        inner = {key: _sorted(one) for key, one in value.items()}
+        return {key: one for key, one in inner.items() if one not in (None, "", [], {})}
+    if isinstance(value, list):
+        # A pair of numbers is a range, whose order matters.
+        return sorted(value) if all(isinstance(one, str) for one in value) else list(map(_sorted, value))
+    return value
+
+
+def _experiments_json(pair: str) -> str | None:
+    """A JSON object from `[experiment, variant]`: two names, two lists, or an object and nothing. None if they clash."""
+    try:
+        names, variants = map(_names, json.loads(pair))
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(names, dict):
+        arms = {name: variant for name, variant in names.items() if variant not in (None, "")}
+    elif isinstance(variants, dict):
+        return None
+    else:
+        names = names or [_UNNAMED_EXPERIMENT] * len(variants)
+        variants = variants or [None] * len(names)
+        arms = dict(zip(map(_label, names), variants, strict=False))
+        if not len(arms) == len(names) == len(variants):
+            return None
+    return json.dumps({name: None if arms[name] is None else _label(arms[name]) for name in sorted(arms)})
+
+
+def _names(text: str | None) -> list | dict:
+    if text and text.startswith(("[", "{")):
+        return json.loads(text)
+    return text.split("|") if text else []
+
+
+def _label(value: object) -> str:
+    return value.strip() if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,96 @@
+"""OpenSearch User Behavior Insights, 1.0 to 1.3: its queries and events as searches, impressions and events."""
+
+from collections.abc import Mapping, Sequence
+
+from serpmart.config.inputs import UbiReading
+from serpmart.engines.sql import identifier, literal
+from serpmart.ingest import parse
+from serpmart.ingest.content import FAULT
+from serpmart.ingest.reading import Wanted
+
+FACET_REQUEST = "a facet request (size 0), not a search"
+SEGMENTS = ("application",)
+
+_BULK_ACTIONS = ("index", "create", "delete")
+_OF_QUERIES = ("total_hits", "filters", "sort", "surface", "latency_ms", "ranker", "experiment", "variant", "teams")
+_OF_EVENTS = ("event_id", "dwell_ms", "quantity", "revenue")
+_PATHS = {
+    **{name: f"query_attributes.{name}" for name in (*_OF_QUERIES, "experiments", "user_agent", "is_failed")},
+    **{name: f"event_attributes.{name}" for name in _OF_EVENTS},
+    **{f"bulk_{action}": action for action in _BULK_ACTIONS},
+    "search_id": "query_id",
+    "query": "user_query",
+    "request": "query",
+    "item_ids": "query_response_hit_ids",
+    "object_ids": "query_response_object_ids",
+    "type": "action_name",
+    "item_id": "event_attributes.object.object_id",
+    "position": "event_attributes.position.ordinal",
+    "order_id": "event_attributes.object.transaction_id",
+    "dwell_seconds": "event_attributes.dwell_time",
+    "inner_session_id": "event_attributes.session_id",
+}
+
+
+def wanted(segments: Sequence[str]) -> Wanted:
+    optional = ("user_id", "client_id", "session_id", *SEGMENTS, *_PATHS)
+    paths = _PATHS | {name: f"query_attributes.{name}" for name in segments if name not in optional}
+    return Wanted(["timestamp"], list(dict.fromkeys([*optional, *paths])), paths=paths)
+
+
+def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
+    """For each input, the query that takes its rows from `texts`, a query with the wanted columns."""
+    is_bulk_action = " or ".join(f"bulk_{action} is not null" for action in _BULK_ACTIONS)
+    base = _position_base(reading.position_base)
+    rows = f"""
+        select
+            * replace (coalesce(nullif(session_id, ''), inner_session_id) as session_id),
+            {base} as position_base,
+            case when {base} is null then coalesce(nullif(application, ''), 'ubi') end as position_group,
+            case
+                when type is null then 'searches'
+                when lower(type) = 'impression' and search_id <> '' and item_id <> '' and position <> '' then 'impressions'
+                else 'events'
+            end as _input
+        from ({texts})
+        where timestamp is not null or not ({is_bulk_action})"""
+
+    def requested(key: str) -> str:
+        return f"try_cast(try(json_extract_string(request, '$.{key}')) as int)"
+
+    # OpenSearch leaves `size` out of the request where it is 10.
+    size = f"coalesce({requested('size')}, case when {requested('from')} > 0 then 10 end)"
+    return {
+        "searches": f"""
+            select
+                * replace (
+                    coalesce(item_ids, object_ids) as item_ids,
+                    coalesce({FAULT}, case when {size} = 0 then {literal(FACET_REQUEST)} end) as {FAULT}
+                ),
+                timestamp as searched_at,
+                cast(null as varchar) as page,
+                cast({size} as varchar) as page_size,
+                cast({requested("from")} as varchar) as {identifier("offset")}
+            from ({rows}) where _input = 'searches'""",
+        "impressions": f"""
+            select *, timestamp as shown_at, 'true' as is_viewed,
+                cast(null as varchar) as team, cast(null as varchar) as propensity
+            from ({rows}) where _input = 'impressions'""",
+        # On other events than an exit, dwell_time is the time spent on the page before the event.
+        "events": f"""
+            select
+                * replace (
+                    regexp_replace(lower(type), '^.+_(filter|sort)$', '\\1') as type,
+                    coalesce(dwell_ms, case when lower(type) in ('page_exit', 'dwell')
+                        then cast(1000 * {parse.number("dwell_seconds")} as varchar) end) as dwell_ms
+                ),
+                timestamp as occurred_at
+            from ({rows}) where _input = 'events'""",
+    }
+
+
+def _position_base(base: int | Mapping[str, int]) -> str:
+    if isinstance(base, int):
+        return str(base)
+    cases = "".join(f"when application = {literal(name)} then {first} " for name, first in base.items())
+    return f"case {cases}end" if cases else "cast(null as int)"
