@@ -212,3 +212,9 @@ def test_a_deleted_warehouse_comes_back(shop):
     shop.workspace.warehouse.unlink()
     refresh(shop.workspace, TABLES)
     assert_everywhere(shop, ROWS)
+
+
+def test_a_readers_filter_on_the_day_skips_other_files_and_holds_under_a_window(shop):
+    publish_rows(shop, [(day(number), "a", 1) for number in (1, 2, 3)])
+    Lake(shop.workspace).files(LARGE, day(3))[0].write_text("A query that opens this file fails.")
+    assert shop.rows(f"select sum(n) over (partition by name) from mart_large where metric_date = '{day(2)}'") == [(1,)]

@@ -92,14 +92,14 @@ class DuckEngine(Engine):
     def frame(self, query: str) -> "pd.DataFrame":
         return self.db.execute(query).df(date_as_object=True)
 
-    def scan(self, table: Table, files: Sequence[Path], are_alike: bool = False) -> str:
-        """The query that reads a table's files. Where all have the same columns, planning opens only the first."""
+    def scan(self, table: Table, files: Sequence[Path]) -> str:
+        """The query that reads a table's files."""
         if not files:
             return self.no_rows(table)
         layout = "hive_partitioning = false"
         if table.is_partitioned:
             layout = f"hive_partitioning = true, hive_types = {{{literal(table.day_column)}: date}}"
-        stored = f"select * from read_parquet({file_list(files)}, {layout}, union_by_name = {literal(not are_alike)})"
+        stored = f"select * from read_parquet({file_list(files)}, {layout}, union_by_name = true)"
         found = set(self.db.sql(stored).columns)
         absent = "".join(f", null as {identifier(name)}" for name in table.column_names if name not in found)
         return self.typed(table.columns, f"select *{absent} from ({stored})")

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -35,10 +35,10 @@ class Lake:
         """Commit all that the block does, or nothing where it raises."""
         with self._exclusively() as (manifest, scratch):
             self._folder.mkdir(exist_ok=True)
-            with closing(Publish(self._workspace, manifest, scratch)) as publish:
-                publish.declare(tables)
-                yield publish
-                publish.commit()
+            publish = Publish(self._workspace, manifest, scratch)
+            publish.declare(tables)
+            yield publish
+            publish.commit()
             roll_out(self._workspace, manifest, scratch)
 
     def settle(self, tables: dict[str, Table]) -> None:

@@ -5,20 +5,17 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
-from serpmart.engines.sql import identifier, is_in
+from serpmart.engines.sql import identifier
 from serpmart.publish.durable import flush
 from serpmart.publish.manifest import WHOLE, DataFile, Manifest, StoredTable, as_stored
+from serpmart.publish.merge import merge_days
 from serpmart.publish.scan import open_duck, scan
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
-
-if TYPE_CHECKING:
-    from serpmart.engines.duck import DuckEngine
 
 
 class Publish:
@@ -68,14 +65,6 @@ class Publish:
             list(pool.map(flush, [*self._added, *folders]))
         self._manifest.write(self._lake)
 
-    def close(self) -> None:
-        if "_engine" in vars(self):
-            self._engine.close()
-
-    @cached_property
-    def _engine(self) -> "DuckEngine":
-        return open_duck(self._workspace, self._scratch)
-
     def _redeclare(self, stored: StoredTable, table: Table) -> None:
         before = stored.table
         stored.changed_by = self._manifest.publish_id
@@ -83,14 +72,15 @@ class Publish:
             stored.table = table
             return
         absent = "".join(f", null as {identifier(n)}" for n in table.column_names if n not in before.column_names)
-        rows = f"select *{absent} from ({scan(self._engine, self._lake, stored)})"
         folder = self._scratch / uuid4().hex
-        days = []
-        if table.is_partitioned:
-            days = [
-                day for (day,) in self._engine.db.sql(f"select distinct {table.day_column} from ({rows})").fetchall()
-            ]
-        self._engine.write(table, rows, folder, days)
+        with open_duck(self._workspace, self._scratch) as engine:
+            rows = f"select *{absent} from ({scan(engine, self._lake, stored)})"
+            days = (
+                engine.db.sql(f"select distinct {table.day_column} from ({rows})").fetchall()
+                if table.is_partitioned
+                else []
+            )
+            engine.write(table, rows, folder, [day for (day,) in days])
         self._drop(stored, None)
         stored.table = table
         self.replace(table, None, sorted(folder.rglob("*.parquet")))
@@ -106,18 +96,10 @@ class Publish:
 
     def _merge_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
         """A small table is one file, written anew."""
-        table = stored.table
-        rows = self._engine.scan(table, files)
-        if days is not None:
-            is_replaced = is_in(identifier(str(table.day_column)), days)
-            rows = f"select * from ({rows}) where {is_replaced}"
-            if stored.files:
-                rows += f" union all select * from ({scan(self._engine, self._lake, stored)}) where not ({is_replaced})"
-        folder = self._scratch / uuid4().hex
-        self._engine.write(table, rows, folder, ())
+        merged = self._scratch / f"{uuid4().hex}.parquet"
+        merge_days(stored.table, days, files, stored.paths(self._lake), merged)
         self._drop(stored, None)
-        for file in folder.iterdir():
-            self._add(stored, WHOLE, file)
+        self._add(stored, WHOLE, merged)
         self._stamp(stored, days)
 
     def _drop(self, stored: StoredTable, days: set[str] | None) -> None:
