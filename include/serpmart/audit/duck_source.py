@@ -39,7 +39,7 @@ class DuckSource:
             execution = SqlAlchemyExecutionEngine(engine=database, create_temp_table=False)
             execution.dialect_module = postgresql
             execution.get_inspector = lambda: self  # type: ignore[method-assign, assignment, return-value]
-            batch = Batch(data=SqlAlchemyBatchData(execution, table_name=relation))
+            batch = Batch(data=SqlAlchemyBatchData(execution, table_name=relation))  # type: ignore[arg-type]
             yield _QuietValidator(execution, batches=[batch])
         finally:
             database.dispose()

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints, ValidationError, field_validator
 from serpmart.config.alerts import Alerts
 from serpmart.config.audit import Audit
 from serpmart.config.base import Section
+from serpmart.config.breakdowns import Breakdowns
 from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.definitions import Definitions, EventKinds
 from serpmart.config.experiments import Experiments
@@ -41,10 +42,12 @@ class Settings(Section):
     """Your own metrics, such as {deep_rate: {numerator: pagings > 0}}."""
     audit: Audit = Field(default_factory=Audit)
     """When a day is blocked or warned about."""
+    breakdowns: Breakdowns = Field(default_factory=Breakdowns)
+    """Returning users."""
     offline: Offline = Field(default_factory=Offline)
     """Evaluation against judgments."""
     merchandising: Merchandising = Field(default_factory=Merchandising)
-    """Exposure, targets and returning users."""
+    """Exposure and targets."""
     experiments: Experiments = Field(default_factory=Experiments)
     """A/B tests and interleaving."""
     alerts: Alerts = Field(default_factory=Alerts)

@@ -14,8 +14,18 @@ _MODULES = (
     "dimension",
     # Click ranking and offline evaluation
     "click_ranking",
+    # What was shown, which the query and merchandising marts both read
+    "item_daily",
     # Breakdowns, periods and retention
+    "query_daily",
+    "segment_daily",
+    "user_days",
+    "search_period",
+    "retention_daily",
     # Merchandising and system health
+    "exposure_daily",
+    "attribute_daily",
+    "system_daily",
     # Experiments
     "experiments",
     # Alerts and the work list
