@@ -8,9 +8,7 @@ from zoneinfo import ZoneInfo
 
 from serpmart.config import Settings
 from serpmart.days import DAY, HOUR, MINUTE, SECOND, from_micros
-
-_KATAKANA = "".join(map(chr, [*range(ord("ァ"), ord("ヶ") + 1), ord("ヽ"), ord("ヾ")]))
-_HIRAGANA = "".join(chr(ord(letter) - (ord("ァ") - ord("ぁ"))) for letter in _KATAKANA)
+from serpmart.queries import HIRAGANA, KATAKANA
 
 
 def dbt_variables(
@@ -25,7 +23,7 @@ def dbt_variables(
         "earlier_kinds": sorted(earlier_kinds),
         "placeholder_ids": [name.lower() for name in defined.placeholder_ids],
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
-        "fold_kana": defined.fold_kana and {"katakana": _KATAKANA, "hiragana": _HIRAGANA},
+        "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
         "bot_serps_per_day": defined.bot_serps_per_day,
         "limits": {
             "typing": round(defined.typing_seconds * SECOND),

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from serpmart.errors import did_you_mean
+from serpmart.ingest.collections import ingest_collections
 from serpmart.ingest.folders import SELECTS, Folder, log_folders
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.linking import link_impressions, needs_linking
+from serpmart.ingest.reference import ingest_reference
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import database, sweep
 from serpmart.ledger import Ledger
@@ -22,6 +24,8 @@ def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda messag
         sweep(ledger)
         try:
             _ingest_logs(workspace, ledger, report, progress)
+            ingest_reference(workspace, report)
+            ingest_collections(workspace, report)
         finally:
             sweep(ledger)
     return report

@@ -14,6 +14,9 @@ _MODULES = (
     "dimension",
     # Click ranking and offline evaluation
     "click_ranking",
+    "offline",
+    "predictions",
+    "click_judgments",
     # What was shown, which the query and merchandising marts both read
     "item_daily",
     # Breakdowns, periods and retention

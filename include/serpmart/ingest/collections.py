@@ -1,0 +1,140 @@
+"""Reading `judgments` and `runs` into the collection store."""
+
+import hashlib
+import re
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from serpmart.collection_store import CollectionStore, Entry
+from serpmart.engines.sql import literal
+from serpmart.errors import DataError, UsageError
+from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.report import IngestReport
+from serpmart.ingest.store import database
+from serpmart.queries import normalize_query
+from serpmart.workspace import Workspace
+
+DEFAULT_COLLECTION = "default"
+_FOLDERS: tuple[Literal["judgments", "runs"], ...] = ("judgments", "runs")
+_DATED_FOLDER = re.compile(r"(?:\w+=)?(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)")
+_EXTENSION = re.compile(r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.gz)?$", re.IGNORECASE)
+
+
+def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
+    """A file with one bad row is refused whole, as a lost label would shift every score. Its last good rows stay."""
+    inbox, store = Inbox(workspace), CollectionStore(workspace)
+    present: dict[str, Entry] = {}
+    for folder in _FOLDERS:
+        how = workspace.settings.inputs.reading(folder).model_dump_json(exclude_none=True)
+        for file in inbox.files(folder):
+            known = store.entries.get(file.name)
+            try:
+                if not known or known.stamp != file.stamp + how:
+                    name, day = _place(file)
+                    _refuse_second_run(file, name, day, present)
+                    with inbox.local(file) as path:
+                        content = _digest(path, folder + how)
+                        if not known or known.content != content:
+                            _store(workspace, file, path, store.path(content), report)
+                    known = Entry(folder=folder, name=name, day=day, stamp=file.stamp + how, content=content)
+            except (DataError, UsageError, PermissionError) as error:
+                report.refused.append(str(error))
+            if known:
+                present[file.name] = known
+    entries = _history(store.entries, present) | present
+    if entries != store.entries:
+        store.replace(entries)
+        _warn_of_unscored_runs(workspace, {n: e for n, e in present.items() if e != store.entries.get(n)}, report)
+
+
+def _place(file: InboxFile) -> tuple[str, date | None]:
+    """The collection or system that a file's path names, and the day of its dated folder."""
+    _, *folders, base = file.name.split("/")
+    day = None
+    for folder in folders:
+        if dated := _DATED_FOLDER.fullmatch(folder):
+            try:
+                day = date(*map(int, dated.groups()))
+            except ValueError:
+                raise DataError(f"{file.name}: the folder {folder} is not a day such as 2026-12-01.") from None
+    named = [folder for folder in folders if not _DATED_FOLDER.fullmatch(folder)]
+    if file.folder == "judgments":
+        return named[0] if named else DEFAULT_COLLECTION, day
+    return "/".join([*named, _EXTENSION.sub("", base, count=1)]), day
+
+
+def _refuse_second_run(file: InboxFile, name: str, day: date | None, present: dict[str, Entry]) -> None:
+    for other, entry in present.items():
+        if (entry.folder, entry.name, entry.day) == (file.folder, name, day) and file.folder == "runs":
+            raise DataError(f"{file.name}: {other} is already the run of '{name}'. Rename or remove one of them.")
+
+
+def _history(stored: dict[str, Entry], present: dict[str, Entry]) -> dict[str, Entry]:
+    """Dated files outlive a tidying of the inbox, unless they were renamed or something else now has their place."""
+    places = {(entry.name, entry.day, entry.folder) for entry in present.values()}
+    contents = {(entry.content, entry.day) for name, entry in present.items() if name not in stored}
+    return {
+        name: entry
+        for name, entry in stored.items()
+        if entry.day
+        and (entry.name, entry.day, entry.folder) not in places
+        and (entry.content, entry.day) not in contents
+    }
+
+
+def _digest(path: Path, how: str) -> str:
+    with path.open("rb") as stream:
+        return hashlib.sha256(hashlib.file_digest(stream, "sha256").digest() + how.encode()).hexdigest()[:24]
+
+
+def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, report: IngestReport) -> None:
+    import pyarrow as pa
+
+    from serpmart.offline.roles import JUDGMENTS, RUN
+    from serpmart.offline.sources import Reader
+
+    target.parent.mkdir(exist_ok=True)
+    with database(workspace) as db:
+
+        def keep(rows: str, has_ids: bool) -> None:
+            query_id = "query_id" if has_ids else "cast(null as varchar) as query_id"
+            db.execute(f"create or replace table given as select query, {query_id}, item_id, value from ({rows})")
+
+        reader = Reader(db, target.parent, report.warnings.append, workspace.settings.inputs.reading(file.folder))
+        reader.read(path, file.name, JUDGMENTS if file.folder == "judgments" else RUN, keep)
+        spellings = "select query from given union select query_id from given where query_id is not null"
+        typed = [query for (query,) in db.execute(spellings).fetchall()]
+        normal = pa.array(map(normalize_query, typed), pa.string())
+        db.register("spellings", pa.table({"typed": pa.array(typed, pa.string()), "normal": normal}))
+        rows = f"""
+            select {literal(target.stem)} as content, texts.normal as query, ids.normal as query_id, item_id, value
+            from given
+            join spellings as texts on texts.typed = given.query
+            left join spellings as ids on ids.typed = given.query_id"""
+        draft = target.with_suffix(".draft")
+        ((count,),) = db.execute(f"copy ({rows}) to {literal(draft)} (format parquet)").fetchall()
+    draft.replace(target)
+    report.files += 1
+    report.rows_read += count
+    if not count:
+        report.warnings.append(f"{file.name} holds no rows.")
+
+
+def _warn_of_unscored_runs(workspace: Workspace, fresh: dict[str, Entry], report: IngestReport) -> None:
+    from serpmart.engines.duck import DuckEngine
+    from serpmart.offline.delivered import attach_judgments, run_rows
+
+    store = CollectionStore(workspace)
+    for name, run in fresh.items():
+        if run.folder != "runs":
+            continue
+        if not run.day:
+            report.warnings.append(f"{name} is in no dated folder, so it is scored on every day built from now on.")
+        day = run.day or date.max
+        with database(workspace) as db:
+            engine = DuckEngine(db)
+            if not attach_judgments(engine, store, workspace.settings, [day]):
+                report.warnings.append(f"{name} is not scored: there are no judgments for its day.")
+            elif not db.sql(run_rows(engine, store, workspace.settings, {day: [run]})).limit(1).fetchall():
+                report.warnings.append(f"{name} is not scored: it shares no query with the judgments.")

@@ -1,0 +1,72 @@
+"""The position-based click model: P(click) = P(the position is examined) × the item's appeal for the query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaincinv
+
+# A position's bias counts as identified where the standard error of its logarithm is under this.
+_MOST_ERROR = 0.25
+# How far the step from one position's bias to the next is expected to stray from that of the raw click rates.
+_STEP_DEVIATION = 0.5
+_MOST_NEWTON_STEPS = 100
+_PRIOR_CLICKS = (0.5, 50.0)
+
+
+@dataclass(frozen=True)
+class Bias:
+    """By position, relative to the highest one that has a click."""
+
+    weight: np.ndarray
+    log_error: np.ndarray
+    is_identified: np.ndarray
+
+
+def fit_bias(impressions: np.ndarray, clicks: np.ndarray) -> Bias:
+    """Both are matrices of query-item pair × position.
+
+    Given a pair's total of clicks, the positions on which they fall tell the bias, whatever the pair's appeal. So only
+    pairs that were shown at several positions say anything. Where they say little, the raw click rates stand in.
+    """
+    width = impressions.shape[1]
+    weight, log_error, is_identified = np.zeros(width), np.full(width, np.inf), np.zeros(width, dtype=bool)
+    clicked = np.flatnonzero(clicks.sum(axis=0))
+    if len(clicked):
+        shown, hits = impressions[:, clicked], clicks[:, clicked]
+        raw = np.log(hits.sum(axis=0) / shown.sum(axis=0))
+        has_moved = (np.count_nonzero(shown, axis=1) > 1) & hits.any(axis=1)
+        fitted, log_error[clicked] = _maximise(shown[has_moved], hits[has_moved], raw - raw[0])
+        is_identified = log_error < _MOST_ERROR
+        if is_identified.sum() == 1:
+            fitted, is_identified[:] = raw - raw[0], False
+        weight[clicked] = np.exp(fitted)
+    return Bias(weight, log_error, is_identified)
+
+
+def smooth(clicks: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean and 95% interval of clicks ÷ expected clicks, under a gamma prior with mean 1 and the pairs' spread."""
+    spread = (np.square(clicks - expected) / expected - 1).sum() / expected.sum()
+    prior = np.clip(1 / max(spread, 1e-9), *_PRIOR_CLICKS)
+    counts, which = np.unique(clicks, return_inverse=True)
+    low, high = (gammaincinv(prior + counts, share)[which] / (prior + expected) for share in (0.025, 0.975))
+    return (prior + clicks) / (prior + expected), low, high
+
+
+def _maximise(shown: np.ndarray, hits: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Newton's method on the log bias, with the first position's held at 0. Errors are from the clicks alone."""
+    steps = np.diff(np.eye(len(start)), axis=0)
+    prior = steps.T @ steps / _STEP_DEVIATION**2
+    totals, log_bias = hits.sum(axis=1, keepdims=True), start.copy()
+    for _ in range(_MOST_NEWTON_STEPS):
+        shares = shown * np.exp(log_bias)
+        shares /= shares.sum(axis=1, keepdims=True)
+        expected = totals * shares
+        information = np.diag(expected.sum(axis=0)) - expected.T @ shares
+        slope = (hits - expected).sum(axis=0) - prior @ (log_bias - start)
+        move = np.linalg.solve((information + prior)[1:, 1:], slope[1:])
+        size = np.abs(move).max(initial=0)
+        log_bias[1:] += move / max(1, 2 * size)
+        if size < 1e-10:
+            break
+    variances = np.diag(np.linalg.inv(information[1:, 1:] + 1e-6 * np.eye(len(start) - 1)))
+    return log_bias, np.sqrt(np.concatenate([[0], variances]))

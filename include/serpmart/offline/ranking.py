@@ -1,0 +1,33 @@
+"""From labels and scores to the judged items that measures read, on either engine."""
+
+from collections.abc import Sequence
+
+
+def merged_judgments(labels: str, keys: Sequence[str]) -> str:
+    """One grade for each item: the mean of its labels, where a negative one counts only if there is no other."""
+    columns = ", ".join([*keys, "item_id"])
+    return f"""
+        select {columns}, coalesce(avg(case when grade >= 0 then grade end), max(grade)) as grade,
+            min(grade) <> max(grade) as is_disputed
+        from ({labels}) as labels
+        group by {columns}"""
+
+
+def placed(scored: str, keys: Sequence[str]) -> str:
+    """Each row's place in its list: by score, then by id descending, as in trec_eval."""
+    columns = ", ".join(keys)
+    return f"""
+        select {columns}, item_id, row_number() over (partition by {columns} order by score desc, item_id desc) as place
+        from ({scored}) as scored"""
+
+
+def query_names(labels: str, keys: Sequence[str]) -> str:
+    """What a run may call each judged query: its text, or the id beside it. A text outranks an equal id."""
+    scope = "".join(f"{key}, " for key in keys)
+    return f"""
+        select {scope}name, coalesce(min(case when name = query then query end), min(query)) as query
+        from (
+            select {scope}query as name, query from ({labels}) as texts
+            union select {scope}query_id, query from ({labels}) as ids where query_id is not null
+        ) as names
+        group by {scope}name"""

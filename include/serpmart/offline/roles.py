@@ -1,0 +1,26 @@
+"""What judgments and runs look like in each format."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Role:
+    trec_fields: tuple[str, ...]
+    value: str  # the TREC field that holds the number
+    is_valid: str  # SQL over `value`
+    # The names of that number's column in a table, likeliest first.
+    value_columns: tuple[str, ...]
+
+
+# Letter case and punctuation don't matter, so `doc_id` is also `docId` and `DOCID`.
+QUERY_COLUMNS = ("query", "query_text")
+QUERY_ID_COLUMNS = ("query_id", "qid", "topic", "user_id", "user")
+ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item")
+
+JUDGMENTS = Role(
+    ("query", "iteration", "item", "grade"),
+    "grade",
+    "isfinite(value)",
+    ("grade", "rating", "relevance", "label", "judgment", "rel", "score"),
+)
+RUN = Role(("query", "Q0", "item", "rank", "score", "tag"), "score", "not isnan(value)", ("score", "rank"))

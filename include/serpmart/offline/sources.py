@@ -1,0 +1,72 @@
+"""Reading judgments and runs from files, frames and dicts."""
+
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Mapping
+from gzip import BadGzipFile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import duckdb
+
+from serpmart.errors import DataError, UsageError
+from serpmart.offline import trec
+from serpmart.offline.roles import Role
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from serpmart.config.inputs import Reading
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Any]"
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+class Reader:
+    def __init__(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        scratch: Path,
+        note: Callable[[str], None],
+        reading: "Reading | None" = None,
+    ) -> None:
+        self._db = db
+        self._scratch = scratch
+        self._note = note
+        self._reading = reading
+
+    def read(self, source: Source, name: str, role: Role, store: Callable[[str, bool], object]) -> None:
+        """Call `store` with a query of query, item_id and value, and whether it has query_id too.
+
+        A failed call may be followed by another, so `store` must replace what it wrote. Faults start with `name`.
+        """
+        try:
+            if isinstance(source, str | os.PathLike):
+                source = self._readable_twice(Path(source))
+                if trec.is_trec(source, role):
+                    return trec.read(self._db, source, role, lambda rows: store(rows, False))
+            from serpmart.offline.tabular import TABLE, load
+
+            has_ids = load(self._db, source, role, lambda note: self._note(f"{name}: {note}"), self._reading)
+            store(f"select query, query_id, item_id, value from {TABLE} where value is not null", has_ids)
+            self._db.execute(f"drop table {TABLE}")
+        except DataError as error:
+            raise DataError(f"{name}: {str(error).rstrip('.')}.") from None
+        except (EOFError, BadGzipFile, zlib.error, duckdb.IOException) as error:
+            raise DataError(f"{name}: it is damaged or cut off: {error}") from None
+        return None
+
+    def _readable_twice(self, path: Path) -> Path:
+        """A pipe, such as /dev/stdin, can be read only once."""
+        if path.is_file():
+            return path.absolute()
+        if not path.exists() or path.is_dir():
+            raise UsageError(f"There is no file {path}.")
+        copy = self._scratch / "piped"
+        with path.open("rb") as pipe, copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        return copy

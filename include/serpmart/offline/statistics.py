@@ -1,0 +1,53 @@
+"""Intervals and paired tests over the scores of queries."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+# Scores that differ by less than this differ only by rounding.
+TOLERANCE = 1e-12
+_DRAWS = 10_000
+_MOST_ENUMERATED = 16
+_MOST_FLIPPED = 2048
+
+
+def half_width(deviation: np.ndarray | float, count: np.ndarray | int) -> np.ndarray:
+    """Half of the 95% t interval of a mean; NaN for a single value."""
+    return stdtrit(count - 1, 0.975) * deviation / np.sqrt(count)
+
+
+def t_test(differences: np.ndarray) -> float | None:
+    """The two-sided p-value. None where the differences don't vary."""
+    if np.ptp(differences) < TOLERANCE:
+        return None
+    t = differences.mean() / differences.std(ddof=1) * np.sqrt(len(differences))
+    return float(2 * stdtr(len(differences) - 1, -abs(t)))
+
+
+def randomisation_test(differences: np.ndarray) -> float:
+    """The two-sided p-value of flipping the differences' signs: every way for a few, else in seeded draws."""
+    sizes = np.sort(np.abs(differences[np.abs(differences) > TOLERANCE]))[::-1]
+    observed = abs(differences.sum()) - 1e-9
+    if len(sizes) <= _MOST_ENUMERATED:
+        return float(np.mean(np.abs(_signs(len(sizes)) @ sizes) >= observed))
+    random = np.random.default_rng(0)
+    flipped, rest = sizes[:_MOST_FLIPPED], sizes[_MOST_FLIPPED:]
+    # Beside thousands of larger ones, the smaller differences add up to a normal, however many they are.
+    sums = random.normal(0, np.sqrt(np.square(rest).sum()), _DRAWS)
+    # A random byte picks one of the 256 signed sums of eight differences.
+    for signed_sums in np.pad(flipped, (0, -len(flipped) % 8)).reshape(-1, 8) @ _signs(8).T:
+        sums += signed_sums[random.integers(256, size=_DRAWS, dtype=np.uint8)]
+    return float((np.sum(np.abs(sums) >= observed) + 1) / (_DRAWS + 1))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down correction. A test that wasn't made stays None, and doesn't count."""
+    made = sorted(p for p in p_values if p is not None)
+    stepped = np.maximum.accumulate([min(1.0, p * (len(made) - rank)) for rank, p in enumerate(made)])
+    corrected = dict(zip(made, stepped.tolist(), strict=True))
+    return [None if p is None else corrected[p] for p in p_values]
+
+
+def _signs(count: int) -> np.ndarray:
+    return 1 - 2 * (np.arange(2**count)[:, None] >> np.arange(count) & 1)

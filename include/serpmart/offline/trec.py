@@ -1,0 +1,122 @@
+"""TREC's text formats. Nothing heavy is imported for them."""
+
+import gzip
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from serpmart.engines.duck import file_list
+from serpmart.engines.sql import literal
+from serpmart.errors import DataError
+from serpmart.offline.roles import ITEM_COLUMNS, Role
+
+_BLANKS = " \t\r\f\v\u00a0\u3000\ufeff\x1a"
+_LONGEST_LINE = 1_000_000
+_LINES_BEFORE_DATA = 10_000
+_TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
+_PLAIN_TEXT = (
+    "header = false, auto_detect = false, quote = '', escape = '', hive_partitioning = false, "
+    f"buffer_size = {4 * _LONGEST_LINE}, max_line_size = {_LONGEST_LINE}"
+)
+
+
+def is_trec(path: Path, role: Role) -> bool:
+    """By the first line. One that fits no format is taken for malformed TREC, unless the name says otherwise."""
+    _, line = _first_line(path)
+    if line.lstrip().startswith(("{", "[", "PAR1", "PK\x03\x04")):
+        return False
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    fields = dict(zip(role.trec_fields, line.split(), strict=False))
+    if re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", fields.get(role.value, ""), re.IGNORECASE):
+        return ".csv" not in suffixes
+    names = {re.sub(r"[\W_]", "", name.lower()) for name in re.split("[,;|\t]", line)}
+    return not (suffixes & _TABLE_SUFFIXES or names & {name.replace("_", "") for name in ITEM_COLUMNS})
+
+
+def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[[str], object]) -> None:
+    """Call `store` with a query of the columns query, item_id and value.
+
+    Most files have one separator between fields, and DuckDB splits those several times as fast. That query fails on
+    the first line of any other shape, and `store` is then called again.
+    """
+    try:
+        store(_evenly_separated(path, role))
+    except (duckdb.InvalidInputException, duckdb.ConversionException):
+        rows = _freely_separated(path, role)
+        try:
+            store(f"select query, item_id, if(is_valid, value, error('malformed')) as value from ({rows})")
+        except duckdb.InvalidInputException:
+            raise _fault(db, path, role, rows) from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+            yield number, line.rstrip("\n")
+
+
+def _is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+def _first_line(path: Path) -> tuple[int, str]:
+    """The number and text of the first line that is neither blank nor a comment."""
+    lines = islice(numbered_lines(path), _LINES_BEFORE_DATA)
+    return next(((number, line) for number, line in lines if line.strip()[:1] not in ("", "#")), (1, ""))
+
+
+def _scan(path: Path, options: str) -> str:
+    compression = "gzip" if _is_gzip(path) else "none"
+    return f"read_csv({file_list([path])}, {_PLAIN_TEXT}, compression = '{compression}', {options})"
+
+
+def _evenly_separated(path: Path, role: Role) -> str:
+    number, line = _first_line(path)
+    separator, other = ("\t", " ") if "\t" in line else (" ", "\t")
+    types = dict.fromkeys(role.trec_fields, "varchar") | {role.value: "double"}
+    columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())
+    scan = _scan(path, f"delim = '{separator}', skip = {number - 1}, columns = {{{columns}}}")
+    # A doubled separator leaves an empty field, and would shift those after it.
+    leading = role.trec_fields[: role.trec_fields.index(role.value)]
+    is_aligned = " and ".join(f"{name} is not null" for name in leading)
+    is_split = f"not (contains(query, '{other}') or contains(item, '{other}') or ascii(query) in (35, 65279))"
+    return f"""
+        select query, item as item_id,
+            if({is_aligned} and {is_split} and {role.is_valid}, value, error('uneven')) as value
+        from (select *, {role.value} as value from {scan})"""
+
+
+def _freely_separated(path: Path, role: Role) -> str:
+    wanted = {"query": "query", "item": "item_id", role.value: "number"}
+    field, gap = f"[^{_BLANKS}]+", f"[{_BLANKS}]"
+    fields = f"{gap}+".join(f"({field})" if name in wanted else field for name in role.trec_fields)
+    scan = _scan(path, "delim = chr(1), strict_mode = false, columns = {line: 'varchar'}")
+    # Between tabs, a query with a space in it would shift the other fields unnoticed.
+    is_shifted = f"regexp_matches(line, '^[^\\t ]+ +[^\\t ][^\\t]*(\\t[^\\t]+){{{len(role.trec_fields) - 1}}}')"
+    return f"""
+        select line, query, item_id, try_cast(number as double) as value,
+            coalesce({role.is_valid}, false) and not {is_shifted} as is_valid
+        from (
+            select line, unnest(regexp_extract(line, {literal(f"^{gap}*{fields}")}, {list(wanted.values())}))
+            from {scan}
+            where regexp_matches(line, {literal(f"^{gap}*[^#{_BLANKS}]")})
+        )"""
+
+
+def _fault(db: duckdb.DuckDBPyConnection, path: Path, role: Role, rows: str) -> DataError:
+    try:
+        malformed = {line for (line,) in db.sql(f"select line from ({rows}) where not is_valid limit 99").fetchall()}
+    except duckdb.InvalidInputException:
+        malformed = set()
+    not_text = re.compile("[\0\udc80-\udcff]")
+    for number, line in numbered_lines(path):
+        if not_text.search(line):
+            return DataError(f"line {number} is not UTF-8 text. Save the file as UTF-8")
+        if line in malformed or len(line) >= _LONGEST_LINE:
+            expected = f"`{' '.join(role.trec_fields)}`, with a number as the {role.value}"
+            return DataError(f"line {number} should be {expected}, but is {line[:120]!r}")
+    return DataError("it can't be read as lines of text")
