@@ -19,7 +19,9 @@ def story(surface, searches, events=()):
 
 
 STORIES = [
-    story("typing", [search(q, at("09:00", seconds=n / 2), query=q) for n, q in enumerate(["a", "ap", "app", "apple"])]),
+    story(
+        "typing", [search(q, at("09:00", seconds=n / 2), query=q) for n, q in enumerate(["a", "ap", "app", "apple"])]
+    ),
     story(
         "paging",
         [search("1", at("09:00"), items=TWENTY), search("2", at("09:01"), items=NEXT_TWENTY, page=2)],
@@ -142,7 +144,9 @@ def test_the_attribution_window_holds_both_of_its_ends(shop):
 
 
 def test_dwell_is_logged_or_timed_to_an_exit_but_never_guessed(shop):
-    clicks = shop.rows("select dwell_seconds, is_short_click from fct_interaction where surface = 'dwell' order by item_id")
+    clicks = shop.rows(
+        "select dwell_seconds, is_short_click from fct_interaction where surface = 'dwell' order by item_id"
+    )
     assert clicks == [(40, False), (None, True), (2, False)]
     assert daily(shop, "dwell", "sat_clicks, dsat_clicks, mean_dwell_seconds") == (1, 1, 21)
 

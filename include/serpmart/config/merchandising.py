@@ -27,10 +27,8 @@ class Merchandising(Section):
     """The catalogue's columns to compare exposure by, such as [category, brand]."""
     targets: dict[str, Target] = Field({}, max_length=100)
     """What you want searches to lead to, such as {sale: {categories: [outlet], items: [A1, B2]}}."""
-    retention_days: list[Annotated[int, Field(ge=1, le=366)]] = Field([1, 3, 7, 28], min_length=1, max_length=20)
-    """The values of n_days in the retention metrics."""
 
-    @field_validator("attributes", "retention_days")
+    @field_validator("attributes")
     @classmethod
-    def _drop_repeats(cls, values: list) -> list:
+    def _drop_repeats(cls, values: list[str]) -> list[str]:
         return list(dict.fromkeys(values))

@@ -12,7 +12,9 @@ from serpmart.facts import dbt
 from serpmart.tables import Table
 
 
-def build_facts(engine: Engine, chunk: Chunk, sources: Mapping[Table, Sequence[Path]], variables: dict[str, Any]) -> None:
+def build_facts(
+    engine: Engine, chunk: Chunk, sources: Mapping[Table, Sequence[Path]], variables: dict[str, Any]
+) -> None:
     for table, files in sources.items():
         engine.attach(table, files)
     with lent_to_dbt(engine):

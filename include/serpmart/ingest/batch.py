@@ -15,16 +15,18 @@ from serpmart.config.inputs import Reading, UbiReading
 from serpmart.errors import DataError
 from serpmart.ingest import ubi
 from serpmart.ingest.content import TEXT, Content
+from serpmart.ingest.conversion import raw_rows
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.folders import SELECTS, Folder
 from serpmart.ingest.layout import Layout, select_text, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.ingest.selects import Reshaping
-from serpmart.ingest.shapes import raw_rows, shape
+from serpmart.ingest.shapes import shape
 from serpmart.ingest.writer import DayWriter
 from serpmart.ledger import REJECTS
 
 _QUERY_BYTES = 32_000_000
+_ROWS_PER_TASK = 10_240
 _MAX_ROW_TEXT = 20_000
 _DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
 
@@ -52,6 +54,7 @@ class Batch:
     ) -> None:
         self._db, self._select_db, self._settings, self._folder, self._writer = db, select_db, settings, folder, writer
         self.next_row_id = first_row_id
+        self.filled: set[str] = set()  # the columns in which some row has a value
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, list[tuple[Delivery, pa.Table]]] = defaultdict(list)
         self._waiting_bytes = 0
@@ -121,7 +124,7 @@ class Batch:
         block = block.append_column("row_id", pa.array(np.arange(first_id, first_id + len(block))))
         show_block(self._db, block)
         texts = select_text(self._db, route.layout, carried="row_id, delivery_id,")
-        results = {input: self._db.sql(query).to_arrow_table() for input, query in self._queries(route, texts).items()}
+        results = {input: self._typed(input, rows) for input, rows in self._texts(route.input, texts).items() if rows}
         self.next_row_id += len(block)
         for rows in results.values():
             self._count(rows)
@@ -133,19 +136,25 @@ class Batch:
                 rows = rows.filter(rows["reason"].is_null())
             self._writer.write(input, rows.drop_columns("reason"))
 
-    def _queries(self, route: _Route, texts: str) -> dict[str, str]:
-        reading, settings = self._reading, self._settings
-        if isinstance(reading, UbiReading):
-            return {
-                input: raw_rows(shape(input, settings, reading, ubi.SEGMENTS), source, (), settings, reading)
-                for input, source in ubi.sources(texts, reading).items()
-            }
-        source = (
-            f"select *, {getattr(reading, 'position_base', 1)} as position_base, null as position_group from ({texts})"
+    def _texts(self, input: str, query: str) -> dict[str, pa.Table]:
+        """The block's rows for each input, as `raw_rows` takes them."""
+        texts = f"select * exclude ({TEXT}) from ({query})"
+        if isinstance(self._reading, UbiReading):
+            show_block(self._db, self._db.sql(texts).to_arrow_table(), "ubi")
+            queries = ubi.sources("from ubi", self._reading)
+        else:
+            base = getattr(self._reading, "position_base", 1)
+            queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
+        return {input: self._db.sql(query).to_arrow_table() for input, query in queries.items()}
+
+    def _typed(self, input: str, texts: pa.Table) -> pa.Table:
+        columns = shape(
+            input, self._settings, self._reading, ubi.SEGMENTS if isinstance(self._reading, UbiReading) else ()
         )
-        described = self._db.sql(texts)
-        lists = [name for name, kind in zip(described.columns, described.types, strict=True) if kind.id == "list"]
-        return {route.input: raw_rows(shape(route.input, settings, reading), source, lists, settings, reading)}
+        self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
+        show_block(self._db, pa.Table.from_batches(texts.to_batches(_ROWS_PER_TASK)), "texts")
+        query = raw_rows(columns, texts, self._settings.inputs, self._reading.date_format)
+        return self._db.sql(query).to_arrow_table()
 
     def _count(self, rows: pa.Table) -> None:
         show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))

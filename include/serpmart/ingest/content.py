@@ -12,12 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serpmart.errors import DataError
+from serpmart.ingest.wanted import FAULT, TEXT
 
 MAX_LINE_BYTES = 2_000_000
 HEAD_BYTES = 128_000
-# A block's column that says why a row couldn't be split into columns, and the one with such a row's text.
-FAULT = "_fault"
-TEXT = "_text"
 
 TOO_LONG = f"the line is over {MAX_LINE_BYTES:,} bytes"
 SET_ENCODING = "set inputs.encoding to the file's encoding, such as cp932 (Shift_JIS), cp1252 or utf-16"

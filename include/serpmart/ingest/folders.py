@@ -8,6 +8,8 @@ import duckdb
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading
 from serpmart.errors import UsageError, did_you_mean
+from serpmart.ingest import ubi
+from serpmart.ingest.shapes import shape
 from serpmart.raw import LOG_TABLES
 from serpmart.workspace import INBOX_FOLDERS, Workspace
 
@@ -43,9 +45,20 @@ def log_folders(workspace: Workspace) -> dict[str, Folder]:
     return {name: _folder(name, queries, workspace.settings) for name, queries in selects.items()}
 
 
+def _check_names(folder: str, reading: Reading, settings: Settings) -> None:
+    wanted = ubi.wanted(settings.segments) if folder == "ubi" else shape(folder, settings, reading).wanted()
+    known = [*wanted.required, *wanted.optional]
+    for name, theirs in reading.columns.items():
+        if name not in known:
+            hint = " Put serpmart's name first." if theirs in known else did_you_mean(name, known)
+            raise UsageError(f"inputs.{folder}.columns: {folder} has no column '{name}'.{hint}")
+
+
 def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
     inputs = settings.inputs
     reading = inputs.reading(name)
+    if reading.columns and not selects:
+        _check_names(name, reading, settings)
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
     deciding = repr((reading.model_dump_json(exclude_defaults=True), selects, segments, limits))

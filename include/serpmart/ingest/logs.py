@@ -11,12 +11,12 @@ import duckdb
 from serpmart.engines.sql import is_in
 from serpmart.ingest import functions, ubi
 from serpmart.ingest.batch import Batch
+from serpmart.ingest.conversion import AMBIGUOUS_DATE
 from serpmart.ingest.deliveries import Delivery, fetch
 from serpmart.ingest.folders import Folder
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.selects import closed_database
-from serpmart.ingest.shapes import AMBIGUOUS_DATE
 from serpmart.ingest.store import Change, scratch
 from serpmart.ingest.writer import DayWriter
 from serpmart.ledger import Ledger
@@ -112,6 +112,14 @@ class Landing:
             writer = stack.enter_context(DayWriter(change))
             batch = Batch(self._db, select_db, self._workspace.settings, folder, writer, first_row_id)
             batch.read(deliveries)
+        if batch.filled:
+            asked = {} if folder.selects else folder.reading.columns
+            asked = {name: name for name in self._workspace.settings.segments if "searched_at" in batch.filled} | asked
+            self._report.warnings += [
+                f"inbox/{folder.name}: no row that was read has a value in {theirs}, which serpmart.yml names."
+                for name, theirs in asked.items()
+                if name not in batch.filled
+            ]
         return batch.next_row_id
 
     def _refusal(self, delivery: Delivery) -> str | None:

@@ -5,8 +5,9 @@ unreadable. `is_missing` tells the two apart. Common spellings take a fast branc
 """
 
 import re
+from collections.abc import Sequence
 
-from serpmart.engines.sql import is_in, literal
+from serpmart.engines.sql import literal
 
 _SPACES = literal(" \t\r\n\u00a0\u3000\ufeff")
 _NO_ID = ("", "\\N", "NULL", "null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "undefined")
@@ -33,13 +34,13 @@ def text(column: str) -> str:
 
 def is_missing(column: str) -> str:
     """Whether a number, time, flag or list was left out, in any of the ways that exports spell that."""
-    return f"({column} is null or {is_in(f'trim({column}, {_SPACES})', (*_NO_ID, '-', 'NaT'))})"
+    return f"({column} is null or {_is_one_of(f'trim({column}, {_SPACES})', (*_NO_ID, '-', 'NaT'))})"
 
 
 def id_text(column: str) -> str:
     """An id. `7.0`, as pandas writes a column with gaps, is `7`; one rounded by a spreadsheet is unreadable."""
     cleaned = f"""case
-        when {is_in("id", _NO_ID)} or regexp_full_match(id, '\\d(\\.\\d+)?E\\+\\d+') then null
+        when {_is_one_of("id", _NO_ID)} or regexp_full_match(id, '\\d(\\.\\d+)?E\\+\\d+') then null
         else regexp_replace(id, '^(-?\\d+)\\.0$|^="(.*)"$', '\\1\\2') end"""
     # No spelling that needs care ends in a digit without holding a point, a plus or a space.
     plain = f"regexp_full_match({column}, '[\\w:/-]*\\d|[\\w:/-]{{10,}}')"
@@ -60,14 +61,16 @@ def number(column: str) -> str:
 
 
 def integer(column: str) -> str:
-    whole = _let("whole", number(column), "case when whole = floor(whole) then try_cast(whole as bigint) end")
+    whole = _let(
+        "whole", number(column), "case when whole = floor(whole) and abs(whole) < 1e18 then cast(whole as bigint) end"
+    )
     return f"""(case when regexp_full_match({column}, '\\d{{1,18}}') then cast({column} as bigint)
         when {column} is not null then {whole} end)"""
 
 
 def boolean(column: str) -> str:
     word = f"lower(trim({column}, {_SPACES}))"
-    return f"(case when {is_in(word, _TRUE)} then true when {is_in(word, _FALSE)} then false end)"
+    return f"(case when {_is_one_of(word, _TRUE)} then true when {_is_one_of(word, _FALSE)} then false end)"
 
 
 def id_list(column: str) -> str:
@@ -166,7 +169,12 @@ def _moment(us: str, has_zone: str) -> str:
     return f"struct_pack(us := {us}, has_zone := {has_zone})"
 
 
-def _listed(values: list[str]) -> str:
+def _is_one_of(value: str, words: Sequence[str]) -> str:
+    """DuckDB turns a long IN into a join, which every row pays for even within a CASE."""
+    return f"list_contains({_listed(words)}, {value})"
+
+
+def _listed(values: Sequence[str]) -> str:
     return f"[{', '.join(map(literal, values))}]"
 
 

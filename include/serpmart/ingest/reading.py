@@ -1,9 +1,8 @@
 """Any supported file as named columns of text. `parse` has the SQL that turns the text into values."""
 
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from gzip import BadGzipFile
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -28,6 +27,7 @@ from serpmart.ingest.content import (
     open_utf8,
 )
 from serpmart.ingest.layout import Layout, select_text, show_block
+from serpmart.ingest.wanted import Wanted
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
@@ -36,21 +36,6 @@ _UNSUPPORTED = {
     b"\xfd7zX": "compressed with xz",
     b"Obj\x01": "Avro",
 }
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """The columns to take from a file, by serpmart's names."""
-
-    required: Sequence[str] = ()
-    optional: Sequence[str] = ()
-    numbers: Collection[str] = ()  # given with a decimal point, whichever mark the file has
-    lists: Collection[str] = ()  # left as lists where the file's type is a list
-    paths: Mapping[str, str] = field(default_factory=dict)  # where a column is, unless the user's settings say
-
-    def places(self, reading: Reading) -> dict[str, str]:
-        given = {**self.paths, **reading.columns}
-        return {name: given.get(name, name) for name in (*self.required, *self.optional)}
 
 
 def read_table(

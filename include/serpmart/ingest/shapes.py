@@ -1,33 +1,20 @@
-"""Each log's columns, and the query that turns their text into raw rows or reasons to reject them."""
+"""Each log's columns, how they are stored, and what rejects a row."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import UTC
 from typing import Literal
 
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading
-from serpmart.days import day_end, day_start
-from serpmart.engines.duck import DuckEngine
 from serpmart.engines.sql import identifier, literal
-from serpmart.ingest import parse
-from serpmart.ingest.content import FAULT
-from serpmart.ingest.reading import Wanted
+from serpmart.ingest.wanted import Wanted
 from serpmart.raw import LOG_TABLES
 
 MAX_LIST_ITEMS = 10_000
 MAX_POSITION = 1_000_000
 MAX_PAGE = 100_000
-AMBIGUOUS_DATE = 'a date such as 03/04/2026 can be read two ways: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
 Kind = Literal["id", "text", "as_is", "time", "integer", "number", "boolean", "list"]
-_PARSERS: dict[Kind, tuple[Callable[[str], str], str]] = {
-    "id": (parse.id_text, "was rounded by a spreadsheet: save the column as text"),
-    "integer": (parse.integer, "is not a whole number"),
-    "number": (parse.number, "is not a number"),
-    "boolean": (parse.boolean, "is not true or false"),
-    "list": (parse.id_list, "is not a list"),
-}
 _WHO: dict[str, Kind] = {"user_id": "id", "client_id": "id", "session_id": "id"}
 
 
@@ -40,7 +27,12 @@ class Shape:
     kinds: dict[str, Kind]
     stored: dict[str, str] = field(default_factory=dict)  # raw columns that are not the parsed column of that name
     checks: dict[str, str] = field(default_factory=dict)  # a condition that rejects a row, and the reason
-    key: tuple[str, tuple[str, ...]] | None = None  # a raw column that hashes others
+    key: str | None = None  # the raw column that is a hash of others
+    hashed: tuple[str, ...] = ()
+
+    @property
+    def time(self) -> str:
+        return next(name for name, kind in self.kinds.items() if kind == "time")
 
     def wanted(self) -> Wanted:
         def of(*kinds: Kind) -> list[str]:
@@ -71,8 +63,9 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "latency_ms": "number",
         "is_failed": "boolean",
     }
-    kinds |= {name: "text" for name in segments if name not in kinds}
+    kinds |= {name: "text" for name in segments if name.lower() not in kinds}
     entries = ", ".join(f"({literal(name)}, cast({identifier(name)} as varchar))" for name in sorted(segments))
+    entries = f"list_filter([{entries}], lambda entry: entry[2] is not null)"
     in_segment = " or ".join(f"{identifier(name)} is not null" for name in segments)
     arms = "experiments_json(cast(json_array(coalesce(experiment, experiments), variant) as varchar))"
     in_experiment = "coalesce(experiment, experiments, variant) is not null"
@@ -95,24 +88,21 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "is_crawler": "case when user_agent is null then false else is_crawler(user_agent) end",
         "experiments": f"case when {in_experiment} then cast(nullif({arms}, '{{}}') as json) end",
         "teams": "case when len(teams) > 0 then teams end",
-        "segments": f"""case when {in_segment} then
-            map_from_entries(list_filter([{entries}], lambda entry: entry[2] is not null)) end""" if segments else "null",
-    }  # fmt: skip
+        "segments": f"case when {in_segment} then map_from_entries({entries}) end" if segments else "null",
+    }
     checks = {
         f"len(item_ids) > {MAX_LIST_ITEMS}": f"item_ids has over {MAX_LIST_ITEMS:,} items",
         "list_position(item_ids, null) > 0": "item_ids has an empty or rounded id",
         "prefix(item_ids[1], '{')": "item_ids holds objects: map it to the ids within, as in {item_ids: results.*.id}",
         "len(teams) > 0 and len(teams) is distinct from len(item_ids)": "teams and item_ids differ in length",
-        f"page = {first_page - 1}": "page is 0: if pages count from 0, set inputs.searches.first_page to 0"
-        if first_page
-        else "page is negative",
+        f"page = 0 and {first_page} = 1": "page is 0: if pages count from 0, set inputs.searches.first_page to 0",
         f"page not between 0 and {MAX_PAGE}": f"page is not between 1 and {MAX_PAGE:,}",
         f"page_size not between 0 and {MAX_LIST_ITEMS}": f"page_size is not between 0 and {MAX_LIST_ITEMS:,}",
         f'"offset" not between 0 and {MAX_POSITION}': f"offset is not between 0 and {MAX_POSITION:,}",
         f"case when {in_experiment} then {arms} is null end": "experiment and variant don't pair up one to one",
     }
-    key = ("serp_id", ("search_id", "surface", "page", "query", "logged_us"))
-    return Shape("searches", ("search_id", "searched_at"), kinds, stored, checks, key)
+    hashed = ("search_id", "surface", "page", "query", "logged_us")
+    return Shape("searches", ("search_id", "searched_at"), kinds, stored, checks, "serp_id", hashed)
 
 
 def _position_checks(lowest: int) -> dict[str, str]:
@@ -123,7 +113,7 @@ def _position_checks(lowest: int) -> dict[str, str]:
 
 
 # Where the base is unknown, the position is left as it was logged.
-_POSITION = "case when position >= 0 then position + 1 - coalesce(position_base, 1) end"
+_POSITION = "case when position >= 0 then position + (1 - coalesce(position_base, 1)) end"
 
 
 def _impressions() -> Shape:
@@ -156,9 +146,9 @@ def _events() -> Shape:
         "dwell_ms": "case when dwell_ms >= 0 then dwell_ms end",
     }
     names = LOG_TABLES["events"].column_names
-    key = ("event_key", ("logged_us", *names[names.index("event_key") + 1 :]))
+    hashed = ("logged_us", *names[names.index("event_key") + 1 :])
     # Trackers write -1 for an event that has no position.
-    return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), key)
+    return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), "event_key", hashed)
 
 
 def _predictions() -> Shape:
@@ -172,66 +162,3 @@ def _predictions() -> Shape:
     }
     stored = {"model": "coalesce(model, 'default')"}
     return Shape("predictions", ("predicted_at", "predicted", "actual"), kinds, stored)
-
-
-def raw_rows(shape: Shape, source: str, typed_lists: Collection[str], settings: Settings, reading: Reading) -> str:
-    """The raw table's columns and `reason`, which is NULL for a row to store.
-
-    `source` is a query with the shape's columns as text, or as lists where they are in `typed_lists`, and with row_id,
-    delivery_id, position_base, position_group and FAULT.
-    """
-    texts = {name: f"_text{n}" for n, name in enumerate(shape.kinds)}
-    [time] = [name for name, kind in shape.kinds.items() if kind == "time"]
-    values, reasons = [], {}
-    for name, kind in shape.kinds.items():
-        text, column = texts[name], identifier(name)
-        if kind == "time":
-            value = parse.time(text, reading.date_format)
-        elif kind == "as_is" or name in typed_lists:
-            value = text
-        elif kind == "text":
-            value = parse.text(text)
-        else:
-            value = _PARSERS[kind][0](text)
-            unreadable = f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
-            reasons[unreadable] = f"{name} {_PARSERS[kind][1]}"
-        if name in shape.required and kind != "time":
-            reasons[f"{column} is null"] = f"{name} is missing"
-        values.append(f"{value} as {column}")
-
-    inputs = settings.inputs
-    is_plausible = f"{time}.us between {day_start(inputs.earliest_day, UTC)} and {day_end(inputs.latest_day, UTC) - 1}"  # type: ignore[arg-type]
-    no_time = f"""case
-        when {parse.is_missing(texts[time])} then {literal(f"{time} is missing" if time in shape.required else None)}
-        when {parse.is_ambiguous_date(texts[time]) if not reading.date_format else "false"} then {literal(AMBIGUOUS_DATE)}
-        else {literal(f"{time} is not a time" + (f" in the format {reading.date_format}" if reading.date_format else ""))} end"""
-    implausible = f"{time} is not between {inputs.earliest_day} and {inputs.latest_day}"
-    cases = " ".join(f"when {test} then {literal(reason)}" for test, reason in (reasons | shape.checks).items())
-    reason = f"""coalesce(
-        {FAULT},
-        case when {time}.us is null then {no_time} when not {is_plausible} then {literal(implausible)} end,
-        case {cases} end)"""
-
-    stored = {
-        "logged_us": f"case when {is_plausible} then {time}.us end",
-        "has_zone": f"coalesce({time}.has_zone, true)",
-    }
-    key, hashed = shape.key or ("", ())
-    columns = []
-    for raw in LOG_TABLES[shape.input].columns:
-        if raw.name != key:
-            value = (stored | shape.stored).get(raw.name, identifier(raw.name))
-            if raw.type == "int":  # a value out of range is rejected, and must not overflow on the way
-                value = f"case when _reason is null then {value} end"
-            columns.append(f"cast({value} as {DuckEngine.types[raw.type]}) as {identifier(raw.name)}")
-    joined = ", chr(31), ".join(map(identifier, hashed))
-    digest = f"cast(cast(md5_number_lower(concat({joined})) as hugeint) - {2**63} as bigint) as {key}"
-    ordered = ", ".join(digest if name == key else identifier(name) for name in LOG_TABLES[shape.input].column_names)
-    carried = f"row_id, delivery_id, position_base, position_group, {FAULT}"
-    return f"""
-        with
-            texts as (select {carried}, {", ".join(f"{identifier(n)} as {t}" for n, t in texts.items())} from ({source})),
-            parsed as (select *, {", ".join(values)} from texts),
-            judged as (select *, {reason} as _reason from parsed),
-            typed as (select _reason, {", ".join(columns)} from judged)
-        select {ordered}, _reason as reason from typed"""

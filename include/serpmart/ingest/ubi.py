@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from serpmart.config.inputs import UbiReading
 from serpmart.engines.sql import identifier, literal
 from serpmart.ingest import parse
-from serpmart.ingest.content import FAULT
-from serpmart.ingest.reading import Wanted
+from serpmart.ingest.wanted import FAULT, Wanted
 
 FACET_REQUEST = "a facet request (size 0), not a search"
 SEGMENTS = ("application",)

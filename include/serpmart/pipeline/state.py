@@ -55,6 +55,8 @@ def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
     runs = collection_store.run_digests(workspace)
     return {
-        day: DayInputs(logs=reach.digest(day) + runs.get(day, ""), settings=digest, reference=catalogue[day] + judgments[day])
+        day: DayInputs(
+            logs=reach.digest(day) + runs.get(day, ""), settings=digest, reference=catalogue[day] + judgments[day]
+        )
         for day in days
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from serpmart.chunk import Chunk
+from serpmart.reference.store import open_store
 from serpmart.reference.tables import REFERENCE_TABLES
 from serpmart.workspace import Workspace
 
@@ -12,8 +13,16 @@ __all__ = ["REFERENCE_TABLES", "digests", "stage"]
 
 def stage(workspace: Workspace, start_us: int, end_us: int, chunk: Chunk) -> None:
     """Write what was valid in a window to the chunk's folders. A table with no rows gets no file."""
+    from serpmart.reference.staging import write_window
+
+    with open_store(workspace) as store:
+        if not store.is_empty:
+            write_window(workspace, store, start_us, end_us, chunk)
 
 
 def digests(workspace: Workspace, days: Iterable[date]) -> dict[date, str]:
-    """For each day, a text that changes when an edit would change that day."""
-    return dict.fromkeys(days, "")
+    """For each day, a text that changes when an edit would change that day. It is empty where nothing is known."""
+    from serpmart.reference.day_digests import remembered_digests
+
+    with open_store(workspace) as store:
+        return dict.fromkeys(days, "") if store.is_empty else remembered_digests(workspace, store, list(days))

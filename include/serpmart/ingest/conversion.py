@@ -1,0 +1,103 @@
+"""The query that turns a log's text into raw rows, or into reasons to reject them."""
+
+from collections.abc import Callable
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+
+from serpmart.config.inputs import Inputs
+from serpmart.days import day_end, day_start
+from serpmart.engines.duck import DuckEngine
+from serpmart.engines.sql import identifier, literal
+from serpmart.ingest import parse
+from serpmart.ingest.content import FAULT
+from serpmart.ingest.shapes import Kind, Shape
+from serpmart.raw import LOG_TABLES
+
+AMBIGUOUS_DATE = 'a date such as 03/04/2026 can be read two ways: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
+
+# How each kind is parsed, its SQL type, and what is wrong with text that gives no value.
+_PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {
+    "as_is": (str, "varchar", None),
+    "text": (parse.text, "varchar", None),
+    "id": (parse.id_text, "varchar", "was rounded by a spreadsheet: save the column as text"),
+    "integer": (parse.integer, "bigint", "is not a whole number"),
+    "number": (parse.number, "double", "is not a number"),
+    "boolean": (parse.boolean, "boolean", "is not true or false"),
+    "list": (parse.id_list, "varchar[]", "is not a list"),
+}
+
+
+def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | None) -> str:
+    """From `texts`, registered under that name: the raw table's columns, and `reason`, which is NULL for a row to store.
+
+    `texts` has the shape's columns, row_id, delivery_id, position_base, position_group and FAULT.
+    """
+    values, reasons = [], {}
+    for name, kind in shape.kinds.items():
+        column, text = identifier(name), identifier(f"{name} text")
+        if kind == "time":
+            values.append(f"{column} as time_text, {parse.time(f'texts.{column}', date_format)} as moment")
+            continue
+        parser, sql_type, fault = _PARSERS[kind]
+        # Most logs leave most columns out, and planning a parser costs as much as running it on 10,000 rows.
+        if texts[name].null_count == len(texts):
+            values.append(f"cast(null as {sql_type}) as {column}")
+        elif pa.types.is_list(texts[name].type):
+            values.append(column)
+        else:
+            values.append(f"{parser(f'texts.{column}')} as {column}, texts.{column} as {text}")
+            if fault:
+                is_unreadable = (
+                    f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
+                )
+                reasons[is_unreadable] = f"{name} {fault}"
+        if name in shape.required:
+            reasons[f"{column} is null"] = f"{name} is missing"
+
+    utc = ZoneInfo("UTC")
+    is_plausible = f"moment.us between {day_start(inputs.earliest_day, utc)} and {day_end(inputs.latest_day, utc) - 1}"
+    implausible = f"{shape.time} is not between {inputs.earliest_day} and {inputs.latest_day}"
+    cases = " ".join(f"when {test} then {literal(reason)}" for test, reason in (reasons | shape.checks).items())
+    reason = f"""coalesce(
+        {FAULT},
+        case when moment.us is null then {_why_no_time(shape, date_format)}
+            when not {is_plausible} then {literal(implausible)} end,
+        case {cases} end)"""
+    stored = {
+        "logged_us": f"case when {is_plausible} then moment.us end",
+        "has_zone": "coalesce(moment.has_zone, true)",
+    }
+    return f"""
+        with
+            parsed as (select row_id, delivery_id, position_base, position_group, {FAULT}, {", ".join(values)} from texts),
+            judged as (select *, {reason} as _reason from parsed),
+            typed as (select _reason, {_typed_columns(shape, stored | shape.stored)} from judged)
+        select {_with_key(shape)}, _reason as reason from typed"""
+
+
+def _why_no_time(shape: Shape, date_format: str | None) -> str:
+    missing = f"{shape.time} is missing" if shape.time in shape.required else None
+    unreadable = f"{shape.time} is not a time" + (f" in the format {date_format}" if date_format else "")
+    return f"""case
+        when {parse.is_missing("time_text")} then {literal(missing)}
+        when {literal(not date_format)} and {parse.is_ambiguous_date("time_text")} then {literal(AMBIGUOUS_DATE)}
+        else {literal(unreadable)} end"""
+
+
+def _typed_columns(shape: Shape, stored: dict[str, str]) -> str:
+    # A number too large for its column belongs to a rejected row.
+    return ", ".join(
+        f"try_cast({stored.get(column.name, identifier(column.name))} as {DuckEngine.types[column.type]})"
+        f" as {identifier(column.name)}"
+        for column in LOG_TABLES[shape.input].columns
+        if column.name != shape.key
+    )
+
+
+def _with_key(shape: Shape) -> str:
+    joined = ", chr(31), ".join(map(identifier, shape.hashed))
+    # Five times as fast as md5_number_lower.
+    digest = f"cast(cast(cast('0x' || left(md5(concat({joined})), 16) as ubigint) as hugeint) - {2**63} as bigint)"
+    names = LOG_TABLES[shape.input].column_names
+    return ", ".join(f"{digest} as {name}" if name == shape.key else identifier(name) for name in names)

@@ -1,0 +1,61 @@
+"""Keeping the stored catalogue and blocklist in step with the inbox."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from datetime import date
+from hashlib import sha256
+
+from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.report import IngestReport
+from serpmart.reference.store import INPUTS, Input, Store, open_store
+from serpmart.workspace import Workspace
+
+# 2026-12-01, 20261201, dt=2026-12-01, 2026/12/01 or year=2026/month=12/day=01.
+_DATED_FOLDER = re.compile(r"/(?:\w+=)?(20\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)/")
+
+
+def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
+    inbox = Inbox(workspace)
+    with open_store(workspace) as store:
+        # The catalogue comes first, as a line of the blocklist may name one of its attributes.
+        for name in INPUTS:
+            _ingest(workspace, inbox, store, name, report)
+
+
+def snapshot_day(name: str) -> date | None:
+    """The day of the dated folder that a file of the inbox lies in."""
+    for found in _DATED_FOLDER.finditer(name):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
+
+
+def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
+    shelf, reading = store.shelf(name), workspace.settings.inputs.reading(name)
+    # What is replaced as one: an undated file, or all the files of a day.
+    units: dict[str, list[InboxFile]] = defaultdict(list)
+    for file in inbox.files(name):
+        units[str(snapshot_day(file.name) or file.name)].append(file)
+    read_with = (reading.model_dump(exclude_defaults=True), store.manifest.attributes if name == "blocklist" else None)
+    stamps = {unit: sha256(repr((files, read_with)).encode()).hexdigest()[:16] for unit, files in units.items()}
+    changed = [unit for unit in sorted(units) if shelf.seen.get(unit) != stamps[unit]]
+    deleted = [unit for unit in shelf.seen if unit not in units]
+    if not changed and not deleted:
+        return
+
+    from serpmart.ingest.reference_loader import Loader
+
+    with Loader(workspace, inbox, store, name, report) as loader:
+        refusals = len(report.refused)
+        for unit in changed:
+            if loader.load(unit, units[unit], snapshot_day(units[unit][0].name)):
+                shelf.seen[unit] = stamps[unit]
+                store.commit()
+        # A refused file may be a deleted one under its new name.
+        if len(report.refused) == refusals:
+            for unit in deleted:
+                loader.forget(unit)
+                del shelf.seen[unit]
+            store.commit()
+        loader.warn_of_rival_rows()

@@ -1,0 +1,141 @@
+"""Storing the files of the catalogue or the blocklist that changed, and saying what was wrong with them."""
+
+from datetime import date
+from typing import Self
+
+from serpmart.engines.sql import literal
+from serpmart.errors import DataError
+from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.reference_rows import read_blocklist, read_items
+from serpmart.ingest.report import IngestReport
+from serpmart.reference.staging import open_database
+from serpmart.reference.store import FOREVER, Input, Store
+from serpmart.reference.timeline import Files, with_content
+from serpmart.workspace import Workspace
+
+_FEW_FAULTS = 10
+_KEPT = "select * from delivered where rejection is null"
+_CHANGED_AT = "coalesce(updated_at, created_at)"
+
+
+class Loader:
+    def __init__(self, workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
+        self._settings, self._inbox, self._store, self._name = workspace.settings.inputs, inbox, store, name
+        self._shelf, self._report = store.shelf(name), report
+        self._db = open_database(workspace).db
+        self._files = Files(self._db, store.folder, name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def load(self, unit: str, files: list[InboxFile], day: date | None) -> bool:
+        """Store an undated file or a day's files in place of what they held before, unless one is refused."""
+        self._db.execute("drop table if exists delivered")
+        attributes = set(self._store.manifest.attributes)
+        for file in files:
+            try:
+                attributes.update(self._read(file))
+                if day and file is files[-1] and self._name == "items" and not self._count(_KEPT):
+                    raise DataError("its day's snapshot has no items")
+            except (DataError, OSError) as error:
+                before = "What it held before stays in force." if unit in self._shelf.seen else ""
+                before = f"No file of {day} was taken, and the {self._name} stay as they were." if day else before
+                self._report.refused.append(f"inbox/{file.name} was refused: {error}. {before}".strip())
+                return False
+        self._store.manifest.attributes = sorted(attributes)
+        self._account(unit, len(files))
+        self._db.execute(f"create or replace temp table kept as {with_content(self._name, _KEPT)}")
+        if day:
+            self._put_snapshot(day)
+        else:
+            self._put_file(unit)
+        if self._name == "items":
+            indexed = (
+                f"select item_id, indexed_at, {_CHANGED_AT} as changed_at from ({_KEPT}) where indexed_at is not null"
+            )
+            manifest, indexing = self._store.manifest, Files(self._db, self._store.folder, "indexing")
+            self._db.execute(f"create or replace temp table indexed as {with_content('indexing', indexed)}")
+            manifest.indexing = indexing.add_changes(manifest.indexing, "from indexed", "indexed_at.us", None)
+        return True
+
+    def forget(self, unit: str) -> None:
+        """A file has left the inbox. Snapshots and changes are history, and stay."""
+        if file := self._shelf.undated.pop(unit, None):
+            others = self._files.scan(self._shelf.undated.values())
+            if lost := self._count(f"from ({self._files.scan([file])}) anti join ({others}) using (content)"):
+                self._report.warnings.append(f"inbox/{unit} is gone, so {lost:,} of its rows no longer hold.")
+
+    def warn_of_rival_rows(self) -> None:
+        if self._name != "items":
+            return
+        undated = f"from ({self._files.scan(self._shelf.undated.values())}) where removed_at is null"
+        rivals = f"select item_id from ({undated}) group by item_id having min(content) <> max(content)"
+        ((items, example),) = self._db.sql(f"select count(*), min(item_id) from ({rivals})").fetchall()
+        if items:
+            self._report.warnings.append(
+                f"inbox/items: {items:,} items, such as {example!r}, have different undated rows, and only one of each "
+                "is used. Put each dump in a dated folder (items/2026-12-01/), or give the rows an updated_at."
+            )
+
+    def _read(self, file: InboxFile) -> list[str]:
+        """Add a file's rows to the table `delivered`, and give the catalogue attributes that it has."""
+        reading, attributes = self._settings.reading(self._name), []
+        with self._inbox.local(file) as path:
+            if self._name == "items":
+                attributes = read_items(self._db, path, reading)
+            else:
+                read_blocklist(self._db, path, reading, self._store.manifest.attributes)
+        counts = "select count(*), count(fault), count(rejection), min((fault, text)) filter (where fault is not null)"
+        ((rows, faulty, rejected, example),) = self._db.sql(f"{counts} from parsed").fetchall()
+        if faulty > max(_FEW_FAULTS, rows * self._settings.unreadable_share) or 0 < rows == rejected:
+            fault, text = example
+            raise DataError(f"{faulty:,} of its {rows:,} rows are unreadable. For one, {fault}: {text[:200]}")
+        rows_of_file = f"select *, {literal(file.name)} as file from parsed"
+        self._db.execute(f"create temp table if not exists delivered as {rows_of_file} limit 0")
+        self._db.execute(f"insert into delivered {rows_of_file}; drop table parsed")
+        return attributes
+
+    def _account(self, unit: str, files: int) -> None:
+        rejects = "select file, rejection as reason, text as row_text from delivered where rejection is not null"
+        self._report.files += files
+        self._report.rows_read += self._count("from delivered")
+        self._report.rows_rejected += self._count(rejects)
+        _keep(self._shelf.rejects, unit, self._files.write(rejects))
+        faults = self._db.sql("""
+            select min(file), fault, bool_or(rejection is not null), count(*), arg_min(text, (file, text))
+            from delivered where fault is not null group by fault order by fault""")
+        for file, fault, is_rejected, rows, text in faults.fetchall():
+            fate = "rejected" if is_rejected else "kept"
+            self._report.warnings.append(f"inbox/{file}: {fault}. Rows {fate}: {rows:,}, such as {text[:200]}")
+
+    def _put_snapshot(self, day: date) -> None:
+        before, now = self._count(self._files.since(self._shelf.snapshots, FOREVER)), self._count("from kept")
+        if 2 * now < before:
+            self._report.warnings.append(
+                f"inbox/{self._name}: the folder of {day} has {now:,} rows where the latest had {before:,}. A dated "
+                "folder is a full snapshot, so what it leaves out no longer holds from that day."
+            )
+        self._files.put_snapshot(self._shelf, day, "from kept")
+
+    def _put_file(self, name: str) -> None:
+        undated = "from kept"
+        if self._name == "items" and self._count("from kept where updated_at is not null"):
+            changes = f"from kept where {_CHANGED_AT} is not null"
+            self._shelf.changes = self._files.add_changes(self._shelf.changes, changes, f"({_CHANGED_AT}).us", name)
+            undated += f" where {_CHANGED_AT} is null"
+        elif name in self._shelf.undated and not self._count(undated):
+            self._report.warnings.append(f"inbox/{name} is now empty, so none of its earlier rows hold.")
+        _keep(self._shelf.undated, name, self._files.write(undated))
+
+    def _count(self, rows: str) -> int:
+        return self._db.sql(f"select count(*) from ({rows})").fetchall()[0][0]
+
+
+def _keep(files: dict[str, str], unit: str, file: str | None) -> None:
+    if file:
+        files[unit] = file
+    else:
+        files.pop(unit, None)

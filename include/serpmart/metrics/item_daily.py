@@ -1,0 +1,45 @@
+"""`mart_item_daily` and `mart_position_daily`: what was shown where, and what came of it."""
+
+from serpmart.config import Settings
+from serpmart.metrics.mart import DailyMart, Mart
+from serpmart.metrics.outcomes import LISTS, OUTCOMES, count, outcomes_by, ratio
+from serpmart.metrics.search_metric import with_ratios
+from serpmart.tables import METRIC_DATE, SURFACE, Column, Table
+
+# fmt: off
+_ITEM_METRICS = (
+    *OUTCOMES,
+    count("position_sum", name_en="Sum of positions", name_ja="表示順位の合計", needs=LISTS,
+          description="The sum of the positions at which the item was shown."),
+    ratio("mean_position", name_en="Mean position", name_ja="平均表示順位", unit="position", needs=LISTS,
+          numerator="position_sum", denominator="impressions", description="Sum of positions ÷ impressions."),
+)
+# fmt: on
+
+ITEM_DAILY = Table(
+    "mart_item_daily",
+    "Each item that a counted page showed or was credited with, by day and surface.",
+    (
+        METRIC_DATE,
+        SURFACE,
+        Column("item_id", "string", "The item. The conversion of a variant counts for the item that was shown."),
+        *_ITEM_METRICS,
+    ),
+    key=("metric_date", "surface", "item_id"),
+    is_partitioned=True,
+)
+
+POSITION_DAILY = Table(
+    "mart_position_daily",
+    "Impressions, clicks and conversions by day, surface and position. Events with no known position are left out.",
+    (METRIC_DATE, SURFACE, Column("position", "int", "From 1, across pages."), *OUTCOMES),
+    key=("metric_date", "surface", "position"),
+    is_partitioned=True,
+)
+
+
+def marts(settings: Settings) -> list[Mart]:
+    return [
+        DailyMart(ITEM_DAILY, lambda _: with_ratios(_ITEM_METRICS, outcomes_by(["item_id"]))),
+        DailyMart(POSITION_DAILY, lambda _: with_ratios(OUTCOMES, outcomes_by(["position"]))),
+    ]

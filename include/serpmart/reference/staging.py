@@ -1,0 +1,55 @@
+"""Writing the reference tables of a window, for the build of a chunk."""
+
+from serpmart.chunk import Chunk
+from serpmart.engines import memory_budget
+from serpmart.engines.duck import DuckEngine, connect
+from serpmart.engines.sql import literal
+from serpmart.reference.store import FOREVER, Store
+from serpmart.reference.tables import BLOCKED_ITEMS, BLOCKLIST, INDEXING, INPUTS, ITEMS
+from serpmart.reference.versions import Window
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+# A line with several attributes covers the versions that have them all.
+_BLOCKED_ITEMS = """
+    select item_id, reason, valid_from_us, valid_to_us from lines where item_id is not null
+    union
+    select item_id, reason, greatest(line_from_us, valid_from_us) as from_us, least(line_to_us, valid_to_us) as to_us
+    from (
+        select content, reason, valid_from_us as line_from_us, valid_to_us as line_to_us,
+            cardinality(attributes) as conditions, unnest(map_entries(attributes), recursive := true)
+        from lines
+    )
+    join (
+        select item_id, valid_from_us, valid_to_us, key,
+            case key
+                when 'category' then category when 'parent_item_id' then parent_item_id else attributes[key]
+            end as value
+        from ref_items, (select distinct unnest(map_keys(attributes)) as key from lines)
+    ) using (key, value)
+    group by content, reason, conditions, line_from_us, line_to_us, item_id, valid_from_us, valid_to_us
+    having count(*) = conditions and from_us < to_us"""
+
+
+def open_database(workspace: Workspace) -> DuckEngine:
+    settings = workspace.settings
+    return DuckEngine(connect(workspace.state, memory_budget(settings), settings.resources.threads))
+
+
+def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int, chunk: Chunk) -> None:
+    with open_database(workspace) as engine:
+
+        def write(table: Table, rows: str) -> None:
+            for file in chunk.files(table):
+                file.unlink()
+            engine.write(table, rows, chunk.table_folder(table), chunk.days)
+            engine.attach(table, chunk.files(table))
+
+        window = Window(engine.db, store, workspace.settings.zone, start_us, end_us)
+        write(ITEMS, window.items())
+        write(INDEXING, window.indexing())
+        engine.cache("lines", window.blocklist())
+        write(BLOCKLIST, "from lines")
+        write(BLOCKED_ITEMS, _BLOCKED_ITEMS)
+        starts = ", ".join(f"({literal(name)}, {since})" for name, since in window.known_since().items())
+        write(INPUTS, f"from (values {starts}) as inputs (input, valid_from_us) where valid_from_us < {FOREVER}")
