@@ -1,6 +1,6 @@
 """The audit: Great Expectations suites over a chunk's facts and marts, with a verdict for each day."""
 
-import warnings
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -16,10 +16,14 @@ __all__ = ["QUALITY_TABLE", "CheckResult", "check", "quality_rows", "warm_up"]
 
 def warm_up() -> None:
     """Import Great Expectations, which takes seconds."""
-    with warnings.catch_warnings():
-        # It imports PySpark wherever that is installed, and PySpark warns about pandas.
-        warnings.simplefilter("ignore")
+    # It would load all of PySpark wherever that is installed. Spark Connect can even exit the process as it loads.
+    hidden = [name for name in ("pyspark", "pyspark.sql.connect") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
         import_module("serpmart.audit.runner")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def check(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snapshot: Snapshot) -> list[CheckResult]:
