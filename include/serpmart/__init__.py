@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that a service calling `interleave` imports nothing heavy.
-_HOMES = {"evaluate": "serpmart.offline.api", "interleave": "serpmart.interleaving"}
-__all__ = ["evaluate", "interleave"]
+_HOMES = {"compare": "serpmart.offline.api", "evaluate": "serpmart.offline.api", "interleave": "serpmart.interleaving"}
+__all__ = ["compare", "evaluate", "interleave"]
 
 
 def __getattr__(name: str) -> Any:
