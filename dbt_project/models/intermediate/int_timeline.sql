@@ -25,7 +25,7 @@ compared as (
         kind_order,
         row_key,
         coalesce(at_us - lag(at_us) over in_order > {{ limit('session_gap') }}, true) as is_after_gap,
-        {{ skipping_nulls('lead', 'case when kind_order <= 1 then at_us end') }} over in_order - at_us as until_next_us
+        ({{ skipping_nulls('lead', 'case when kind_order <= 1 then at_us end') }} over in_order) - at_us as until_next_us
     from activity
     window in_order as (partition by user_id order by at_us, kind_order, event_id nulls last, row_key)
 )
