@@ -30,7 +30,6 @@ class RunReport(BaseModel):
     still_blocked: list[date]
     repeats: int
     warnings: list[str]
-    report: str | None = None
 
     @property
     def is_ok(self) -> bool:
@@ -50,8 +49,6 @@ class RunReport(BaseModel):
         if self.still_blocked:
             lines.append(f"Blocked    {spell_days(self.still_blocked)}, as before: see serpmart status")
         lines += [f"Warning    {message}" for message in [*read.warnings, *self.warnings]]
-        if self.report:
-            lines.append(f"Report     {self.report}")
         return "\n".join(lines)
 
 
