@@ -5,7 +5,8 @@ import math
 import duckdb
 
 # These count deliveries, so they rightly depend on how often a row was sent.
-_DELIVERY_CHECKS = r"rows_(read|duplicate|rejected)|duplicate|conflict"
+_DELIVERY_COLUMNS = "rows_read, rows_duplicate, rows_rejected, rows_conflicting"
+_DELIVERY_CHECKS = "('repeats_agree', 'volume_is_near_usual', 'clicks_are_near_usual')"
 
 
 def read_warehouse(root):
@@ -20,7 +21,9 @@ def read_warehouse(root):
 def _read_table(db, name):
     table = db.table(name)
     if name == "mart_data_quality_daily":
-        table = table.filter(f"""not regexp_matches("check", '{_DELIVERY_CHECKS}')""")
+        table = table.filter(f"check_name not in {_DELIVERY_CHECKS}").project(
+            f"* exclude ({_DELIVERY_COLUMNS}) replace (if(check_type = 'rows', null, observed) as observed)"
+        )
     floats = {column for column, kind in zip(table.columns, table.types, strict=True) if kind == "DOUBLE"}
     # Floats last, so that a difference in the last digit seldom changes the order.
     order = ", ".join(f'"{column}"' for column in sorted(table.columns, key=lambda column: column in floats))
