@@ -5,7 +5,7 @@ with followed as (
         serp_id,
         page,
         query,
-        {{ skipping_nulls('lead', 'case when not is_failed then at_us end') }} over in_order - at_us as until_next_us,
+        ({{ skipping_nulls('lead', 'case when not is_failed then at_us end') }} over in_order) - at_us as until_next_us,
         {{ skipping_nulls('lead', next_query) }} over in_order as next_query
     from {{ ref('int_pages') }}
     where user_id is not null and {{ limit('typing') }} > 0
