@@ -21,6 +21,7 @@ _SPARK_FUNCTIONS = """
     create or replace macro unix_micros(moment) as epoch_us(moment);
     create or replace macro timestamp_micros(micros) as make_timestamptz(cast(micros as bigint));
     create or replace macro explode(items) as unnest(items);
+    create or replace macro xxhash64(item) as cast(hash(item) >> 1 as bigint);
     create or replace macro datediff(later, earlier) as later - earlier;
 """
 
