@@ -1,7 +1,22 @@
 """The `report` section of `serpmart.yml`."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from serpmart.config.base import Section
+
+Language = Literal["en", "ja"]
 
 
 class Report(Section):
-    pass
+    language: Language = "en"
+    """en or ja."""
+    title: str | None = None
+    """The name at the top of the page, such as your shop's."""
+    surface: str | None = None
+    """The surface shown in detail. By default `search`, else the busiest. Alerts cover every surface."""
+    currency: str = ""
+    """A sign to put before amounts of money, such as ¥."""
+    trend_days: int = Field(56, ge=7, le=180)
+    """How many days the trends go back."""

@@ -1,0 +1,43 @@
+"""The morning report: one HTML file with no script, which loads nothing."""
+
+from datetime import date
+from pathlib import Path
+from uuid import uuid4
+
+from serpmart import warehouse
+from serpmart.config.report import Language
+from serpmart.errors import UsageError
+from serpmart.publish.durable import swap_in
+from serpmart.report.page import render
+from serpmart.report.source import Source
+from serpmart.report.wording import Wording
+from serpmart.workspace import Workspace
+
+__all__ = ["write_report"]
+
+
+def write_report(
+    workspace: Workspace, day: date | None = None, language: Language | None = None, output: Path | None = None
+) -> Path:
+    """Write `output`; else `reports/<day>.html`, and `reports/latest.html` too unless there is a later day."""
+    settings = workspace.settings
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"The report is a web page. Name a file that ends in .html, not {output}.")
+    with warehouse.connect(workspace) as db:
+        source = Source(db, settings, day)
+        page = render(source, Wording(language or settings.report.language, settings.report.currency, source.metrics))
+    path = output or workspace.reports / f"{source.report_day}.html"
+    _write(path, page)
+    if not output and source.report_day >= source.latest_day:
+        _write(workspace.reports / "latest.html", page)
+    return path
+
+
+def _write(path: Path, page: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.draft")
+    try:
+        draft.write_text(page, encoding="utf-8")
+        swap_in(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

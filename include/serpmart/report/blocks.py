@@ -1,0 +1,59 @@
+"""The few shapes that sections are made of. The template escapes every `str` in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from markupsafe import Markup
+
+Tone = Literal["", "good", "bad", "warn", "quiet"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str | Markup
+    detail: str = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    kind: Literal["text", "number", "plot"] = "number"
+    is_on_phone: bool = True
+
+
+@dataclass(frozen=True)
+class Listing:
+    shape: ClassVar = "listing"
+    title: str
+    headings: Sequence[Heading]
+    rows: Sequence[Sequence[Cell | str | Markup]]
+    caption: str = ""
+    # In thirds of the page.
+    width: int = 3
+    is_folded: bool = False
+    badge: Cell | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    shape: ClassVar = "figure"
+    title: str
+    svg: Markup
+    value: str = ""
+    # Each entry's name and colour.
+    legend: Sequence[tuple[str, str]] = ()
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    shape: ClassVar = "note"
+    text: str
+    # Small print, not a box.
+    is_aside: bool = False
+    tone: Tone = ""
+
+
+Block = Listing | Figure | Note

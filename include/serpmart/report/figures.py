@@ -1,0 +1,79 @@
+"""Charts of metrics, with their labels, legends and tips."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+
+from serpmart.report import charts
+from serpmart.report.blocks import Figure
+from serpmart.report.charts import Axes, Dot, Series
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording
+
+ByDay = Mapping[date, float | None]
+
+
+def column(history: Mapping[date, Row], name: str) -> dict[date, float]:
+    return {day: row[name] for day, row in history.items() if row.get(name) is not None}
+
+
+def by_number(values: ByDay) -> dict[int, float | None]:
+    return {day.toordinal(): value for day, value in values.items()}
+
+
+def y_label(say: Wording, unit: str) -> str:
+    if unit == "ratio":
+        return "format(datum.value, '.3~%')"
+    label = "format(datum.value, ',.4~f')"
+    for step in say("unit.large").split():
+        start, size, suffix = step.split(":")
+        label = f"abs(datum.value) >= {start} ? format(datum.value / {size}, '.3~f') + '{suffix}' : ({label})"
+    return f"({label})" + {"milliseconds": " + 'ms'", "seconds": " + 's'"}.get(unit, "")
+
+
+def over_days(
+    source: Source,
+    say: Wording,
+    title: str,
+    unit: str,
+    lines: Mapping[str, ByDay],
+    dots: Sequence[Dot] = (),
+    band: Mapping[date, tuple[float, float]] | None = None,
+    has_legend: bool = False,
+) -> Figure:
+    """Named lines up to the day. Without a legend, the day's value stands beside the title."""
+    days = sorted({day for values in lines.values() for day in values})
+    first = min(days[0], source.day - timedelta(days=6))
+    length = (source.day - first).days
+    step = 2 if length < 10 else 7 * -(-length // 34)
+    ticks = [source.day - timedelta(days=back) for back in range(0, length + 1, step)]
+    axes = Axes(
+        {day.toordinal(): say.day(day, "axis") for day in ticks}, y_label(say, unit), _is_from_zero(unit, lines)
+    )
+    edges = {day.toordinal(): edge for day, edge in (band or {}).items()}
+    colours = dict(zip(lines, charts.COLOURS, strict=False))
+    series = [Series(by_number(lines[name]), colour, band=edges) for name, colour in colours.items()]
+    tips = {
+        day.toordinal(): "\n".join(
+            [say.day(day), *(f"{name}  {say.number(lines[name].get(day), unit)}" for name in colours)]
+        )
+        for day in days
+    }
+    svg = charts.lines(series, (first.toordinal(), source.day.toordinal()), axes, dots, tips)
+    if has_legend:
+        return Figure(title, svg, legend=list(colours.items()))
+    return Figure(title, svg, say.number(lines[title].get(source.day), unit))
+
+
+def _is_from_zero(unit: str, lines: Mapping[str, ByDay]) -> bool:
+    """A rate's changes are small beside its level. A flat line needs zero, or its axis would have no length."""
+    values = {value for line in lines.values() for value in line.values()}
+    return unit not in ("ratio", "score", "position") or len(values) < 3
+
+
+def of_metrics(source: Source, say: Wording, history: Mapping[date, Row], *metrics: str) -> list[Figure]:
+    """A chart for each of these metrics that has a value."""
+    return [
+        over_days(source, say, say.name(metric), say.unit(metric), {say.name(metric): values})
+        for metric in metrics
+        if (values := column(history, metric))
+    ]

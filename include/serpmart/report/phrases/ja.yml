@@ -1,0 +1,236 @@
+# The report's words in Japanese. en.yml has the same keys, but for `check`.
+page:
+  title: 検索レポート
+  footer: "日付の区切りは {timezone} 時間です。serpmart で作成しました。"
+date:
+  months: 1 2 3 4 5 6 7 8 9 10 11 12
+  weekdays: 月 火 水 木 金 土 日
+  long: "{year}年{month}月{day}日（{weekday}）"
+  short: "{month}/{day}（{weekday}）"
+  axis: "{month}/{day}"
+unit:
+  seconds: "{0}秒"
+  milliseconds: "{0} ms"
+  points: "{number} pt"
+  large: "1e4:1e4:万 1e8:1e8:億"
+common:
+  comma: 、
+  space: ""
+  range: "{low} 〜 {high}"
+  lacking: "{inputs}を追加すると、表示できる指標が増えます。"
+  rest: "残りは {table} で確認できます。"
+  no_query: （クエリなし）
+  metric: 指標
+  query: クエリ
+  surface: 掲載面
+  users: ユーザー数
+  interval: 95%信頼区間
+  week_before: 直前7日間
+need:
+  click events: クリックのログ（inbox/events）
+  conversion events: 購入のログ（inbox/events）
+  dwell_ms: クリック後の滞在時間（dwell_ms）
+  item_ids or impressions: 表示したアイテム（検索ログの item_ids または inbox/impressions）
+  total_hits or item_ids: ヒット件数（検索ログの total_hits または item_ids）
+  latency_ms: 応答時間（検索ログの latency_ms）
+  judgments: 適合性の判定データ（inbox/judgments）
+  items: カタログ（inbox/items）
+  blocklist: NGリスト（inbox/blocklist）
+  indexed_at: インデックス登録時刻（カタログの indexed_at）
+verdict:
+  blocked: データに問題があり、判定できません
+  older_figures: "以下の数値は、検査を通過した直近の日（{day}）のものです。"
+  no_searches: 検索のログがありません
+  early: 判定にはまだ日数が足りません
+  provisional: 速報値
+  against_usual: 平常比
+  against: "{day} 比"
+trends:
+  title: 推移
+  key: 帯は平常の範囲、赤と緑の点は範囲を外れた日です。白抜きの点は速報値で、後から購入が加算されることがあります。
+  one_day: ログが2日分たまると、推移を表示します。
+  own: カスタム指標
+  surfaces: 掲載面別
+  segments: セグメント別
+  segment: セグメント
+  against_week: 各比率の下の数値は、直前7日間との差です。
+  all_metrics: すべての指標
+segment:
+  ranker: ランカー
+  sort: 並び順
+  query_band: クエリの頻度
+  category: カテゴリ
+  device: デバイス
+segment_value:
+  head: ヘッド
+  torso: トルソー
+  tail: テール
+  (none): （未設定）
+funnel:
+  title: ファネル
+  stage: 段階
+  searched: 検索
+  found: ヒットあり
+  clicked: クリック
+  carted: カート追加
+  converted: コンバージョン
+  share: 到達率
+  key: 灰色の目盛りは直前7日間の到達率、pt はそれとの差です。
+  returning: ユーザーの再訪
+  cohort: 検索した日
+  days_ago: "{n}日前"
+  days_ago_one: 前日
+  returning_key: その日に検索したユーザーのうち、当日も検索した人の割合です。
+positions:
+  title: 表示順位
+  tick: "{n}位"
+  position: "{n}位"
+  curve: 順位別のクリック率
+  curve_key: クリックされた表示数 ÷ 表示数です。
+  examination: どの順位まで見られているか
+  examination_key: "1位を100%としたときの見られやすさと95%信頼区間です。{first} 以降のクリックから推定しています。"
+  ranking: クリックから見たランキング品質
+  cutoff: 範囲
+  top: "上位{n}件"
+work_list:
+  title: 優先して直すクエリ
+  empty: 今すぐ直すべきクエリは見つかりませんでした。
+  lead: 改善のヒント
+  daily_click_gain: クリック増／日
+  daily_revenue_gain: 売上増／日
+  promote: "{item} を上位に"
+  rewritten: "再検索 {typed}回、うちクリック {clicked}回"
+  key: "集計期間は {first}〜{last}です。クリック増と売上増は、改善した場合の見込みです。"
+  more: 続きを見る
+problem:
+  zero_hit: ゼロ件ヒット
+  no_click: クリックが少ない
+  bad_order: 並び順に問題
+experiments:
+  title: 実験
+  none: この1週間に実施された実験はありません。検索ログに experiment と variant（インターリービングでは teams）を記録すると、ここに結果を表示します。
+  versus: "{experiment}：{variant} と {control} の比較"
+  teams: "{variant} 対 {control}"
+  per_user: "1人あたり{name}"
+  interval: 信頼区間（逐次検定）
+  users: "期間は {first}〜{last}、この群のユーザーは{n}人です。"
+  units: "期間は {first}〜{last}、この群の標本（ユーザーまたは匿名の検索）は{n}件です。"
+  days_needed: "想定した効果を検出するには、少なくともあと{n}日かかります。"
+  days_needed_one: 想定した効果を検出するには、少なくともあと1日かかります。
+  key: この区間は毎日確認しても有効です。灰色の線（ゼロ）をまたぐ間は、差があるとはいえません。
+  interleaving: インターリービング
+  experiment: 実験
+  score: 勝ち / 負け / 引き分け
+  preference: 選好度
+  interleaving_key: 選好度は（勝ち − 負け）÷（勝ち + 負け + 引き分け）です。
+  policies: オフ方策評価
+  policy: 方策
+  logged: 実績
+  estimate: 推定値
+  policies_key: 直近28日間の傾向スコアから推定したインプレッションクリック率です（自己正規化IPS）。
+role:
+  primary: 主要指標
+  guardrail: ガードレール
+outcome:
+  better: 改善
+  worse: 悪化
+  higher: 上昇
+  lower: 低下
+  inconclusive: 有意差なし
+  guardrail_breached: ガードレール違反
+  too_little_data: データ不足
+  no_control: 対照群なし
+  sample_ratio_mismatch: 割付比に異常
+  undeclared_split: 割付比が未設定
+  unfair_teams: チームに偏り
+advice:
+  guardrail_breached: ガードレール指標が悪化しています。
+  no_control: 対照群が見つかりません。serpmart.yml で対照群の名前を指定してください。
+  sample_ratio_mismatch: 各群の人数が割付比と合わないため、判定を保留しています。割り付けとログを確認してください。
+  undeclared_split: 各群の人数が大きく異なります。意図したものであれば、serpmart.yml に割付比を設定してください。
+offline:
+  title: オフライン評価
+  judgments: 判定データによる評価
+  collection: "判定データ {name} による評価"
+  system: システム
+  live: "本番 {day}"
+  run: "オフライン {day}"
+  queries: "{n}クエリ"
+  queries_one: 1クエリ
+  key: 本番のランカーは判定済みクエリのうち実際に検索されたもので、オフラインの結果はすべての判定済みクエリで評価しています。
+  predictions: 予測誤差
+  model: モデル
+merchandising:
+  title: アイテムの露出
+  blocked: 表示されたNGアイテム
+  act: 要対応
+  item: アイテム
+  first_query: 最初に表示されたクエリ
+  top_position: 最高順位
+  clicks: クリック数
+  shown: 表示回数
+  uncounted: "ほか集計対象外 {n}"
+  lorenz: ローレンツ曲線
+  top_impressions: "表示の{share}が上位10%のアイテムに集中しています。"
+  top_views: "クリックでは{share}です。"
+  lorenz_key: 対角線は偏りがない状態です。
+  attribute: "{name}別の露出"
+  attribute_key: 棒はインプレッションの構成比、灰色の目盛りはカタログの構成比です。
+  targets: ターゲットへの誘導
+  target: ターゲット
+system:
+  title: システム
+  latency: 応答時間（全掲載面）
+  hour: "{n}時"
+  hourly_latency_p95_ms: 時間帯別の応答時間（p95）
+  hourly_requests: 時間帯別のリクエスト数
+quality:
+  title: データ品質
+  passed: "{n}項目の検査をすべて通過しました。"
+  failed: "{total}項目の検査のうち、{n}項目で問題が見つかりました"
+  finding: 内容
+  effect: 影響
+  block: 公開を保留
+  warn: 警告
+  rows: 取り込んだ行の内訳
+  input: 入力
+  read: 読み込み
+  kept: 採用
+  duplicate: 重複
+  rejected: 除外
+  unattributed: 紐付けなし
+  rows_key: 読み込み = 採用 + 重複 + 除外です。「紐付けなし」は、採用したうち、どの検索にも紐付かなかったイベントです。
+  unknown_events: どの指標にも使われていないイベント名
+  event_name: イベント名
+  events: 件数
+  unknown_events_key: 集計に含めるには、serpmart.yml の events に名前を追加してください。
+  blocked_days: 公開を保留している過去の日
+  day: 日付
+# What a failed check means. The audit's own message, in English, follows with the figures.
+check:
+  keys_are_unique: キーが重複している行があります。
+  keys_are_present: キーのない行があります。
+  facts_match_raw_counts: 取り込んだ行数とファクトの行数が合いません。
+  facts_agree: ファクトどうしの件数が合いません。
+  click_feed_is_running: クリックのログが止まっているようです。イベントのファイルが届いていないか、イベント名が変わった可能性があります。
+  clicks_match_searches: クリックの多くが、どの検索にも紐付きません。IDの形式やタイムゾーンを確認してください。
+  clicks_follow_searches_promptly: 検索の直後のクリックがほとんどありません。タイムゾーンの設定を確認してください。
+  clicks_are_near_usual: クリック数が普段より大幅に少なくなっています。
+  few_orphan_clicks: どの検索にも紐付かないクリックが多くあります。
+  clicked_items_were_shown: 検索結果にないアイテムへのクリックが多くあります。ログ間でアイテムIDが異なる可能性があります。
+  volume_is_near_usual: リクエスト数が普段と大きく異なります。
+  few_bots: ボットのリクエストが多くあります。ユーザーの指標からは除いています。
+  few_failures: 失敗したリクエストが多くあります。
+  repeats_agree: キーが同じで内容の異なる行があります。最も早い行を採用しています。
+  values_are_numbers: 数値として扱えない値があります。
+  ratios_are_in_range: 取りうる範囲を外れた比率があります。
+  marts_match_facts: マートの合計がファクトと合いません。
+  catalogue_covers_shown_items: 表示されたアイテムの一部がカタログにありません。
+  catalogue_ids_keep_zeros: カタログのIDから先頭のゼロが落ちているようです。IDは文字列として保存してください。
+  blocklist_ids_keep_zeros: NGリストのIDから先頭のゼロが落ちているようです。このままではNGアイテムを検出できません。
+  revenue_is_not_negative: 売上がマイナスの行があります。
+  propensity_is_a_chance: 傾向スコアが確率の範囲を外れている行があります。
+  positions_start_at_one: 表示順位が1未満の行があります。
+  dwell_is_plausible: 滞在時間が不自然な行があります。
+  hits_are_not_negative: ヒット件数がマイナスの行があります。
+  latency_is_plausible: 応答時間が不自然な行があります。

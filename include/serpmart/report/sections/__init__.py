@@ -1,0 +1,1 @@
+"""The sections below the verdict. Each is a module with `blocks(source, say)`."""

@@ -1,0 +1,122 @@
+"""A/B tests, interleaving and off-policy estimates, each with its interval."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from serpmart.report import charts
+from serpmart.report.blocks import Block, Cell, Heading, Listing, Note, Tone
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording, quoted
+
+# Besides the primary metric, the guardrails, the workspace's own and any that got worse.
+_SECONDARY = ("ctr", "cvr", "revenue_per_search", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
+_ROLES = ("primary", "guardrail", "secondary")
+_TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "guardrail_breached": "bad", "higher": "", "lower": ""}
+_TONES |= {"inconclusive": "quiet", "too_little_data": "quiet"}
+_COMPARISONS = 12
+
+
+def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    tests = [
+        list(rows)
+        for _, rows in groupby(_latest(source, "mart_experiment_daily", "variant"), lambda row: row["comparison"])
+    ]
+    duels = _latest(source, "mart_interleaving_daily", "team, control")
+    policies = source.rows(f"""
+        from mart_policy_daily where metric_date = $day
+        order by impressions desc, surface, logged_ranker, policy limit {_COMPARISONS}""")
+    if not (tests or duels or policies):
+        yield Note(say("experiments.none"))
+    for rows in tests[:_COMPARISONS]:
+        yield _ab_test(source, say, rows)
+    if duels:
+        yield _interleaving(say, duels[:_COMPARISONS])
+    if policies:
+        yield _policies(say, policies)
+    if max(len(tests), len(duels)) > _COMPARISONS:
+        yield Note(say("common.rest", table=say.listed(["mart_experiment_daily", "mart_interleaving_daily"])), True)
+
+
+def _latest(source: Source, table: str, arms: str) -> list[Row]:
+    """The last reading of each experiment that had one this week, the largest first."""
+    return source.rows(f"""
+        select *, [experiment, {arms}] as comparison from {table}
+        where metric_date between $week_before and $day and verdict <> 'control'
+        qualify metric_date = max(metric_date) over (partition by experiment)
+        order by metric_date desc, max(users) over (partition by experiment) desc, comparison""")
+
+
+def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
+    usual = (*_SECONDARY, f"ndcg_at_{source.cutoff}", *source.custom_metrics)
+    rows = [
+        row for row in rows if row["role"] != "secondary" or row["metric"] in usual or row["verdict"] == "worse"
+    ] or rows
+    places = {name: place for place, name in enumerate(usual)}
+    rows.sort(key=lambda row: (_ROLES.index(row["role"]), places.get(row["metric"], len(usual)), row["metric"]))
+    plots = charts.intervals([(row["ci_low"], row["lift"], row["ci_high"]) for row in rows])
+    cells = []
+    for row, plot in zip(rows, plots, strict=True):
+        name, tone = row["metric"], _TONES.get(row["verdict"], "warn")
+        is_rate = source.metrics.get(name, {}).get("numerator")
+        label = say.name(name) if is_rate else say("experiments.per_user", name=say.name(name))
+        cells.append(
+            [
+                Cell(label, say.term("role", row["role"], "")),
+                f"{say.value(name, row['control_value'])} → {say.value(name, row['value'])}",
+                Cell(plot, say.span(row["ci_low"], row["ci_high"], "ratio"), tone),
+                Cell(say.signed(row["lift"]), say.term("outcome", row["verdict"]), tone),
+            ]
+        )
+    first = rows[0]
+    variant, control = quoted(first["variant"]), quoted(first["control"] or "?")
+    headings = [Heading(say("common.metric"), "text"), Heading(f"{control} → {variant}", is_on_phone=False)]
+    headings += [Heading(say("experiments.interval"), "plot"), Heading(say.name("lift"))]
+    sentences = [say.term("advice", first["verdict"], ""), _extent(say, first)]
+    if first["verdict"] == "inconclusive" and first["days_needed"]:
+        sentences.append(say("experiments.days_needed", n=first["days_needed"]))
+    sentences.append(say("experiments.key"))
+    title = say("experiments.versus", experiment=quoted(first["experiment"]), variant=variant, control=control)
+    badge = Cell(say.term("outcome", first["verdict"]), tone=_TONES.get(first["verdict"], "warn"))
+    return Listing(title, headings, cells, say.sentences(sentences), badge=badge)
+
+
+def _extent(say: Wording, row: Row) -> str:
+    days = {"first": say.day(row["start_date"], "axis"), "last": say.day(row["metric_date"], "axis")}
+    return say(
+        "experiments.users" if row["unit"] == "user" else "experiments.units", n=say.number(row["users"]), **days
+    )
+
+
+def _interleaving(say: Wording, rows: list[Row]) -> Listing:
+    plots = charts.intervals([(row["ci_low"], row["preference"], row["ci_high"]) for row in rows])
+    headings = [Heading(say("experiments.experiment"), "text"), Heading(say("experiments.score"), is_on_phone=False)]
+    headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference"))]
+    cells = []
+    for row, plot in zip(rows, plots, strict=True):
+        tone = _TONES.get(row["verdict"], "warn")
+        teams = say("experiments.teams", variant=quoted(row["team"]), control=quoted(row["control"]))
+        cells.append(
+            [
+                Cell(quoted(row["experiment"]), teams),
+                " / ".join(say.number(row[name]) for name in ("wins", "losses", "ties")),
+                Cell(plot, say.span(row["ci_low"], row["ci_high"], "score"), tone),
+                Cell(say.signed(row["preference"], "score"), say.term("outcome", row["verdict"]), tone),
+            ]
+        )
+    return Listing(say("experiments.interleaving"), headings, cells, say("experiments.interleaving_key"))
+
+
+def _policies(say: Wording, rows: list[Row]) -> Listing:
+    plots = charts.intervals([(row["snips_low"], row["snips"], row["snips_high"]) for row in rows], has_zero_line=False)
+    headings = [Heading(say("experiments.policy"), "text"), Heading(say("experiments.logged"), is_on_phone=False)]
+    headings += [Heading(say("common.interval"), "plot"), Heading(say("experiments.estimate"))]
+    cells = [
+        [
+            Cell(quoted(row["policy"]), f"{quoted(row['surface'])} · {quoted(row['logged_ranker'] or '')}"),
+            say.number(row["logged_ctr"], "ratio"),
+            Cell(plot, say.span(row["snips_low"], row["snips_high"], "ratio")),
+            say.number(row["snips"], "ratio"),
+        ]
+        for row, plot in zip(rows, plots, strict=True)
+    ]
+    return Listing(say("experiments.policies"), headings, cells, say("experiments.policies_key"))

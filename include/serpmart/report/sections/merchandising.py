@@ -1,0 +1,101 @@
+"""What was shown: blocked items, how evenly the catalogue was seen, and the shop's targets."""
+
+from collections.abc import Iterator
+
+from serpmart.report import charts
+from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
+from serpmart.report.charts import Axes, Series
+from serpmart.report.figures import of_metrics, y_label
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording, quoted
+
+_LISTED, _ATTRIBUTES = 10, 4
+_SHARES = ("catalog_share", "impression_share", "click_share", "conversion_share")
+
+
+def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    history = source.history("mart_exposure_daily")
+    exposure = history.get(source.day, {})
+    yield _blocked_items(source, say)
+    yield from _lorenz(source, say, exposure)
+    if len(history) > 1:
+        yield from of_metrics(source, say, history, "catalog_coverage", "ng_impressions")
+    for attribute in source.settings.merchandising.attributes[:_ATTRIBUTES]:
+        yield _attribute(source, say, attribute)
+    yield _targets(source, say)
+    needs = {"impressions": "item_ids or impressions", "live_items": "items", "ng_impressions": "blocklist"}
+    if lacking := [need for name, need in needs.items() if exposure.get(name) is None]:
+        yield Note(say.lacking(*lacking))
+
+
+def _blocked_items(source: Source, say: Wording) -> Listing:
+    rows = source.rows(f"""
+        select item_id, reason, surface, first_query, top_position, ng_impressions, ng_clicks, uncounted_ng_impressions
+        from mart_blocked_item_daily where metric_date = $day
+        order by ng_impressions desc, item_id, surface limit {_LISTED}""")
+    headings = [Heading(say("merchandising.item"), "text"), Heading(say("merchandising.first_query"), "text")]
+    headings += [Heading(say(f"merchandising.{name}"), is_on_phone=False) for name in ("top_position", "clicks")]
+    headings.append(Heading(say("merchandising.shown")))
+    cells = []
+    for row in rows:
+        uncounted = row["uncounted_ng_impressions"]
+        besides = say("merchandising.uncounted", n=say.number(uncounted)) if uncounted else ""
+        cells.append(
+            [
+                Cell(quoted(row["item_id"]), quoted(row["reason"] or "")),
+                Cell(say.query(row["first_query"]), quoted(row["surface"])),
+                say.number(row["top_position"]),
+                say.number(row["ng_clicks"]),
+                Cell(say.number(row["ng_impressions"]), besides),
+            ]
+        )
+    return Listing(say("merchandising.blocked"), headings, cells, badge=Cell(say("merchandising.act"), tone="bad"))
+
+
+def _lorenz(source: Source, say: Wording, exposure: Row) -> Iterator[Figure]:
+    rows = source.rows("from mart_lorenz_daily where metric_date = $day and surface = $surface")
+    series, legend, captions = [Series({at: at / 100 for at in range(101)}, charts.GREY, is_dashed=True)], [], []
+    for kind, colour in zip(("impression", "view"), charts.COLOURS, strict=False):
+        points = {row["item_percent"]: row[f"cumulative_{kind}_share"] for row in rows}
+        if points.get(90) is not None:
+            series.append(Series(points, colour))
+            legend.append((f"{say.name(f'{kind}_gini')} {say.number(exposure.get(f'{kind}_gini'), 'score')}", colour))
+            captions.append(say(f"merchandising.top_{kind}s", share=say.number(1 - points[90], "ratio")))
+    if legend:
+        axes = Axes({at: f"{at}%" for at in range(0, 101, 25)}, y_label(say, "ratio"))
+        caption = say.sentences([*captions, say("merchandising.lorenz_key")])
+        yield Figure(say("merchandising.lorenz"), charts.lines(series, (0, 100), axes), legend=legend, caption=caption)
+
+
+def _attribute(source: Source, say: Wording, attribute: str) -> Listing:
+    rows = source.rows(
+        f"""
+        from mart_attribute_daily where metric_date = $day and surface = $surface and attribute = $attribute
+        order by impressions desc, value limit {_LISTED}""",
+        attribute=attribute,
+    )
+    if all(row["value"] == "(none)" or row["impression_share"] is None for row in rows):
+        return Listing("", [], [])
+    known = [name for name in _SHARES if any(row[name] is not None for row in rows)]
+    shown, stocked = ([row[name] for row in rows] for name in ("impression_share", "catalog_share"))
+    bars = charts.bars(shown, stocked, top=max(share or 0 for share in (*shown, *stocked)))
+    label = say.term("segment", attribute)
+    headings = [Heading(label, "text"), Heading("", "plot")]
+    headings += [Heading(say.name(name), is_on_phone=name == "impression_share") for name in known]
+    cells = [
+        [
+            say("segment_value.(none)") if row["value"] == "(none)" else quoted(row["value"]),
+            bar,
+            *(say.value(name, row[name]) for name in known),
+        ]
+        for row, bar in zip(rows, bars, strict=True)
+    ]
+    return Listing(say("merchandising.attribute", name=label), headings, cells, say("merchandising.attribute_key"))
+
+
+def _targets(source: Source, say: Wording) -> Listing:
+    rows = source.rows("from mart_target_daily where metric_date = $day and surface = $surface order by target")
+    names = ("target_searches", "target_rate", "target_cvr")
+    headings = [Heading(say("merchandising.target"), "text"), *(Heading(say.name(name)) for name in names)]
+    cells = [[quoted(row["target"]), *(say.value(name, row[name]) for name in names)] for row in rows]
+    return Listing(say("merchandising.targets"), headings, cells)

@@ -1,0 +1,76 @@
+"""Rankers against relevance judgments, and the error of predicted ratings."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+from serpmart.report import charts
+from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
+from serpmart.report.figures import over_days
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording, quoted
+
+_COLLECTIONS, _SYSTEMS, _METRICS = 4, 10, 4
+
+
+def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    # Runs are delivered now and then, so each system's last score counts, with its day.
+    latest = source.rows("""
+        from mart_offline_daily where metric_date between $first_day and $day and value is not null
+        qualify metric_date = max(metric_date) over (partition by collection, system, source)
+        order by collection, metric_date desc, system, source, metric""")
+    collections = defaultdict(list)
+    for row in latest:
+        collections[row["collection"]].append(row)
+    for name in list(collections)[:_COLLECTIONS]:
+        yield from _collection(source, say, name, collections[name])
+    if len(collections) > _COLLECTIONS:
+        yield Note(say("common.rest", table="mart_offline_daily"), is_aside=True)
+    if not collections:
+        yield Note(say.lacking("judgments"))
+    yield _predictions(source, say)
+
+
+def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) -> Iterator[Block]:
+    present = dict.fromkeys(row["metric"] for row in rows)
+    metrics = [name for name in dict.fromkeys([*source.settings.offline.metrics, *present]) if name in present]
+    main, *others = metrics[:_METRICS]
+    values = {(row["system"], row["source"], row["metric"]): row["value"] for row in rows}
+    systems = sorted([row for row in rows if row["metric"] == main][:_SYSTEMS], key=lambda row: -row["value"])
+    plots = charts.intervals([(row["ci_low"], row["value"], row["ci_high"]) for row in systems], has_zero_line=False)
+    headings = [Heading(say("offline.system"), "text"), Heading(say("common.interval"), "plot"), Heading(main)]
+    headings += [Heading(name, is_on_phone=False) for name in others]
+    cells = [
+        [
+            Cell(quoted(row["system"]), say(f"offline.{row['source']}", day=say.day(row["metric_date"], "axis"))),
+            Cell(plot, say.span(row["ci_low"], row["ci_high"], "score")),
+            Cell(say.number(row["value"], "score"), say("offline.queries", n=row["queries"])),
+            *(say.number(values.get((row["system"], row["source"], name)), "score") for name in others),
+        ]
+        for row, plot in zip(systems, plots, strict=True)
+    ]
+    title = say("offline.judgments") if collection == "default" else say("offline.collection", name=quoted(collection))
+    yield Listing(title, headings, cells, say("offline.key"), width=2)
+
+    # Live rankers have a score every day, so they have the first claim on the chart's colours.
+    history = source.rows(
+        """
+        from mart_offline_daily
+        where metric_date between $first_day and $day and collection = $collection and metric = $metric
+        qualify source = min(source) over () order by max(metric_date) over (partition by system) desc, system""",
+        collection=collection,
+        metric=main,
+    )
+    lines: dict[str, dict[date, float]] = defaultdict(dict)
+    for row in history:
+        lines[quoted(row["system"])][row["metric_date"]] = row["value"]
+    if len({row["metric_date"] for row in history}) > 1:
+        yield over_days(source, say, main, "score", lines, has_legend=True)
+
+
+def _predictions(source: Source, say: Wording) -> Listing:
+    rows = source.rows(f"from mart_prediction_daily where metric_date = $day order by rmse, model limit {_SYSTEMS}")
+    names = ("predictions", "rmse", "mae")
+    headings = [Heading(say("offline.model"), "text"), *(Heading(say.name(name)) for name in names)]
+    cells = [[quoted(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]
+    return Listing(say("offline.predictions"), headings, cells)

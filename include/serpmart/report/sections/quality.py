@@ -1,0 +1,77 @@
+"""Whether the figures can be trusted: the audit's findings, and what became of every row."""
+
+from collections.abc import Iterator
+
+from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording, quoted
+
+_ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unattributed")
+_LISTED = 20
+_LONGEST_MESSAGE = 600
+
+
+def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    failed = failed_checks(source)
+    checks = sum(row["check_type"] == "expectation" for row in _rows(source))
+    if failed:
+        headings = [Heading(say("quality.finding"), "text"), Heading(say("quality.effect"))]
+        cells = [
+            [finding(say, row), Cell(say(f"quality.{row['severity']}"), tone="bad" if _blocks(row) else "warn")]
+            for row in failed
+        ]
+        yield Listing(say("quality.failed", n=len(failed), total=checks), headings, cells)
+    elif checks:
+        yield Note(say("quality.passed", n=checks), tone="good")
+    yield _accounts(source, say)
+    yield _event_names(source, say)
+    yield _blocked_days(source, say)
+
+
+def _rows(source: Source) -> list[Row]:
+    return source.rows("from mart_data_quality_daily where metric_date = $report_day order by table_name, check_name")
+
+
+def _blocks(check: Row) -> bool:
+    return check["severity"] == "block"
+
+
+def failed_checks(source: Source) -> list[Row]:
+    """Those that block come first."""
+    failed = [row for row in _rows(source) if row["severity"] != "info" and not row["passed"]]
+    return sorted(failed, key=lambda row: not _blocks(row))
+
+
+def finding(say: Wording, check: Row) -> Cell:
+    """The audit writes its messages in English. Another language puts a sentence of its own above them."""
+    message = quoted(check["message"] or check["check_name"], _LONGEST_MESSAGE)
+    summary = say.term("check", check["check_name"], "")
+    return Cell(summary, message) if summary else Cell(message, quoted(check["check_name"]))
+
+
+def _accounts(source: Source, say: Wording) -> Listing:
+    headings = [Heading(say("quality.input"), "text")]
+    headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
+    cells = [
+        [quoted(row["table_name"]), *(say.number(row[f"rows_{name}"]) for name in _ROW_COUNTS)]
+        for row in _rows(source)
+        if row["check_type"] == "rows"
+    ]
+    return Listing(say("quality.rows"), headings, cells, say("quality.rows_key"))
+
+
+def _event_names(source: Source, say: Wording) -> Listing:
+    rows = [row for row in _rows(source) if row["event_kind"] == "unknown"]
+    rows.sort(key=lambda row: -row["events"])
+    headings = [Heading(say("quality.event_name"), "text"), Heading(say("quality.events"))]
+    cells = [[quoted(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
+    return Listing(say("quality.unknown_events"), headings, cells, say("quality.unknown_events_key"))
+
+
+def _blocked_days(source: Source, say: Wording) -> Listing:
+    rows = source.rows(f"""
+        from mart_data_quality_daily
+        where metric_date >= $first_day and metric_date < $report_day and severity = 'block' and not passed
+        order by metric_date desc, check_name limit {_LISTED}""")
+    headings = [Heading(say("quality.finding"), "text"), Heading(say("quality.day"))]
+    return Listing(say("quality.blocked_days"), headings, [[finding(say, r), say.day(r["metric_date"])] for r in rows])

@@ -1,0 +1,128 @@
+"""The headline metrics and the workspace's own over time; then the day by surface, by segment and in full."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+from serpmart.report import charts
+from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
+from serpmart.report.charts import Dot
+from serpmart.report.figures import column, over_days
+from serpmart.report.source import Row, Source
+from serpmart.report.wording import Wording, quoted
+
+_TRENDS = (
+    *("ctr", "ndcg", "abandon_rate"),
+    *("searches", "zero_hit_rate", "reformulation_rate"),
+    *("cvr", "revenue", "mean_dwell_seconds"),
+)
+_COMPARED = ("zero_hit_rate", "ctr", "cvr")
+_LISTED = 8
+
+
+def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    lacking = []
+    for metric in (*_TRENDS, *source.custom_metrics):
+        if not column(source.daily, metric):
+            lacking += [need] if (need := source.metrics.get(metric, {}).get("needs")) else []
+        elif len(source.daily) > 1:
+            yield _trend(source, say, metric)
+    if len(source.daily) > 1:
+        yield Note(say("trends.key"), is_aside=True)
+    else:
+        yield Note(say("trends.one_day"))
+    if lacking:
+        yield Note(say.lacking(*(need.removesuffix(" with positions") for need in lacking)))
+    yield _surfaces(source, say)
+    yield _segments(source, say)
+    yield _all_metrics(source, say)
+
+
+def _trend(source: Source, say: Wording, metric: str) -> Figure:
+    values, judged = column(source.daily, metric), source.judged(metric)
+    colours = {"alert": charts.RED, "better": charts.GREEN}
+    dots = []
+    for day, value in values.items():
+        status, is_open = judged.get(day, {}).get("status"), source.may_grow(metric, day)
+        if status in colours or is_open or day == source.day:
+            dots.append(Dot(day.toordinal(), value, colours.get(status or "", charts.COLOURS[0]), is_open))
+    band = {
+        day: (max(row["expected_low"], min(0, *values.values())), row["expected_high"])
+        for day, row in judged.items()
+        if None not in (row["expected_low"], row["expected_high"])
+    }
+    title = say.name(metric, source.cutoff)
+    figure = over_days(source, say, title, say.unit(metric), {title: values}, dots, band)
+    return replace(figure, caption=say("trends.own")) if metric in source.custom_metrics else figure
+
+
+def _surfaces(source: Source, say: Wording) -> Listing:
+    rows = _against_week_before(source, "mart_search_daily", "surface", "true")
+    listing = _breakdown(say, say("trends.surfaces"), say("common.surface"), rows[: _LISTED * 3])
+    return listing if len(rows) > 1 else replace(listing, rows=[])
+
+
+def _segments(source: Source, say: Wording) -> Listing:
+    rows = _against_week_before(source, "mart_segment_daily", "segment_name, segment_value", "surface = $surface")
+    listed = []
+    for name in dict.fromkeys([*source.settings.segments, *sorted(row["key"][0] for row in rows)]):
+        values = [row for row in rows if row["key"][0] == name]
+        for row in values[:_LISTED] if len(values) > 1 else ():
+            value = row["key"][1]
+            is_ours = name == "query_band" or value == "(none)"
+            label = Cell(say.term("segment_value", value) if is_ours else quoted(value), say.term("segment", name))
+            listed.append(row | {"label": label})
+    return _breakdown(say, say("trends.segments"), say("trends.segment"), listed)
+
+
+def _against_week_before(source: Source, table: str, keys: str, where: str) -> list[Row]:
+    """Each group's rates on the day, and over the seven days before it."""
+    rates = "".join(
+        f""", max({name}) filter (metric_date = $day) as {name},
+            sum({declared["numerator"]}) filter (metric_date < $day)
+            / nullif(sum({declared["denominator"]}) filter (metric_date < $day and {name} is not null), 0)
+            as {name}_before"""
+        for name in _COMPARED
+        if (declared := source.metrics.get(name))
+    )
+    return source.rows(f"""
+        select [{keys}] as key, max(searches) filter (metric_date = $day) as volume {rates}
+        from {table} where metric_date between $week_before and $day and {where} group by {keys}
+        having volume > 0
+        qualify row_number() over (partition by key[:-2] order by volume desc, key) <= {_LISTED * 3}
+        order by volume desc, key""")
+
+
+def _breakdown(say: Wording, title: str, label: str, rows: list[Row]) -> Listing:
+    known = [name for name in _COMPARED if any(row.get(name) is not None for row in rows)]
+    headings = [Heading(label, "text"), Heading(say.name("searches"))]
+    headings += [Heading(say.name(name), is_on_phone=name != "cvr") for name in known]
+    cells = [
+        [
+            row.get("label") or quoted(row["key"][0]),
+            say.number(row["volume"]),
+            *(Cell(say.value(name, row[name]), say.change(name, row[name], row[f"{name}_before"])) for name in known),
+        ]
+        for row in rows
+    ]
+    return Listing(title, headings, cells, say("trends.against_week"), is_folded=True)
+
+
+def _all_metrics(source: Source, say: Wording) -> Listing:
+    days = [source.day, source.day - timedelta(days=1), source.week_before]
+    days = [day for day in days if day in source.daily]
+    parts = {f"{name}_{part}" for name in source.custom_metrics for part in ("numerator", "denominator")}
+    rows = [
+        [
+            Cell(say.name(name, source.cutoff), name),
+            *(say.value(name, source.daily[day].get(name)) for day in days),
+        ]
+        for name in source.metrics
+        if source.figures.get(name) is not None and name not in parts and not _is_ranking_sum(source, name)
+    ]
+    headings = [Heading(say("common.metric"), "text"), *(Heading(say.day(day)) for day in days)]
+    return Listing(say("trends.all_metrics"), headings, rows, is_folded=True)
+
+
+def _is_ranking_sum(source: Source, name: str) -> bool:
+    return source.metrics[name]["family"] == "ranking" and name.endswith("_sum")
