@@ -8,3 +8,9 @@ serpmart:
       disable_transactions: true
       plugins:
         - module: serpmart.facts.dbt_plugin
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: session  # Spark's name for where temporary views are
+      threads: 4

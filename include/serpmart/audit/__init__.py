@@ -7,6 +7,7 @@ from importlib import import_module
 from serpmart.audit.quality import QUALITY_TABLE, quality_rows
 from serpmart.audit.results import CheckResult
 from serpmart.chunk import Chunk
+from serpmart.engines.spark_session import import_pyspark
 from serpmart.ledger import Snapshot
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
@@ -14,8 +15,10 @@ from serpmart.workspace import Workspace
 __all__ = ["QUALITY_TABLE", "CheckResult", "check", "quality_rows", "warm_up"]
 
 
-def warm_up() -> None:
-    """Import Great Expectations, which takes seconds."""
+def warm_up(engine: str = "duckdb") -> None:
+    """Import Great Expectations, which takes seconds. It can use Spark only if the first call is for Spark."""
+    if engine == "spark":
+        import_pyspark()
     # It would load all of PySpark wherever that is installed. Spark Connect can even exit the process as it loads.
     hidden = [name for name in ("pyspark", "pyspark.sql.connect") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
@@ -28,7 +31,7 @@ def warm_up() -> None:
 
 def check(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snapshot: Snapshot) -> list[CheckResult]:
     """Run every suite on these tables: the facts, or the daily marts. Bad data is a result, never an exception."""
-    warm_up()
+    warm_up(workspace.settings.engine)
     from serpmart.audit.runner import run_suites
 
     return run_suites(workspace, chunk, tables, snapshot)

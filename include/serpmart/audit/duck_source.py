@@ -1,4 +1,4 @@
-"""Great Expectations on DuckDB. Nothing else in the audit knows which engine it runs on."""
+"""Great Expectations on DuckDB."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from great_expectations.execution_engine.sqlalchemy_batch_data import SqlAlchemy
 from great_expectations.validator.validator import Validator
 from sqlalchemy.dialects import postgresql
 
+from serpmart.audit.verdicts import QuietValidator
 from serpmart.engines.duck import DuckEngine
 from serpmart.engines.sql import identifier
 
@@ -40,7 +41,7 @@ class DuckSource:
             execution.dialect_module = postgresql
             execution.get_inspector = lambda: self  # type: ignore[method-assign, assignment, return-value]
             batch = Batch(data=SqlAlchemyBatchData(execution, table_name=relation))  # type: ignore[arg-type]
-            yield _QuietValidator(execution, batches=[batch])
+            yield QuietValidator(execution, batches=[batch])
         finally:
             database.dispose()
 
@@ -65,8 +66,3 @@ class _Reader(ConnectionWrapper):
 
     def rollback(self) -> None:
         pass
-
-
-class _QuietValidator(Validator):
-    def _determine_progress_bars(self) -> bool:
-        return False

@@ -9,12 +9,14 @@ from serpmart.audit.duck_source import DuckSource
 from serpmart.audit.facts_summary import FACTS_BY_DAY, add_fact_figures
 from serpmart.audit.marts_summary import MARTS_BY_DAY, add_mart_figures
 from serpmart.audit.results import CheckResult
+from serpmart.audit.spark_source import SparkSource
 from serpmart.audit.suites import Check, read_checks, refuse_repeated_names
 from serpmart.audit.summary import Summary
 from serpmart.audit.verdicts import Judge, Source, Verdict
 from serpmart.chunk import Chunk
 from serpmart.engines import Engine, open_engine
 from serpmart.engines.duck import DuckEngine
+from serpmart.engines.spark import SparkEngine
 from serpmart.errors import UsageError, did_you_mean
 from serpmart.fact_tables import fact_tables
 from serpmart.ledger import Snapshot
@@ -57,6 +59,8 @@ def run_suites(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snap
 
 
 def _source(engine: Engine) -> Source:
+    if isinstance(engine, SparkEngine):
+        return SparkSource(engine)
     assert isinstance(engine, DuckEngine)
     return DuckSource(engine)
 

@@ -33,6 +33,12 @@ _ROW_BY_ROW = {
     "expect_column_pair_values_to_be_equal",
     "expect_column_pair_values_a_to_be_greater_than_b",
 }
+_MOST_ROWS_LISTED = 200
+
+
+class QuietValidator(Validator):
+    def _determine_progress_bars(self) -> bool:
+        return False
 
 
 class Source(Protocol):
@@ -74,7 +80,8 @@ class Judge:
         results = self._validate(self.table.name, checks, {"result_format": "BOOLEAN_ONLY"})
         failing = [check for check in checks if not results[check.name].success]
         listing = {
-            "result_format": "COMPLETE",
+            "result_format": "SUMMARY",  # on Spark, COMPLETE would fetch every failing row
+            "partial_unexpected_count": _MOST_ROWS_LISTED,
             "unexpected_index_column_names": [self.table.day_column],
             "return_unexpected_index_query": False,
         }
@@ -82,7 +89,7 @@ class Judge:
         verdicts: Verdicts = {}
         for check in checks:
             found = results[check.name].result
-            listed = found.get("unexpected_index_list", [])
+            listed = found.get("partial_unexpected_index_list", [])
             if results[check.name].success or len(listed) == found["unexpected_count"]:
                 rows = Counter(row[self.table.day_column] for row in listed)
                 verdicts |= {(check.name, day): Verdict(not rows[day], rows[day]) for day in self.days}

@@ -21,6 +21,12 @@ def memory_budget(settings: "Settings", searches: int = 0) -> int:
 
 
 def open_engine(settings: "Settings", scratch: Path, searches: int = 0) -> Engine:
+    if settings.engine == "spark":
+        from serpmart.engines.spark import SparkEngine
+        from serpmart.engines.spark_session import new_session
+
+        return SparkEngine(new_session(settings, searches), scratch)
+
     from serpmart.engines.duck import DuckEngine, connect
 
     return DuckEngine(connect(scratch, memory_budget(settings, searches), settings.resources.threads))

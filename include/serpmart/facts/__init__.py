@@ -25,7 +25,14 @@ def build_facts(
 
 @contextmanager
 def lent_to_dbt(engine: Engine) -> Iterator[None]:
-    """dbt-spark finds the running session by itself; dbt-duckdb is handed the connection."""
+    """Have dbt work in the engine's own database or session."""
+    if engine.name == "spark":
+        from serpmart.engines import spark_dbt
+
+        with spark_dbt.lent_to_dbt(engine):  # type: ignore[arg-type]
+            yield
+        return
+
     from serpmart.facts.dbt_plugin import Plugin
 
     Plugin.lent = getattr(engine, "db", None)

@@ -1,0 +1,29 @@
+"""Having dbt-spark work in an engine's own session."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dbt.adapters.spark import session
+
+from serpmart.engines.spark import SparkEngine
+
+
+@contextmanager
+def lent_to_dbt(engine: SparkEngine) -> Iterator[None]:
+    """dbt-spark has no hook for this. Its own cursor would take the process's first session, and turn ANSI mode off."""
+    own_cursor = session.Cursor
+
+    class LentCursor(session.Cursor):
+        def execute(self, sql: str, *parameters: Any) -> None:
+            if cached := re.search(r"^\s*cache table (\w+)\s*\Z", sql, re.MULTILINE):
+                engine.cache(cached[1], f"select * from {cached[1]}")
+            else:
+                self._df = engine.sql(sql)
+
+    session.Cursor = LentCursor  # type: ignore[misc]
+    try:
+        yield
+    finally:
+        session.Cursor = own_cursor  # type: ignore[misc]

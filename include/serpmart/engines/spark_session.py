@@ -1,0 +1,100 @@
+"""Starting Spark, which takes so long that a process does it once."""
+
+import os
+import shutil
+import tempfile
+import warnings
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from serpmart.errors import UsageError
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from serpmart.config import Settings
+
+_LEAST_DRIVER_MEMORY = 2 * 2**30
+_SEARCHES_PER_PARTITION = 100_000
+_LOG_SETTINGS = Path(__file__).with_name("spark_log.properties")
+
+_DEFAULTS = {
+    "spark.app.name": "serpmart",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={_LOG_SETTINGS.as_uri()}",
+    # Nothing is stored in the catalogue, but Spark would make its folder in the current one.
+    "spark.sql.warehouse.dir": tempfile.gettempdir(),
+    # Without checksum files.
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+}
+
+# The results depend on these, so they hold whatever the cluster's or the user's properties say.
+_REQUIRED = {
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.ansi.doubleQuotedIdentifiers": "true",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.variable.substitute": "false",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.timestampType": "TIMESTAMP_LTZ",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+    "spark.sql.parquet.writeLegacyFormat": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    # In Spark 4.3.0 this rule breaks the plan of a union that gives one column two names.
+    "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.RemoveRedundantAliases",
+    # Only version 1 shows a task's files all at once, so that a retry doubles none.
+    "mapreduce.fileoutputcommitter.algorithm.version": "1",
+}
+
+
+def import_pyspark() -> None:
+    if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
+        raise UsageError("`engine: spark` needs the spark extra: pip install 'serpmart[spark]'")
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # data goes through Arrow
+    from pyspark.logger import PySparkLogger
+
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # it prints each error that is also raised
+
+
+def new_session(settings: "Settings", searches: int) -> "SparkSession":
+    """A session with names of its own, in the process's one application, sized for this many searches."""
+    memory = max(settings.resources.memory or 0, _LEAST_DRIVER_MEMORY)
+    chosen = {"spark.master": settings.spark.master, "spark.driver.memory": f"{memory // 2**20}m"}
+    session = _application(tuple((_DEFAULTS | chosen | settings.spark.conf).items())).newSession()
+    partitions = max(session.sparkContext.defaultParallelism, searches // _SEARCHES_PER_PARTITION)
+    sized = {
+        "spark.sql.shuffle.partitions": str(partitions),
+        # For few rows, compiling a query costs more than it saves.
+        "spark.sql.codegen.wholeStage": str(searches >= _SEARCHES_PER_PARTITION).lower(),
+    }
+    for name, value in ({name: settings.spark.conf.get(name, sized[name]) for name in sized} | _REQUIRED).items():
+        session.conf.set(name, value)
+    return session
+
+
+@cache
+def _application(properties: tuple[tuple[str, str], ...]) -> "SparkSession":
+    import_pyspark()
+    from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
+    from pyspark.sql import SparkSession
+
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which(Path(java_home, "bin", "java") if java_home else "java"):
+        place = f"JAVA_HOME is {java_home}, which has no bin/java" if java_home else "there is no `java` on the PATH"
+        raise UsageError(f"`engine: spark` needs Java 17 or later, and {place}.")
+    try:
+        return SparkSession.builder.config(map=dict(properties)).getOrCreate()
+    except (Py4JJavaError, PySparkException) as error:
+        cause = error.java_exception.getMessage() if isinstance(error, Py4JJavaError) else str(error)
+        raise UsageError(
+            f"Spark didn't start on {dict(properties)['spark.master']}. Check `spark` in serpmart.yml, and that "
+            f"Java is 17 or later. {str(cause).splitlines()[0]}"
+        ) from None
