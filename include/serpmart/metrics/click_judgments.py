@@ -90,28 +90,27 @@ def marts(settings: Settings) -> list[Mart]:
 def _click_counts(context: DayContext) -> str | None:
     if not (most := context.settings.offline.click_queries):
         return None
-    context.engine.view(
-        "click_model_searches",
-        f"""select first_serp_id, search_date, surface, query from fct_search
-        where query is not null and clicks is not null and impressions > 0 and {is_ranked(context.settings)}""",
-    )
+    pages = f"""
+        select serp_id, search_date, surface, query from fct_serp
+        where is_counted and query is not null and shown_items > 0 and {is_ranked(context.settings)}"""
     # Queries are numbered, as millions of impressions are grouped far faster by one number than by three columns.
     context.engine.cache(
         "click_model_queries",
         f"""select search_date, surface, query, query_no from (
-            select *, row_number() over (partition by search_date, surface order by searches desc, query) as place
+            select *, row_number() over (partition by search_date, surface order by pages desc, query) as place
             from (
-                select search_date, surface, query, count(*) as searches, min(first_serp_id) as query_no
-                from click_model_searches group by search_date, surface, query
+                select search_date, surface, query, count(*) as pages, min(serp_id) as query_no
+                from ({pages}) as ranked group by search_date, surface, query
             ) as volumes
-        ) as ordered where place <= {most}""",
+        ) as ordered
+        join (select metric_date as search_date, surface from mart_search_daily where item_views is not null) as tracked
+            using (search_date, surface)
+        where place <= {most}""",
     )
     context.engine.cache(
         "click_model_pages",
-        """select serp_id, query_no
-        from click_model_searches
-        join click_model_queries using (search_date, surface, query)
-        join (select serp_id, first_serp_id from fct_serp where is_counted) as pages using (first_serp_id)""",
+        f"""select serp_id, query_no
+        from ({pages}) as ranked join click_model_queries using (search_date, surface, query)""",
     )
     return f"""
         select search_date as metric_date, surface, query, item_id, "position", impressions, clicks

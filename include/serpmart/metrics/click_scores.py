@@ -144,7 +144,7 @@ def cutoff_rows(cutoffs: Sequence[int]) -> str:
 
 
 def _touches(deepest: int) -> str:
-    """Each search's events, numbered in time as `step`. An item is named by the first step that touches it."""
+    """Each search's events, numbered in time as `step`."""
     return f"""
         with events as (
             select first_serp_id, item_id, "position", case when kind = 'click' then 1 else 2 end as grade,
@@ -153,35 +153,33 @@ def _touches(deepest: int) -> str:
             union all
             select first_serp_id, coalesce(shown_item_id, item_id), "position", 3, occurred_at, event_id, event_key
             from fct_conversion where is_counted
-        ),
-        steps as (
-            select first_serp_id, grade,
-                coalesce(item_id, concat(chr(31), cast("position" as string))) as item_id,
-                case when "position" between 1 and {deepest} then "position" end as place,
-                row_number() over (
-                    partition by first_serp_id order by occurred_at, grade, event_id nulls last, event_key
-                ) as step
-            from events
-            where item_id is not null or "position" is not null
         )
-        select first_serp_id, step, min(step) over (partition by first_serp_id, item_id) as item, place, grade
-        from steps"""
+        select first_serp_id, grade,
+            xxhash64(coalesce(item_id, concat(chr(31), cast("position" as string)))) as item,
+            case when "position" between 1 and {deepest} then "position" end as place,
+            row_number() over (
+                partition by first_serp_id order by occurred_at, grade, event_id nulls last, event_key
+            ) as step
+        from events
+        where item_id is not null or "position" is not null"""
 
 
 def _patterns(deepest: int) -> str:
-    """Each search's pattern, named by the first search that shows it. Numbers sort twice as fast as text."""
-    touch = f"((cast(step as bigint) * 1000000 + item) * 4 + grade) * {deepest + 1} + coalesce(place, 0)"
+    """A digest of which steps touched one item, how and where. It leaves out which item that was."""
+    touch = f"(cast(step as bigint) * 4 + grade) * {deepest + 1} + coalesce(place, 0)"
     return f"""
-        select first_serp_id, min(first_serp_id) over (partition by pattern) as pattern_id
+        select first_serp_id, bit_xor(xxhash64(touches)) as pattern_id
         from (
-            select first_serp_id, array_sort(array_agg({touch})) as pattern from click_touch group by first_serp_id
-        ) as patterns"""
+            select first_serp_id, bit_xor(xxhash64({touch})) as touches from click_touch group by first_serp_id, item
+        ) as items
+        group by first_serp_id"""
 
 
 _PATTERN_TOUCHES = """
-    select first_serp_id as pattern_id, step, item, place, grade
+    select pattern_id, step, item, place, grade
     from click_touch
-    where first_serp_id in (select first_serp_id from click_pattern where first_serp_id = pattern_id)"""
+    join (select pattern_id, min(first_serp_id) as first_serp_id from click_pattern group by pattern_id) as examples
+        using (first_serp_id)"""
 
 # With neither lists nor positions in the logs, nothing is known about the ranking.
 _UNPLACED_DAYS = """

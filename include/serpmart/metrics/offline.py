@@ -139,7 +139,8 @@ def _offline_daily(context: DayContext) -> "pd.DataFrame":
     rows = context.engine.frame(f"""
         select {keys}, avg("value") as "value", sum("value") as value_sum, stddev_samp("value") as deviation,
             count(*) as queries, count(case when lists = 0 then 1 end) as missing_queries,
-            avg(judged_share) as judged_share
+            avg(judged_share) as judged_share, sum(judged_share) as judged_share_sum,
+            count(judged_share) as answered_queries
         from {OFFLINE_QUERY.name} group by {keys}""")
     margin = half_width(rows["deviation"].to_numpy(float), rows["queries"].to_numpy(float))
     return rows.assign(ci_low=rows["value"] - margin, ci_high=rows["value"] + margin)

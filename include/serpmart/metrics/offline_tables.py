@@ -49,6 +49,8 @@ OFFLINE_DAILY = Table(
         Column("ci_low", "double", "The 95% t interval of the mean over queries. NULL for one query."),
         Column("ci_high", "double", "Its upper end."),
         _JUDGED_SHARE,
+        Column("judged_share_sum", "double", "The sum of the queries' judged shares."),
+        Column("answered_queries", "bigint", "Queries with any result, over which judged_share is the mean."),
     ),
     key=("metric_date", "collection", "system", "source", "metric"),
     # Click ranking has metrics with some of the bare names.

@@ -27,9 +27,13 @@ _SORT_BATCH = 500_000
 
 # The place of each judged item, found by counting the rows above it.
 _COUNTED = """
-    select hits.query_no, hits.item_id, 1 + count_if(run.score > hits.score or run.item_id > hits.item_id) as place
+    select hits.query_no, hits.item_id, 1 + count_if(run.score > hits.score or run.item_id > hits.item_id) as place,
+        is_repeated
     from run join hits on run.query_no = hits.query_no and run.score >= hits.score
     group by all"""
+_HITS = """
+    select query_no, item_id, max(score) as score, count(*) > 1 as is_repeated
+    from run semi join judgments using (query_no, item_id) group by query_no, item_id"""
 
 
 @dataclass(frozen=True)
@@ -96,28 +100,49 @@ class Evaluation:
         return dict(zip(self.choices, scores.values(), strict=True))
 
     def keep_places(self, table: str, rows: str, chosen: str) -> None:
-        """Sort these rows of the run, and keep the first place of each item that the clause `chosen` lets through."""
+        """Sort these rows of the run, and keep the first place of each item that the clause `chosen` lets through.
+
+        In the clause, `{batch}` is the condition on query_no of the lists being sorted.
+        """
         (count,) = self._row(f"select count(*) from ({rows})")
         batches = count // _SORT_BATCH + 1
-        self.db.execute(f"create or replace table {table} (query_no int, item_id varchar, place int)")
+        self.db.execute(f"create or replace table {table} (query_no int, item_id text, place int, is_repeated bool)")
         for number in range(batches):
-            batch = placed(f"from ({rows}) where query_no % {batches} = {number}", ["query_no"])
-            self.db.execute(
-                f"insert into {table} select query_no, item_id, min(place) from ({batch}) {chosen} group by all"
-            )
+            batch = f"query_no % {batches} = {number}"
+            self.db.execute(f"""
+                insert into {table} select query_no, item_id, min(place), count(*) > 1
+                from ({placed(f"from ({rows}) where {batch}", ["query_no"])}) {chosen.format(batch=batch)}
+                group by all""")
 
     def _keep_judgments(self, rows: str, has_ids: bool) -> None:
         """Queries are numbered, as numbers take a quarter of the room. `names` also finds one by the id beside it."""
         self._keep("labels", rows)
-        self._keep("queries", "select query, cast(row_number() over () as int) as query_no from labels group by query")
-        labels = "select query_no, item_id, value as grade from labels join queries using (query)"
-        self._keep("judgments", merged_judgments(labels, ["query_no"]))
+        self._keep(
+            "queries",
+            """select query, cast(row_number() over () as int) as query_no, max(value) > 0 as has_gain
+            from labels group by query""",
+        )
+        labels = "select query_no, has_gain, item_id, value as grade from labels join queries using (query)"
+        (has_repeats,) = self._row("select count(distinct hash(query, item_id)) < count(*) from labels")
+        if has_repeats:
+            labels = merged_judgments(labels, ["query_no", "has_gain"])
+        # Most of a pool's judgments are 0, and most measures score the same without those.
+        is_needed = f"{any(map(self._reads_irrelevant, self.choices.values()))} or grade > 0 or not has_gain"
+        self._keep(
+            "judgments",
+            f"select query_no, item_id, grade, {'is_disputed' if has_repeats else 'false'} as is_disputed "
+            f"from ({labels}) where {is_needed}",
+        )
+        self._keep("pools", "select query_no, count(*) as judged from judgments group by all")
         if has_ids:
             names = f"select name as query, query_no from ({query_names('from labels', [])}) join queries using (query)"
             self._keep("names", names)
         else:
             self.db.execute("create view names as from queries")
         self.db.execute("drop table labels")
+
+    def _reads_irrelevant(self, choice: Choice) -> bool:
+        return choice.measure.reads_irrelevant or 0 in (self._min_grade, choice.min_grade)
 
     def _keep_run(self, rows: str, has_ids: bool) -> None:
         if has_ids:
@@ -148,23 +173,19 @@ class Evaluation:
 
     def _place_judged_items(self, name: str) -> None:
         """With sparse judgments, counting what is above each judged item is far cheaper than sorting the lists."""
-        self._keep(
-            "hits",
-            """select query_no, item_id, max(score) as score, count(*) > 1 as is_repeated
-            from run semi join judgments using (query_no, item_id) group by query_no, item_id""",
+        comparisons, rows = self._row(
+            "select sum(least(judged, depth) * depth), sum(depth) from depths join pools using (query_no)"
         )
-        comparisons, repeated = self._row(
-            "select sum(depth), count_if(is_repeated) from hits join depths using (query_no)"
-        )
-        if comparisons is None:
-            self.notes.append(f"{name}: none of its items is judged. Check that both sides spell item ids alike.")
-        if repeated:
-            self.notes.append(f"{name}: {repeated:,} judged items are repeated in a list, and earn only once.")
-        (rows,) = self._row("select sum(depth) from depths")
-        if (comparisons or 0) <= rows * _SORT_COST:
+        if comparisons <= rows * _SORT_COST:
+            self._keep("hits", _HITS)
             self._keep("places", _COUNTED)
         else:
-            self.keep_places("places", "from run", "semi join hits using (query_no, item_id)")
+            self.keep_places("places", "from run", "semi join (from judgments where {batch}) using (query_no, item_id)")
+        found, repeated = self._row("select count(*), count_if(is_repeated) from places")
+        if not found:
+            self.notes.append(f"{name} lists no relevant item. Check that both sides spell item ids alike.")
+        if repeated:
+            self.notes.append(f"{name}: {repeated:,} judged items are repeated in a list, and earn only once.")
 
     def _keep(self, table: str, query: str) -> None:
         self.db.execute(f"create or replace table {table} as {query}")

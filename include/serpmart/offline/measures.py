@@ -27,6 +27,8 @@ class Measure:
     empty: str
     aggregate: Callable[[Terms], str]
     takes_cutoff: bool = True
+    # Whether it tells an item that was judged irrelevant from one that nobody judged.
+    reads_irrelevant: bool = False
     parameter: Parameter | None = None
     better: Better = "higher"
     # trec_eval's names for it, over the whole list and at a cutoff.
@@ -158,13 +160,14 @@ _DECLARED = (
             empty=_NONE_RELEVANT,
             formula="The mean, over the R relevant items, of 1 − min(judged irrelevant items above it, R) "
                     "÷ min(all judged irrelevant items, R); one that the list lacks adds 0.",
-            aggregate=_bpref, takes_cutoff=False, trec_name="bpref"),
+            aggregate=_bpref, takes_cutoff=False, reads_irrelevant=True, trec_name="bpref"),
     Measure(name="judged", name_en="Judged share", name_ja="判定済み率", source="ir_measures", empty=_EMPTY_LIST,
             formula="Judged items in the top k ÷ items in the top k.",
-            aggregate=lambda t: divide(t.judged, t.listed)),
+            aggregate=lambda t: divide(t.judged, t.listed), reads_irrelevant=True),
     Measure(name="unjudged", name_en="Unjudged share", name_ja="未判定率", source="trec_eval", empty=_EMPTY_LIST,
             formula="Unjudged items in the top k ÷ k.",
-            aggregate=lambda t: divide(f"{t.listed} - {t.judged}", t.slots), better="lower", trec_cut_name="unj"),
+            aggregate=lambda t: divide(f"{t.listed} - {t.judged}", t.slots), reads_irrelevant=True,
+            better="lower", trec_cut_name="unj"),
 )
 # fmt: on
 

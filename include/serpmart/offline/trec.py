@@ -11,12 +11,13 @@ import duckdb
 from serpmart.engines.duck import file_list
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError
-from serpmart.offline.roles import ITEM_COLUMNS, Role
+from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, Role
 
 _BLANKS = " \t\r\f\v\u00a0\u3000\ufeff\x1a"
 _LONGEST_LINE = 1_000_000
 _LINES_BEFORE_DATA = 10_000
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
+_RUN_LINE = r"\s*\S+\s+Q0\s+\S+\s+\d+\s+[-+.\deE]+\s+\S"
 _PLAIN_TEXT = (
     "header = false, auto_detect = false, quote = '', escape = '', hive_partitioning = false, "
     f"buffer_size = {4 * _LONGEST_LINE}, max_line_size = {_LONGEST_LINE}"
@@ -42,6 +43,8 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
     Most files have one separator between fields, and DuckDB splits those several times as fast. That query fails on
     the first line of any other shape, and `store` is then called again.
     """
+    if role is JUDGMENTS and re.match(_RUN_LINE, _first_line(path)[1]):
+        raise DataError("it looks like a run, whose ranks would be read as grades. Give the judgments first")
     try:
         store(_evenly_separated(path, role))
     except (duckdb.InvalidInputException, duckdb.ConversionException):

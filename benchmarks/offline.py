@@ -1,0 +1,152 @@
+"""`serpmart evaluate` beside trec_eval and pytrec_eval, as whole processes. It checks that their means agree.
+
+python benchmarks/offline.py BENCH [--only PATTERN] [--tools PATTERN] [--scale 0.1] [--keep DIR]
+
+BENCH is the folder of make_inputs.py, with data/trec_eval beside it.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+METRICS = ("map", "ndcg_cut.10", "recip_rank", "P.10", "recall.100")
+# trec_eval looks each query up in a list, so its time grows with the square of their number.
+PATIENCE_SECONDS = 40
+# A tool is run again, and its best time kept, until it has had this long or three turns.
+REPEAT_SECONDS = 6
+
+PYTREC_EVAL = """
+import sys, pytrec_eval
+metrics, qrels, *runs = sys.argv[1:]
+evaluator = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(open(qrels)), metrics.split())
+for run in runs:
+    scores = list(evaluator.evaluate(pytrec_eval.parse_run(open(run))).values())
+    for name in scores[0]:
+        print(name, "all", f"{sum(query[name] for query in scores) / len(scores):.4f}")
+"""
+# In a process of its own, as a child's peak memory starts from its parent's.
+DUCKDB = "import sys, duckdb; duckdb.execute(sys.argv[1])"
+PLAIN = "(header false, delimiter ' ')"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    bench: Path
+    folder: Path
+    scale: float
+
+    def sparse(self, queries: int, depth: int) -> list[Path]:
+        """The judgments, then the run."""
+        folder = self.folder / f"{queries * self.scale:.0f}x{depth}"
+        if not (folder / "qrels.txt").exists():
+            size = ["--queries", f"{queries * self.scale:.0f}", "--depth", str(depth)]
+            subprocess.run([sys.executable, self.bench / "make_inputs.py", "trec", folder, *size], check=True)
+        return [folder / "qrels.txt", folder / "run.txt"]
+
+    def ten_runs(self) -> list[Path]:
+        qrels, run = self.sparse(6980, 100)
+        shaken = "q, z, doc, rank, round(score + hash(q, doc, {}) % 1000 / 1e4, 4), tag"
+        return [qrels, *(derived(run, f"run{n}.txt", f"select {shaken.format(n)} from run") for n in range(10))]
+
+    def dense(self) -> list[Path]:
+        _, run = self.sparse(2000, 1000)
+        pooled = "select q, 0, doc, greatest(hash(doc) % 10, 6) - 6 from run where hash(q, doc) % 2 = 0"
+        return [derived(run, "dense.txt", pooled), run]
+
+    def small(self) -> list[Path]:
+        return [self.bench.parent / "data" / "trec_eval" / name for name in ("qrels.test", "results.test")]
+
+
+CASES: dict[str, Callable[[Inputs], list[Path]]] = {
+    "7M lines: 6,980 queries × 1,000": lambda inputs: inputs.sparse(6980, 1000),
+    "Ten runs, each 6,980 × 100": Inputs.ten_runs,
+    "Dense: 2,000 × 1,000, half of them judged": Inputs.dense,
+    "1M queries × 10": lambda inputs: inputs.sparse(1_000_000, 10),
+    "Small: 3 × 500": Inputs.small,
+}
+
+
+def derived(run: Path, name: str, query: str) -> Path:
+    target = run.with_name(name)
+    if not target.exists():
+        rows = f"from read_csv('{run}', delim = ' ', header = false) as rows (q, z, doc, rank, score, tag)"
+        copy = f"copy (with run as ({rows}) {query}) to '{target}' {PLAIN}"
+        subprocess.run([sys.executable, "-c", DUCKDB, copy], check=True)
+    return target
+
+
+def commands(qrels: Path, *runs: Path) -> dict[str, list[list[str | Path]]]:
+    """trec_eval takes one run at a time."""
+    options = [word for metric in METRICS for word in ("-m", metric)]
+    return {
+        "serpmart": [[sys.executable, "-m", "serpmart", "evaluate", "--format", "trec", *options, qrels, *runs]],
+        "trec_eval": [["trec_eval", "-c", *options, qrels, run] for run in runs],
+        "pytrec_eval": [[sys.executable, "-c", PYTREC_EVAL, " ".join(METRICS), qrels, *runs]],
+    }
+
+
+@dataclass(frozen=True, order=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    means: list[tuple[str, float]] | None  # None where it was stopped
+
+
+def time_once(steps: list[list[str | Path]]) -> Timing:
+    start, cpu, memory, printed = time.perf_counter(), 0.0, 0.0, ""
+    for step in steps:
+        with subprocess.Popen(step, stdout=subprocess.PIPE, text=True) as process:
+            alarm = threading.Timer(PATIENCE_SECONDS, process.kill)
+            alarm.start()
+            _, status, usage = os.wait4(process.pid, 0)
+            alarm.cancel()
+            printed += process.stdout.read()
+        cpu, memory = cpu + usage.ru_utime + usage.ru_stime, max(memory, usage.ru_maxrss / 1024)
+        if status and time.perf_counter() - start < PATIENCE_SECONDS:
+            sys.exit(f"{step[0]} failed.")
+    means = sorted((name, float(mean)) for name, mean in re.findall(r"(\S+)\s+all\s+([\d.]+)\n", printed))
+    return Timing(time.perf_counter() - start, cpu, memory, None if status else means)
+
+
+def best_time(steps: list[list[str | Path]]) -> Timing:
+    timings = [time_once(steps)]
+    while len(timings) < 3 and sum(timing.seconds for timing in timings) < REPEAT_SECONDS:
+        timings.append(time_once(steps))
+    return min(timings)
+
+
+def compare(inputs: Inputs, only: str, tools: str) -> None:
+    print("| Case | Tool | Seconds | CPU seconds | Peak MB | Means |\n|---|---|--:|--:|--:|---|")
+    for case, files in CASES.items():
+        if not re.search(only, case):
+            continue
+        first = None
+        for tool, steps in commands(*files(inputs)).items():
+            if re.search(tools, tool):
+                timing = best_time(steps)
+                first = first or timing.means
+                verdict = "stopped" if timing.means is None else "same" if timing.means == first else "DIFFERENT"
+                figures = f"{timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f}"
+                print(f"| {case} | {tool} | {figures} | {verdict} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("bench", type=Path)
+    parser.add_argument("--only", default="", help="the cases whose names match")
+    parser.add_argument("--tools", default="", help="the tools whose names match")
+    parser.add_argument("--scale", type=float, default=1, help="the share of each case's queries to make")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs for the next time")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        compare(Inputs(arguments.bench.resolve(), folder, arguments.scale), arguments.only, arguments.tools)

@@ -1,0 +1,129 @@
+"""The same judgments and run, saved in each way that they come."""
+
+import gzip
+import json
+
+import pandas as pd
+import pytest
+
+import serpmart
+from serpmart.errors import DataError
+from tests.support import shared
+
+QRELS = "q1 0 d#1 2\nq1 0 007 1\nq1 0 spam -2\nq2 0 d3 1\n"
+RUN = "q1 Q0 spam 1 9.5 x\nq1 Q0 7 2 8 x\nq1 Q0 d#1 3 -1e-3 x\nq2 Q0 d3 1 1 x\n"
+# q1 has d#1 third, of an ideal 2, 1; q2 is perfect.
+EXPECTED = {"mrr": (1 / 3 + 1) / 2, "ndcg": (1 / (2 + 1 / 1.5849625007) + 1) / 2, "recall": 0.75}
+
+TREC_SPELLINGS = {
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "mixed white space": lambda text: "  " + text.replace(" ", " \t ", 2).replace("\n", " \n"),
+    "a doubled space in a later line": lambda text: text.replace("q2 ", "q2  "),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "mixed line ends": lambda text: text.replace("\n", "\r\n", 1),
+    "a byte order mark": lambda text: "\ufeff" + text,
+    "comments": lambda text: "# one\n\n" + text.replace("q2", "# a b 1\n# a b 1 2 c\n\nq2"),
+    "extra columns": lambda text: text.replace("\n", " more 1\n", 2),
+    "no last line end": str.rstrip,
+}
+
+
+def scores(folder, qrels=QRELS, run=RUN, names=("qrels", "run")):
+    for name, content in zip(names, (qrels, run), strict=True):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return serpmart.evaluate(folder / names[0], folder / names[1], list(EXPECTED)).iloc[0].to_dict()
+
+
+@pytest.mark.parametrize("respell", TREC_SPELLINGS.values(), ids=TREC_SPELLINGS)
+def test_trec(tmp_path, respell):
+    assert scores(tmp_path, respell(QRELS), respell(RUN)) == pytest.approx(EXPECTED)
+
+
+def test_gzip_and_names_that_look_like_patterns(tmp_path):
+    found = scores(tmp_path, gzip.compress(QRELS.encode()), names=("it's.gz", "run[1]*.txt"))
+    assert found == pytest.approx(EXPECTED)
+
+
+JUDGMENT_FILES = {
+    "ours.csv": "query,item_id,grade\nq1,d#1,2\nq1,007,1\nq1,spam,-2\nq2,d3,1\n",
+    "beir.tsv": "query-id\tcorpus-id\tscore\nq1\td#1\t2\nq1\t007\t1\nq2\td3\t1\n",
+    "with_ids.csv": "query_id,query,item_id,grade\nq1,red shoe,d#1,2\nq1,red shoe,007,1\nq2,hat,d3,1\n",
+    "quepid_basic.csv": "query,docid,rating\nq1,d#1,2.0\nq1,007,1.0\nq1,7,\nq2,d3,1.0\nunrated,,\n",
+    "quepid_detailed.csv": "Team Name,Case Name,Case ID,Query Text,Doc ID,Doc Position,Title,Rating\r\n"
+    'T,C,1,q1,d#1,1,"A, b",2\r\nT,C,1,q1,007,2,c,1\r\nT,C,1,q2,d3,1,d,1\r\n',
+    "quepid_book.csv": "query,docid,Judge 1,Judge 2\nq1,d#1,1,3\nq1,007,,1\nq2,d3,1,\n",
+    "two_labels.csv": "query,item_id,grade\nq1,d#1,1\nq1,d#1,3\nq1,007,1\nq2,d3,1\n",
+    "ranx.json": json.dumps({"q1": {"d#1": 2, "007": 1}, "q2": {"d3": 1}}),
+    "rows.jsonl": "".join(
+        json.dumps({"query": query, "item_id": item, "grade": int(grade)}) + "\n"
+        for query, _, item, grade in map(str.split, QRELS.splitlines())
+    ),
+    "workbench.json": json.dumps(
+        {
+            "name": "Imported",
+            "judgmentRatings": [
+                {"query": "q1", "ratings": [{"docId": "d#1", "rating": "2.000"}, {"docId": "007", "rating": "1.000"}]},
+                {"query": "q2", "ratings": [{"docId": "d3", "rating": "1.000"}]},
+            ],
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", JUDGMENT_FILES)
+def test_judgments(tmp_path, name):
+    assert scores(tmp_path, JUDGMENT_FILES[name], names=(name, "run")) == pytest.approx(EXPECTED)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_runs_as_tables(tmp_path, suffix):
+    run = pd.DataFrame({"query": ["q1", "q1", "q1", "q2"], "doc_id": ["d#1", "spam", "7", "d3"], "rank": [3, 1, 2, 1]})
+    saved = tmp_path / f"run.{suffix}"
+    {"csv": run.to_csv, "parquet": run.to_parquet, "xlsx": run.to_excel}[suffix](saved, index=False)
+    assert scores(tmp_path, run=saved.read_bytes(), names=("qrels", saved.name)) == pytest.approx(EXPECTED)
+
+
+@pytest.mark.parametrize("suffix", ["trec", "trec.gz", "json", "parquet"])
+def test_the_files_that_ranx_saves(suffix):
+    qrels, run = (shared("data", "ranx", f"{name}.{suffix}") for name in ("qrels", "run"))
+    dcg = serpmart.evaluate(qrels, run, "dcg", per_query=True)["dcg"].tolist()
+    assert dcg == pytest.approx([3 + 2 / 1.5849625 + 1 / 2, 2 + 1 / 1.5849625])
+
+
+def test_the_workbenchs_own_judgments():
+    path = shared("data", "ubi", "esci_us_judgments.json")
+    lists = json.loads(path.read_text(encoding="utf-8"))["judgmentRatings"]
+    best = {
+        judged["query"]: {rating["docId"]: float(rating["rating"]) for rating in judged["ratings"]} for judged in lists
+    }
+    found = serpmart.evaluate(path, best, ["ndcg", "judged"], per_query=True).loc["run"]
+    assert len(found) == len(best)
+    assert found.to_numpy() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("run", RUN + "# note\nq2 Q0 d4 2 high x\n", "run: line 6 should be"),
+        ("run", RUN + "q2 Q0 d4 2\n", "run: line 5 should be"),
+        ("run", RUN + "q2 Q0 d4 2 nan x\n", "run: line 5 should be"),
+        ("run", QRELS, "run: line 1 should be `query Q0 item rank score tag`"),
+        ("run", "red shoe\tQ0\td1\t1\t2\tx\n", "run: line 1 should be"),
+        ("run", RUN.encode() + "靴 Q0 d4 2 1 x\n".encode("cp932"), "run: line 5 is not UTF-8"),
+        ("run", gzip.compress((RUN * 500).encode())[:-20], "run: it is damaged or cut off"),
+        ("run", "", "run holds no results"),
+        ("run.csv", "query,item_id,score\nq1,a,1\n\nq1,b,high\n", "run.csv: line 4: the score is not a number"),
+        ("run.csv", "query,item_id,score\nq1,a,1\nq1,b,\n", "run.csv: line 3: there is no score"),
+        ("run.csv", "query,item_id\nq1,a\n", "run.csv: it has no column score or rank"),
+        ("run.json", '{"q1": {"a": 1},\n"q2": {"b": }}', "run.json: line 2 is not valid JSON"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("run") else "",
+)
+def test_a_fault_is_named_with_its_file_and_line(tmp_path, name, content, message):
+    with pytest.raises(DataError, match=message):
+        scores(tmp_path, run=content, names=("qrels", name))
+
+
+def test_a_run_given_as_the_judgments_is_refused(tmp_path):
+    with pytest.raises(DataError, match="qrels: it looks like a run"):
+        scores(tmp_path, qrels=RUN)
