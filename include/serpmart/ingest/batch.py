@@ -18,7 +18,7 @@ from serpmart.ingest.content import TEXT, Content
 from serpmart.ingest.conversion import raw_rows
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.folders import SELECTS, Folder
-from serpmart.ingest.layout import Layout, select_text, show_block
+from serpmart.ingest.layout import Layout, fetch_block, select_text, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.ingest.selects import Reshaping
 from serpmart.ingest.shapes import shape
@@ -26,7 +26,6 @@ from serpmart.ingest.writer import DayWriter
 from serpmart.ledger import REJECTS
 
 _QUERY_BYTES = 32_000_000
-_ROWS_PER_TASK = 10_240
 _MAX_ROW_TEXT = 20_000
 _DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
 
@@ -140,21 +139,21 @@ class Batch:
         """The block's rows for each input, as `raw_rows` takes them."""
         texts = f"select * exclude ({TEXT}) from ({query})"
         if isinstance(self._reading, UbiReading):
-            show_block(self._db, self._db.sql(texts).to_arrow_table(), "ubi")
+            show_block(self._db, fetch_block(self._db, texts), "ubi")
             queries = ubi.sources("from ubi", self._reading)
         else:
             base = getattr(self._reading, "position_base", 1)
             queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
-        return {input: self._db.sql(query).to_arrow_table() for input, query in queries.items()}
+        return {input: fetch_block(self._db, query) for input, query in queries.items()}
 
     def _typed(self, input: str, texts: pa.Table) -> pa.Table:
         columns = shape(
             input, self._settings, self._reading, ubi.SEGMENTS if isinstance(self._reading, UbiReading) else ()
         )
         self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
-        show_block(self._db, pa.Table.from_batches(texts.to_batches(_ROWS_PER_TASK)), "texts")
+        show_block(self._db, texts, "texts")
         query = raw_rows(columns, texts, self._settings.inputs, self._reading.date_format)
-        return self._db.sql(query).to_arrow_table()
+        return fetch_block(self._db, query)
 
     def _count(self, rows: pa.Table) -> None:
         show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
@@ -183,4 +182,4 @@ class Batch:
                 delivery_id, file, '{input}' as input, coalesce(logged_us, typical_us) as logged_us,
                 if(logged_us is null, typical_zone, has_zone) as has_zone, reason, {TEXT}[:{_MAX_ROW_TEXT}] as row_text
             from reasons join files using (delivery_id) join (select row_id, {TEXT} from ({texts})) using (row_id)"""
-        self._writer.write(REJECTS, self._db.sql(query).to_arrow_table())
+        self._writer.write(REJECTS, fetch_block(self._db, query))

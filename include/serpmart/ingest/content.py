@@ -5,6 +5,7 @@ import io
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, cast
 
@@ -36,6 +37,7 @@ class Content:
     separator: str = ""
 
 
+@lru_cache(10_000)
 def fold(name: str) -> str:
     """`Search ID`, `searchId` and `search_id` are one name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
@@ -66,7 +68,7 @@ def open_utf8(path: Path, encoding: str) -> IO[bytes]:
 def encoding_of(head: bytes, configured: str) -> str:
     """The configured encoding is for the files that are not UTF-8, since one folder often holds both kinds."""
     is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 0 in head[:4]
-    lines = head.splitlines()[: -1 if len(head) == HEAD_BYTES else None]
+    lines = [] if head.isascii() else head.splitlines()[: -1 if len(head) == HEAD_BYTES else None]
     marked = [line.decode(errors="ignore").encode() == line for line in lines if not line.isascii()]
     is_foreign = marked.count(False) > marked.count(True)
     if configured == "utf-8":

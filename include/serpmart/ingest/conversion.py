@@ -4,6 +4,7 @@ from collections.abc import Callable
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from serpmart.config.inputs import Inputs
 from serpmart.days import day_end, day_start
@@ -36,18 +37,20 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
     values, reasons = [], {}
     for name, kind in shape.kinds.items():
         column, text = identifier(name), identifier(f"{name} text")
+        # Planning a whole parser costs as much as running it on 50,000 rows, and most columns need none.
+        common = _common_value(texts[name], kind, f"texts.{column}")
         if kind == "time":
-            values.append(f"{column} as time_text, {parse.time(f'texts.{column}', date_format)} as moment")
+            moment = common if common and not date_format else parse.time(f"texts.{column}", date_format)
+            values.append(f"{column} as time_text, {moment} as moment")
             continue
         parser, sql_type, fault = _PARSERS[kind]
-        # Most logs leave most columns out, and planning a parser costs as much as running it on 10,000 rows.
         if texts[name].null_count == len(texts):
             values.append(f"cast(null as {sql_type}) as {column}")
         elif pa.types.is_list(texts[name].type):
             values.append(column)
         else:
-            values.append(f"{parser(f'texts.{column}')} as {column}, texts.{column} as {text}")
-            if fault:
+            values.append(f"{common or parser(f'texts.{column}')} as {column}, texts.{column} as {text}")
+            if fault and (not common or kind == "list"):
                 is_unreadable = (
                     f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
                 )
@@ -74,6 +77,15 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
             judged as (select *, {reason} as _reason from parsed),
             typed as (select _reason, {_typed_columns(shape, stored | shape.stored)} from judged)
         select {_with_key(shape)}, _reason as reason from typed"""
+
+
+def _common_value(cells: pa.ChunkedArray, kind: Kind, column: str) -> str | None:
+    """The SQL for a column whose every cell has the same common spelling."""
+    if cells.type == pa.string() and cells.null_count < len(cells):
+        for pattern, value in parse.common_spellings(kind, column).items():
+            if all(not pc.match_substring_regex(chunk, pattern).false_count for chunk in cells.chunks):
+                return value
+    return None
 
 
 def _why_no_time(shape: Shape, date_format: str | None) -> str:

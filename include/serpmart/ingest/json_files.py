@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -45,14 +46,24 @@ def open_json(
 
 
 def _line_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
+    size = min(_READ_BYTES, path.stat().st_size)  # the blocks of many small files are held at once
     with open_utf8(path, encoding) as stream:
-        while chunk := stream.read(_READ_BYTES):
-            rest = stream.readline(MAX_LINE_BYTES + 1)
-            if len(rest) > MAX_LINE_BYTES:
-                while (skipped := stream.readline(_READ_BYTES)) and not skipped.endswith(b"\n"):
-                    pass
-            separator = b"\n" if b"\n" in chunk else b"\r"
-            yield _block(pc.split_pattern(pa.array([chunk + rest], pa.binary()), separator).flatten())
+        begun = b""  # the line that the last read ended in; of one that is too long, just enough to show that
+        while True:
+            buffer = pa.allocate_buffer(len(begun) + size)
+            text = np.frombuffer(buffer, np.uint8)
+            text[: len(begun)] = np.frombuffer(begun, np.uint8)
+            if not (read := stream.readinto(text[len(begun) :])):  # type: ignore[attr-defined]
+                break
+            text = text[: len(begun) + read]
+            ends = np.flatnonzero(text == ord("\n"))
+            ends = ends if len(ends) else np.flatnonzero(text == ord("\r"))
+            offsets = np.concatenate([[0], ends + 1], dtype=np.int32)
+            begun = text[offsets[-1] :][: MAX_LINE_BYTES + 1].tobytes()
+            if len(ends):
+                yield _block(pa.Array.from_buffers(pa.binary(), len(ends), [None, pa.py_buffer(offsets), buffer]))
+    if begun:
+        yield _block(pa.array([begun], pa.binary()))
 
 
 def _block(lines: pa.Array) -> pa.Table:

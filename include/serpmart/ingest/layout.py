@@ -9,6 +9,8 @@ import pyarrow as pa
 from serpmart.engines.sql import identifier, literal
 from serpmart.ingest.content import FAULT, TEXT
 
+_BATCH_ROWS = 10_240
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -36,6 +38,11 @@ class _Stream:
 
 def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table, name: str = "block") -> None:
     db.register(name, _Stream(rows))
+
+
+def fetch_block(db: duckdb.DuckDBPyConnection, query: str) -> pa.Table:
+    """In batches, which the next query shares out among its threads."""
+    return db.sql(query).to_arrow_table(_BATCH_ROWS)
 
 
 def select_text(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str = "") -> str:
@@ -68,16 +75,17 @@ def _from_json(layout: Layout, carried: str) -> str:
     columns = "".join(
         f"coalesce({', '.join(map(value, paths))}) as {identifier(name)}, " for name, paths in layout.sources
     )
-    is_object = f"_values is not null and (prefix({TEXT}, '{{') or regexp_matches({TEXT}, '^[\\s\\x{{feff}}]*\\{{'))"
     # Files joined with `cat` keep their byte order marks, and hand-made ones a comma after each line.
-    tidied = f"trim({TEXT}, {literal(chr(0xFEFF) + ', ' + chr(13))})"
+    tidied = f"""case when prefix({TEXT}, '{{') and suffix({TEXT}, '}}' || chr(10)) then {TEXT}
+        else trim({TEXT}, chr(65279) || e', \\t\\r\\n' || chr(26)) end"""
     paths = f"[{', '.join(_json_path([key]) for key in keys)}]"
     return f"""
         select {carried} {columns}
-            coalesce({FAULT}, case when not ({is_object}) then 'not a JSON object' end) as {FAULT}, {TEXT}
+            coalesce({FAULT}, case when _values is null or not prefix(_line, '{{') then 'not a JSON object' end) as {FAULT},
+            rtrim({TEXT}, e'\\r\\n') as {TEXT}
         from (
-            select *, coalesce(try(json_extract_string({TEXT}, {paths})), try(json_extract_string({tidied}, {paths}))) as _values
-            from block
+            select *, try(json_extract_string(_line, {paths})) as _values
+            from (select *, {tidied} as _line from block)
             where not regexp_full_match({TEXT}, '[\\s\\x1a]*')
         )"""
 

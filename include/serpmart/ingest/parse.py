@@ -24,12 +24,36 @@ _DATES = (
     *("%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y"),
 )
 _CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ":%H:%M:%S", " %H時%M分%S秒", " %H時%M分")
+# No spelling of an id that needs care ends in a digit without holding a point, a plus or a space.
+_ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
+_EDGE = r"[^\s\x{a0}\x{3000}\x{feff}]"
+
+
+def common_spellings(kind: str, column: str) -> dict[str, str]:
+    """For each pattern of text that needs no cleaning, its value."""
+    spellings: dict[str, dict[str, str]] = {
+        "text": {f"^{_EDGE}(.*{_EDGE})?$": column},
+        "id": {f"^{_ID}$": column},
+        "integer": {r"^\d{1,18}$": f"cast({column} as bigint)"},
+        "number": {r"^-?\d{1,18}(\.\d+)?$": f"cast({column} as double)"},
+        "list": {
+            r'^\["|^\[((0|[1-9]\d*)(, ?(0|[1-9]\d*))*)?\]$': _json_list(column),
+            rf"^({_ID}\|)*{_ID}$": f"string_split({column}, '|')",
+        },
+        "time": {
+            rf"^{_ISO}(Z|[+-]\d\d(:?\d\d)?)$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
+            f"^{_ISO}$": _wall(f"try_cast({column} as timestamp)"),
+            r"^[1-9]\d{9}$": _moment(f"cast({column} as bigint) * 1000000", "true"),
+            r"^[1-9]\d{12}$": _moment(f"cast({column} as bigint) * 1000", "true"),
+            r"^[1-9]\d{15}$": _moment(f"cast({column} as bigint)", "true"),
+        },
+    }
+    return spellings.get(kind, {})
 
 
 def text(column: str) -> str:
     """Without the white space around it, and NULL if that leaves nothing."""
-    padded = f"ascii({column}) not between 33 and 126 or ascii(right({column}, 1)) not between 33 and 126"
-    return f"(case when {padded} then nullif(trim({column}, {_SPACES}), '') else {column} end)"
+    return f"(case {_common_cases('text', column)} else nullif(trim({column}, {_SPACES}), '') end)"
 
 
 def is_missing(column: str) -> str:
@@ -42,9 +66,9 @@ def id_text(column: str) -> str:
     cleaned = f"""case
         when {_is_one_of("id", _NO_ID)} or regexp_full_match(id, '\\d(\\.\\d+)?E\\+\\d+') then null
         else regexp_replace(id, '^(-?\\d+)\\.0$|^="(.*)"$', '\\1\\2') end"""
-    # No spelling that needs care ends in a digit without holding a point, a plus or a space.
-    plain = f"regexp_full_match({column}, '[\\w:/-]*\\d|[\\w:/-]{{10,}}')"
-    return f"(case when {plain} then {column} when {column} is not null then {_let('id', text(column), cleaned)} end)"
+    return (
+        f"(case {_common_cases('id', column)} when {column} is not null then {_let('id', text(column), cleaned)} end)"
+    )
 
 
 def number(column: str) -> str:
@@ -64,8 +88,7 @@ def integer(column: str) -> str:
     whole = _let(
         "whole", number(column), "case when whole = floor(whole) and abs(whole) < 1e18 then cast(whole as bigint) end"
     )
-    return f"""(case when regexp_full_match({column}, '\\d{{1,18}}') then cast({column} as bigint)
-        when {column} is not null then {whole} end)"""
+    return f"(case {_common_cases('integer', column)} when {column} is not null then {whole} end)"
 
 
 def boolean(column: str) -> str:
@@ -75,18 +98,14 @@ def boolean(column: str) -> str:
 
 def id_list(column: str) -> str:
     """A JSON array, `a|b|c`, `a,b,c`, or a list as Python or PostgreSQL prints it."""
-    as_json = f"""try(from_json({column}, '["varchar"]'))"""
     spelled = f"""case
-        when prefix(listed, '[') then coalesce({as_json}, try_cast(listed as varchar[]))
+        when prefix(listed, '[') then coalesce({_json_list("listed")}, try_cast(listed as varchar[]))
         when regexp_matches(listed, '^\\{{\\s*"[^"]*"\\s*:') then null
         when prefix(listed, '{{') then try_cast('[' || listed[2:-2] || ']' as varchar[])
         when contains(listed, '|') then string_split(rtrim(listed, '|'), '|')
         else string_split_regex(listed, '[,;]') end"""
     cleaned = f"list_transform({_let('listed', text(column), spelled)}, lambda one: {id_text('one')})"
-    return f"""(case
-        when prefix({column}, '["') and suffix({column}, ']') then {as_json}
-        when regexp_full_match({column}, '([\\w:/-]*\\d\\|)*[\\w:/-]*\\d') then string_split({column}, '|')
-        when not {is_missing(column)} then {cleaned} end)"""
+    return f"(case {_common_cases('list', column)} when not {is_missing(column)} then {cleaned} end)"
 
 
 def time(column: str, date_format: str | None = None) -> str:
@@ -96,9 +115,7 @@ def time(column: str, date_format: str | None = None) -> str:
     own_first = f"when regexp_matches({column}, '^\\d+[-/.]\\d+[-/.]') then {spelled}"
     return f"""(case
         {own_first if re.match("%[Yy].?%d", date_format or "") else ""}
-        when regexp_full_match({column}, '{_ISO}(Z|[+-]\\d\\d(:?\\d\\d)?)')
-            then {_moment(f"epoch_us(try_cast({column} as timestamptz))", "true")}
-        when regexp_full_match({column}, '{_ISO}') then {_wall(f"try_cast({column} as timestamp)")}
+        {_common_cases("time", column)}
         when regexp_full_match({column}, '\\s*-?\\d+(\\.\\d+)?\\s*') then {_counted_time(f"trim({column})", date_format)}
         when {column} is not null then {spelled} end)"""
 
@@ -114,12 +131,19 @@ def is_ambiguous_date(column: str) -> str:
     return f"regexp_matches({column}, '^\\s*\\d\\d?([-/]\\d\\d?[-/]\\d\\d(\\d\\d)?|\\.\\d\\d?\\.\\d\\d)(\\D|$)')"
 
 
+def _common_cases(kind: str, column: str) -> str:
+    spellings = common_spellings(kind, column).items()
+    return " ".join(f"when regexp_matches({column}, {literal(pattern)}) then {value}" for pattern, value in spellings)
+
+
+def _json_list(column: str) -> str:
+    return f"""try(from_json({column}, '["varchar"]'))"""
+
+
 def _counted_time(digits: str, date_format: str | None) -> str:
     """An epoch time, whose size tells its unit; a date without separators; or a spreadsheet's day number."""
     count = f"try_cast({digits} as decimal(28, 6))"
     epoch = f"""case
-        when length({digits}) = 13 and not contains({digits}, '.') then cast({digits} as bigint) * 1000
-        when length({digits}) = 16 and not contains({digits}, '.') then cast({digits} as bigint)
         when abs({count}) < 1e11 then cast({count} * 1000000 as bigint)
         when abs({count}) < 1e14 then cast({count} * 1000 as bigint)
         when abs({count}) < 1e17 then cast({count} as bigint)
