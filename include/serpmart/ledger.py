@@ -54,7 +54,12 @@ _SCHEMA = """
 
     -- A file that is no longer, or not yet, part of the store, and when it may be deleted.
     create table if not exists retired (path text primary key, until real);
-    pragma user_version = 1;
+
+    -- Salted digests of forgotten users' ids, and how far forgetting and the retention setting have come.
+    create table if not exists forgotten (kind text, digest text, primary key (kind, digest)) without rowid;
+    create table if not exists privacy (salt text, erasing_since integer, first_day text, needed_from_us integer);
+    insert into privacy (salt) select hex(randomblob(16)) where not exists (select 1 from privacy);
+    pragma user_version = 2;
     commit;
 """
 
@@ -101,7 +106,7 @@ class Ledger:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
         with closing(sqlite3.connect(self.folder / "ledger.sqlite", timeout=120, isolation_level=None)) as db:
             db.executescript("pragma foreign_keys = on; pragma secure_delete = on")
-            if db.execute("pragma user_version").fetchone() == (0,):
+            if db.execute("pragma user_version").fetchone() < (2,):
                 db.executescript(_SCHEMA)
             db.execute("begin")
             with db:

@@ -65,7 +65,7 @@ class Facts:
                 items = (event.item_id, self._parents.get(event.item_id))
                 touches = in_order(filter(None, [latest_touch.get((event.user, item)) for item in items]))
                 if touches and event.at - touches[-1].serp.at <= WINDOW:
-                    event.serp, event.attribution, event.touch = touches[-1].serp, "last_touch", touches[-1]
+                    event.serp, event.attribution = touches[-1].serp, "last_touch"
             if not event.search_id and not event.serp and event.kind in ("click", "action"):
                 event.serp, event.attribution = self._serp_that_showed(event), "shown"
             if event.serp:
@@ -118,10 +118,10 @@ class Facts:
     def _place_items(self):
         for serp in self.serps:
             serp.start = _start(serp)
-            for impression in serp.shown or []:
-                is_from_list = serp.item_ids is not None
-                own = impression.position
-                impression.position = serp.start + own if is_from_list else _across_pages(own, serp)
+            shown = serp.shown or []
+            if serp.item_ids is not None or any(impression.position <= serp.start for impression in shown):
+                for impression in shown:
+                    impression.position += serp.start
 
     def _place_events(self):
         for event in self.events:
@@ -130,8 +130,8 @@ class Facts:
             if not event.serp:
                 event.attribution = "none"
                 continue
-            item = event.touch.item_id if event.touch else event.item_id
-            listed = [impression for impression in event.serp.shown or [] if impression.item_id == item]
+            items = (event.item_id, self._parents.get(event.item_id))
+            listed = [shown for item in items for shown in event.serp.shown or [] if shown.item_id == item]
             own = event.position and _across_pages(event.position, event.serp)
             event.position = listed[0].position if listed else own
             if listed and event.kind == "click":
@@ -141,7 +141,7 @@ class Facts:
         rows = in_order(self.serps + self.events)
         for user, activity in group(rows, lambda row: row.user).items():
             self._cut_sessions(activity, SESSION_GAP, ("user", user))
-        for session_id, activity in group(rows, lambda row: row.session_id).items():
+        for session_id, activity in group(self.serps, lambda serp: serp.session_id).items():
             self._cut_sessions(activity, DAY, ("logged", session_id))
 
     def _cut_sessions(self, activity, gap, name):
@@ -160,7 +160,8 @@ class Facts:
                 latest_click[visit] = event
             elif event.kind == "exit" and visit[0] and (click := latest_click.pop(visit, None)):
                 elapsed = (event.at - click.at).total_seconds()
-                if click.dwell_seconds is None and event.at <= self.horizon(metric_date(click)):
+                is_in_time = event.at <= min(click.at + WINDOW, self.horizon(metric_date(click)))
+                if click.dwell_seconds is None and is_in_time:
                     click.dwell_seconds = elapsed if event.dwell_ms is None else event.dwell_ms / 1000
 
         following = {}
@@ -187,7 +188,7 @@ def _start(serp):
         return (serp.page - 1) * (serp.page_size or serp.length or 0)
     length = serp.first.length
     if length is None:
-        length = serp.page_size or serp.length or 0
+        length = serp.page_size or serp.first.page_size or serp.length or 0
     return length + (serp.page - 2) * (serp.page_size or length)
 
 

@@ -14,6 +14,8 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
     found = read_status(opened)
     lines = [("Workspace", f"{opened.root} ({opened.settings.timezone})")]
     lines += [("Published", spell_days(found.published) or "nothing yet: put logs under inbox/, then serpmart run")]
+    if found.first_day_with_facts:
+        lines += [("Dropped", f"raw rows and facts before {found.first_day_with_facts}, by privacy.keep_days")]
     if found.not_final:
         lines += [("Not final", f"{spell_days(found.not_final)}: later events can still be credited")]
     lines += [("Blocked", f"{day}: {reason}") for day, reasons in found.blocked.items() for reason in reasons]

@@ -9,6 +9,7 @@ from typing import Literal
 from serpmart.collection_store import CollectionStore, Entry
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError, UsageError
+from serpmart.ingest.forgetting import erase_from_collections
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import database
@@ -114,6 +115,7 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
             left join spellings as ids on ids.typed = given.query_id"""
         draft = target.with_suffix(".draft")
         ((count,),) = db.execute(f"copy ({rows}) to {literal(draft)} (format parquet)").fetchall()
+        erase_from_collections(workspace, db, draft)
     draft.replace(target)
     report.files += 1
     report.rows_read += count

@@ -9,7 +9,7 @@ from functools import cache
 import duckdb
 
 from serpmart.engines.sql import is_in
-from serpmart.ingest import functions, ubi
+from serpmart.ingest import expiry, forgetting, functions, ubi
 from serpmart.ingest.batch import Batch
 from serpmart.ingest.conversion import AMBIGUOUS_DATE
 from serpmart.ingest.deliveries import Delivery, fetch
@@ -76,6 +76,9 @@ class Landing:
         unread = {d.id: d for d in reversed(deliveries) if not d.refusal and not is_settled.get(d.id)}
         change = Change(self._ledger, self._db)
         next_row_id = self._read(folder, list(reversed(unread.values())), change, first_row_id)
+        new = [delivery for delivery in unread.values() if delivery.id not in is_settled]
+        self._report.warnings += expiry.turn_away(self._workspace, self._db, change, new)
+        forgetting.keep_out(self._workspace, self._db, change)
         for delivery in deliveries:
             if copied := unread.get(delivery.id):
                 delivery.refusal = copied.refusal or self._refusal(copied)

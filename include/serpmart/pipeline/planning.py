@@ -9,14 +9,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart import collection_store
 from serpmart.chunk import Chunk
 from serpmart.config import Settings
-from serpmart.errors import UsageError
+from serpmart.errors import DataError, UsageError
 from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
 from serpmart.pipeline.reach import Reach
-from serpmart.pipeline.state import DayInputs, current_inputs, read_days
+from serpmart.pipeline.state import DayInputs, buildable_days, current_inputs, first_day_with_facts, read_days
 from serpmart.publish import Lake
 from serpmart.raw import LOG_TABLES
 from serpmart.workspace import Workspace
@@ -54,11 +53,17 @@ def plan(
     if first and last and first > last:
         raise UsageError(f"The first day, {first}, is after the last, {last}.")
     scratch.sweep(workspace)
-    known = read_days(Lake(workspace).state())
+    state = Lake(workspace).state()
+    known, first_kept = read_days(state), first_day_with_facts(state)
+    if first_kept and (first or last or first_kept) < first_kept:
+        raise DataError(
+            f"Days before {first_kept} can't be built again, as privacy.keep_days has dropped their raw rows. "
+            f"Their marts stay as they are. Start from {first_kept} or later."
+        )
     planned_at, snapshot = time.time_ns(), Ledger(workspace).snapshot()
     reach = Reach(workspace.settings, snapshot)
-    with_logs = reach.days_with_logs() | set(collection_store.run_digests(workspace))
-    candidates = with_logs | {day for day, state in known.items() if state.is_published or state.blocked_by}
+    with_logs, emptied = buildable_days(workspace, state, reach)
+    candidates = with_logs | emptied
     asked = {day for day in candidates if (first or last) and (first or day) <= day <= (last or day)}
     through = restate_through or (date.min if first or last else date.max)
     inputs = current_inputs(workspace, reach, [day for day in candidates if day in asked or day <= through])
@@ -72,7 +77,7 @@ def plan(
             settings=workspace.settings.model_dump(mode="json", exclude_unset=True),
             built_from=(snapshot.version, planned_at),
             inputs={day: inputs[day] for day in together},
-            emptied=[day for day in together if day not in with_logs],
+            emptied=[day for day in together if day in emptied],
             start_us=min(window.start_us for window in windows),
             end_us=max(window.end_us for window in windows),
             files={

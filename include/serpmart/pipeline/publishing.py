@@ -37,8 +37,10 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
             write_rows(engine, table, rows, folder, days or ())
             publish.replace(table, days, sorted(folder.rglob("*.parquet")))
 
-        known = read_days(publish.state)
-        days = [day for day in chunk.days if day not in known or known[day].built_from <= plan.built_from]
+        known, first_kept = read_days(publish.state), first_day_with_facts(publish.state)
+        # A day may have been dropped, and its raw rows with it, while it was being built.
+        kept = [day for day in chunk.days if day >= (first_kept or day)]
+        days = [day for day in kept if day not in known or known[day].built_from <= plan.built_from]
         sound = [day for day in days if day not in blocked]
         for day in days:
             was_published = day in known and known[day].is_published
@@ -59,13 +61,13 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot)))
         if sound:
             published_days = sorted(day for day, state in known.items() if state.is_published)
-            view = PublishedTables(engine, tables, publish.files, published_days, first_day_with_facts(publish.state))
+            view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
             measure_spans(SpanContext(engine, workspace, sound, view), replace_rows)
     repeats = _repeats(chunk)
     scratch.discard(workspace, chunk_id)
     warnings = [result for result in results if result.severity == "warn" and not result.passed]
     return Outcome(
-        published=[day for day in chunk.days if day not in blocked and day not in plan.emptied],
+        published=[day for day in kept if day not in blocked and day not in plan.emptied],
         blocked=blocked,
         emptied=plan.emptied,
         warnings=warnings,

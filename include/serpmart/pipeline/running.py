@@ -10,10 +10,12 @@ from serpmart.ingest import IngestReport, ingest
 from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
+from serpmart.pipeline.erasure import finish_forgetting
 from serpmart.pipeline.outcome import Outcome, RunReport, spell_warnings
 from serpmart.pipeline.planning import open_chunk, plan
 from serpmart.pipeline.publishing import publish_chunk
 from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.retention import drop_old_days
 from serpmart.pipeline.state import read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
@@ -63,6 +65,7 @@ def finish(
 ) -> RunReport:
     done = [Outcome(**outcome) for outcome in outcomes]
     warnings = spell_warnings([warning for outcome in done for warning in outcome.warnings])
+    warnings += finish_forgetting(workspace) + drop_old_days(workspace)
     warnings += publish.refresh(workspace, lake_tables(workspace.settings))
     published = sorted(day for outcome in done for day in outcome.published)
     blocked = {day: reasons for outcome in done for day, reasons in outcome.blocked.items()}

@@ -48,6 +48,22 @@ def first_day_with_facts(state: dict[str, Any]) -> date | None:
     return date.fromisoformat(saved) if saved else None
 
 
+def buildable_days(workspace: Workspace, state: dict[str, Any], reach: Reach) -> tuple[set[date], set[date]]:
+    """The days that have logs, and the days whose logs were all taken back. Dropped days are neither."""
+    with_logs = reach.days_with_logs() | set(collection_store.run_digests(workspace))
+    shown = {day for day, built in read_days(state).items() if built.is_published or built.blocked_by}
+    first = first_day_with_facts(state) or date.min
+    return {day for day in with_logs if day >= first}, {day for day in shown - with_logs if day >= first}
+
+
+def waiting_days(workspace: Workspace, state: dict[str, Any], reach: Reach, before: date = date.max) -> list[date]:
+    """The days that a run without dates would build."""
+    known = read_days(state)
+    days = [day for day in set().union(*buildable_days(workspace, state, reach)) if day < before]
+    inputs = current_inputs(workspace, reach, days)
+    return sorted(day for day in days if day not in known or known[day].is_due(inputs[day]))
+
+
 def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -> dict[date, DayInputs]:
     suites = [file.read_bytes() for file in sorted(workspace.suites.glob("*.y*ml"))]
     settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date
 
-from serpmart import collection_store, warehouse
+from serpmart import warehouse
 from serpmart.engines.sql import identifier
 from serpmart.ledger import Ledger
 from serpmart.pipeline.reach import Reach
-from serpmart.pipeline.state import current_inputs, first_day_with_facts, read_days
+from serpmart.pipeline.state import buildable_days, current_inputs, first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
 from serpmart.tables import Metric
@@ -25,14 +25,14 @@ class Status:
     outdated: list[date]
     # An input that is lacking, and the metrics that it would fill.
     unfilled: dict[str, list[str]]
+    first_day_with_facts: date | None
 
 
 def status(workspace: Workspace) -> Status:
     state = Lake(workspace).state()
     known = read_days(state)
     reach = Reach(workspace.settings, Ledger(workspace).snapshot())
-    days = reach.days_with_logs() | set(collection_store.run_digests(workspace)) | set(known)
-    days = {day for day in days if day >= (first_day_with_facts(state) or day)}
+    days = set().union(*buildable_days(workspace, state, reach))
     inputs = current_inputs(workspace, reach, days)
     published = [day for day, built in known.items() if built.is_published]
     waiting = {day for day in days if day not in known or known[day].is_due(inputs[day])}
@@ -43,6 +43,7 @@ def status(workspace: Workspace) -> Status:
         waiting=sorted(waiting),
         outdated=[day for day in published if day in days - waiting and known[day].inputs != inputs[day]],
         unfilled=_unfilled(workspace, published[-7:][0]) if published else {},
+        first_day_with_facts=first_day_with_facts(state),
     )
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from serpmart.publish.durable import read_json
+from serpmart.durable import read_json
 from serpmart.publish.manifest import MANIFEST_FILE, Manifest, as_stored
 from serpmart.publish.rollout import Rollout, roll_out, sweep, vacuum
 from serpmart.publish.transaction import Publish

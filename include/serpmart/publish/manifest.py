@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
-from serpmart.publish.durable import read_json, write_json
+from serpmart.durable import read_json, write_json
 from serpmart.tables import Column, Table
 
 MANIFEST_FILE = "_manifest.json"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from serpmart.durable import read_json, write_json
 from serpmart.publish.delta import update_log
-from serpmart.publish.durable import read_json, write_json
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.warehouse_file import write_warehouse
 from serpmart.workspace import Workspace

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from serpmart.durable import flush
 from serpmart.engines.sql import identifier
-from serpmart.publish.durable import flush
 from serpmart.publish.manifest import WHOLE, DataFile, Manifest, StoredTable, as_stored
 from serpmart.publish.merge import merge_days
 from serpmart.publish.scan import open_duck, scan
@@ -23,7 +23,7 @@ class Publish:
         self._workspace = workspace
         self._lake = workspace.lake
         self._manifest = manifest
-        self._scratch = scratch
+        self.scratch = scratch
         self._added: list[Path] = []
         manifest.publish_id = uuid4().hex[:12]
         manifest.replaced = []
@@ -32,6 +32,11 @@ class Publish:
     def state(self) -> dict[str, Any]:
         """JSON that is committed with the tables."""
         return self._manifest.state
+
+    @property
+    def tables(self) -> list[Table]:
+        """Every table that the lake holds, with those that are no longer declared."""
+        return [stored.table for stored in self._manifest.tables.values()]
 
     def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
         """As if committed. An unpartitioned table's file holds its other days too."""
@@ -72,8 +77,8 @@ class Publish:
             stored.table = table
             return
         absent = "".join(f", null as {identifier(n)}" for n in table.column_names if n not in before.column_names)
-        folder = self._scratch / uuid4().hex
-        with open_duck(self._workspace, self._scratch) as engine:
+        folder = self.scratch / uuid4().hex
+        with open_duck(self._workspace, self.scratch) as engine:
             rows = f"select *{absent} from ({scan(engine, self._lake, stored)})"
             days = (
                 engine.db.sql(f"select distinct {table.day_column} from ({rows})").fetchall()
@@ -96,7 +101,7 @@ class Publish:
 
     def _merge_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
         """A small table is one file, written anew."""
-        merged = self._scratch / f"{uuid4().hex}.parquet"
+        merged = self.scratch / f"{uuid4().hex}.parquet"
         merge_days(stored.table, days, files, stored.paths(self._lake), merged)
         self._drop(stored, None)
         self._add(stored, WHOLE, merged)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from serpmart.durable import swap_in
 from serpmart.engines.sql import identifier, literal
-from serpmart.publish.durable import swap_in
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.scan import open_duck, scan
 from serpmart.workspace import Workspace

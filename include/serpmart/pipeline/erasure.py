@@ -1,0 +1,97 @@
+"""Erasing all that was made from a forgotten user's rows, once their days have been built again."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from filelock import FileLock
+
+from serpmart.days import spell_days
+from serpmart.engines.sql import is_in
+from serpmart.ingest import forgetting, store
+from serpmart.ingest.tombstones import AS_QUERY, Tombstones
+from serpmart.ledger import Ledger
+from serpmart.pipeline import scratch
+from serpmart.pipeline.planning import open_chunk
+from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.state import read_days, waiting_days
+from serpmart.pipeline.tables import lake_tables
+from serpmart.publish import Lake, Publish
+from serpmart.publish.scan import open_duck
+from serpmart.tables import Table
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    from serpmart.engines.duck import DuckEngine
+
+
+def finish_forgetting(workspace: Workspace) -> list[str]:
+    """Give warnings about what is left. Every run ends with this, so it finishes a `forget` that was cut off."""
+    ledger, lake = Ledger(workspace), Lake(workspace)
+    if not (version := forgetting.erasing_since(ledger)):
+        return []
+    _end_older_builds(workspace, version)
+    with workspace.lock("ingest"):
+        with store.database(workspace) as db:
+            forgetting.erase_from_collections(workspace, db)
+        store.sweep(ledger, at_once=True)
+        state = lake.state()
+        published = {day: built for day, built in read_days(state).items() if built.is_published}
+        blocked = [day for day, built in published.items() if built.blocked_by]
+        waiting = waiting_days(workspace, state, Reach(workspace.settings, ledger.snapshot()))
+        waiting = [day for day in waiting if day in published and published[day].built_from[0] < version]
+        if state:
+            _remove_rows(workspace, sorted({*blocked, *waiting}))
+        lake.purge_replaced()
+        for report in [*workspace.reports.glob("????-??-??.html"), workspace.reports / "latest.html"]:
+            report.unlink(missing_ok=True)
+        if not waiting:
+            forgetting.mark_erased(ledger, version)
+    if not (stale := {*blocked, *waiting}):
+        return []
+    return [f"The marts of {spell_days(stale)} may count a forgotten user until those days are published again."]
+
+
+def _end_older_builds(workspace: Workspace, version: int) -> None:
+    """Their scratch holds the user's facts. A command is waited for; a DAG's chunk has no lock, and is discarded."""
+    for lock in scratch.runs_folder(workspace).glob("*.lock"):
+        with FileLock(lock):
+            pass
+    scratch.sweep(workspace)
+    for plan in list(scratch.runs_folder(workspace).glob("*/plan.json")):
+        if open_chunk(workspace, plan.parent.name)[2].built_from[0] < version:
+            scratch.discard(workspace, plan.parent.name)
+
+
+def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
+    """From where no build has taken them: these days, tables that are no longer built, and scores by user."""
+    declared = lake_tables(workspace.settings)
+    with Lake(workspace).publishing(declared) as publish, open_duck(workspace, publish.scratch) as engine:
+        tombstones = Tombstones(Ledger(workspace), engine.db)
+        is_user = tombstones.match("user_id", *forgetting.WHO)
+
+        def files(table: Table) -> list[Path]:
+            if table.name not in declared:
+                return publish.files(table)
+            return sorted({file for day in stale for file in publish.files(table, day, day)})
+
+        serps = engine.scan(declared["fct_serp"], files(declared["fct_serp"]))
+        is_search = tombstones.match("search_id", "search_id")
+        engine.cache("their_serps", f"select serp_id from ({serps}) where {is_user} or {is_search}")
+        for table in publish.tables:
+            names = table.column_names
+            ties = [f"{name} in (from their_serps)" for name in names if name.endswith("serp_id")]
+            if ties := ties + [is_user] * ("user_id" in names):
+                _remove(publish, engine, table, files(table), " or ".join(ties))
+            elif {"collection", "query"} <= set(names):
+                _remove(publish, engine, table, publish.files(table), tombstones.match("query", AS_QUERY))
+
+
+def _remove(publish: Publish, engine: "DuckEngine", table: Table, files: list[Path], is_theirs: str) -> None:
+    rows, day = engine.scan(table, files), table.day_column or "true"
+    days = [found for (found,) in engine.db.sql(f"select distinct {day} from ({rows}) where {is_theirs}").fetchall()]
+    if days:
+        folder = publish.scratch / uuid4().hex
+        engine.write(table, f"from ({rows}) where {is_in(day, days)} and ({is_theirs}) is not true", folder, days)
+        publish.replace(table, days, sorted(folder.rglob("*.parquet")))

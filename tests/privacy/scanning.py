@@ -1,0 +1,27 @@
+"""Looking for a text in every file of a workspace, through compression too."""
+
+import json
+
+import duckdb
+import pyarrow.parquet as pq
+
+
+def files_holding(root, texts):
+    """The names of the files outside the inbox that hold one of the texts."""
+    spellings = {spelling.encode() for text in texts for spelling in (text, text.lower(), json.dumps(text)[1:-1])}
+    files = [file for file in root.rglob("*") if file.is_file() and not file.is_relative_to(root / "inbox")]
+    return sorted(
+        str(file.relative_to(root))
+        for file in files
+        for content in [file.name.encode() + file.read_bytes() + _decoded(file).encode()]
+        if any(spelling in content for spelling in spellings)
+    )
+
+
+def _decoded(file):
+    if file.suffix == ".parquet":
+        return str(pq.ParquetFile(file).read().to_pylist())
+    if file.name == "warehouse.duckdb":
+        with duckdb.connect(file, read_only=True) as db:
+            return str([db.table(name).to_arrow_table().to_pylist() for (name,) in db.sql("show tables").fetchall()])
+    return ""
