@@ -2,9 +2,11 @@
 
 from serpmart.days import day_end, day_start
 from serpmart.engines.sql import literal
-from serpmart.metrics.mart import DayContext
+from serpmart.metrics.mart import DayContext, once
 
-SERVED = "select serp_id, first_serp_id, query, unix_micros(searched_at) as served_us from fct_serp"
+SERVED = (
+    "select serp_id, first_serp_id, coalesce(query, '') as query, unix_micros(searched_at) as served_us from fct_serp"
+)
 
 
 def day_bounds(context: DayContext) -> str:
@@ -18,6 +20,7 @@ def has_rows(context: DayContext, query: str) -> bool:
     return not context.engine.frame(f"select 1 as found from ({query}) as probed limit 1").empty
 
 
+@once
 def name_day_catalogue(context: DayContext) -> None:
     """Name `day_catalogue`: each item that was live at some time in each day, in its last version of that day."""
     # Only an item with a version that ends early can have another.
@@ -43,32 +46,32 @@ def holds(version: str, moment: str) -> str:
     return f"{moment} >= {version}.valid_from_us and {moment} < {version}.valid_to_us"
 
 
+@once
 def name_steady_and_changing(context: DayContext) -> None:
-    """Split each day's items in mart_item_daily, so that only the few items that changed need their time of serving.
+    """Split each day's catalogue, so that only the few items that changed need their time of serving.
 
     `steady_items` has the one version of each item that held for all of the day's pages. `changing_items` has the
-    other items that held for some of them.
+    other items that held for some of them, and `changing_impressions` their counted impressions, as served.
     """
-    context.engine.cache(
+    engine = context.engine
+    engine.cache(
         "serving_spans",
-        """select search_date, min(unix_micros(searched_at)) as first_us, max(unix_micros(searched_at)) as last_us
+        """select search_date, unix_micros(min(searched_at)) as first_us, unix_micros(max(searched_at)) as last_us
         from fct_serp group by search_date""",
     )
-    met = """
-        select search_date, items.*, valid_from_us <= first_us and valid_to_us > last_us as is_steady
-        from (select distinct metric_date as search_date, item_id from mart_item_daily) as seen
-        join serving_spans using (search_date)
-        join ref_items as items
-            on items.item_id = seen.item_id and valid_from_us <= last_us and valid_to_us > first_us"""
-    context.engine.cache("met_items", met)
-    context.engine.view("steady_items", "select * from met_items where is_steady")
-    context.engine.view("changing_items", "select distinct search_date, item_id from met_items where not is_steady")
+    met = "from ref_items as items join serving_spans on valid_from_us <= last_us and valid_to_us > first_us"
+    is_steady = "valid_from_us <= first_us and valid_to_us > last_us"
+    engine.view("steady_items", f"select search_date, items.* {met} where {is_steady}")
+    engine.cache("changing_items", f"select distinct search_date, item_id {met} where not ({is_steady})")
+    is_any = str(has_rows(context, "select * from changing_items")).lower()
+    shown = f"select search_date, surface, serp_id, item_id from fct_impression where is_counted and {is_any}"
+    engine.cache("changing_impressions", as_served(shown))
 
 
-def as_served(rows: str, columns: str) -> str:
-    """The rows of changing items, with columns of `items`: the version that held when their page was served."""
+def as_served(rows: str) -> str:
+    """The rows of changing items, with their page's query and the version that held as it was served, if any."""
     return f"""
-        select met.*, {columns}
+        select met.*, serps.query, items.valid_from_us as version_us
         from ({rows}) as met
         join changing_items as changing on changing.search_date = met.search_date and changing.item_id = met.item_id
         join ({SERVED}) as serps on serps.serp_id = met.serp_id

@@ -7,19 +7,19 @@ from serpmart.metrics.mart import DailyMart, DayContext, Mart
 from serpmart.metrics.outcomes import (
     CLICKS,
     CONVERSIONS,
-    COUNTED_EVENTS,
-    COUNTED_IMPRESSIONS,
     IMPRESSIONS,
+    OF_EVENTS,
     REVENUE,
     count,
+    name_counted_events,
     outcomes_by,
     ratio,
     where_known,
 )
+from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.metrics.search_metric import with_ratios
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
 
-NO_VALUE = "(none)"
 _SUMS = ("impressions", "clicks", "conversions", "revenue")
 
 
@@ -104,15 +104,12 @@ def _attribute_daily(context: DayContext) -> str | None:
     if not attributes or not has_rows(context, "select * from ref_items"):
         return None
     name_steady_and_changing(context)
-    changed = "select metric_date, surface, item_id, 0 as version_us, " + ", ".join(_SUMS) + " from mart_item_daily"
+    name_counted_events(context)
+    # An item that wasn't in the catalogue at the time has no version, and falls under no value.
+    parts = {"select * from changing_impressions": {"impressions": "count(*)"}}
     if has_rows(context, "select * from changing_items"):
-        # An item that wasn't in the catalogue at the time has no version, and falls under no value.
-        version = "items.valid_from_us as version_us"
-        shown, events = (as_served(rows, version) for rows in (COUNTED_IMPRESSIONS, COUNTED_EVENTS))
-        changed = outcomes_by(["item_id", "version_us"], shown, events)
-    else:
-        changed += " where false"
-    context.engine.cache("changed_outcomes", changed)
+        parts[as_served("select * from counted_events")] = OF_EVENTS
+    context.engine.cache("changed_outcomes", outcomes_by(["item_id", "version_us"], parts))
     name_day_catalogue(context)
     sums = " union all ".join(_sums_by_value(attribute) for attribute in attributes)
     wholes = ", ".join(
@@ -159,10 +156,11 @@ def _target_daily(context: DayContext) -> str | None:
     if not targets:
         return None
     name_day_catalogue(context)
+    name_counted_events(context)
     context.engine.cache(
         "reached_items",
         f"""select search_date, surface, events.first_serp_id, kind, events.item_id, parent_item_id, category
-        from ({COUNTED_EVENTS}) as events
+        from counted_events as events
         join ({SERVED}) as serps on serps.serp_id = events.serp_id
         left join ref_items as items on items.item_id = events.item_id and {holds("items", "served_us")}""",
     )

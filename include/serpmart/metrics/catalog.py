@@ -4,11 +4,13 @@ from importlib import import_module
 
 from serpmart.config import Settings
 from serpmart.fact_tables import fact_tables
+from serpmart.metrics.custom import refuse_taken_names
 from serpmart.metrics.mart import DailyMart, Mart
 from serpmart.tables import Table
 
 # Modules of `serpmart.metrics`, each with `marts(settings) -> list[Mart]`. A mart can read those before it.
 _MODULES = (
+    "user_days",
     "search_daily",
     "actions",
     "dimension",
@@ -22,7 +24,6 @@ _MODULES = (
     # Breakdowns, periods and retention
     "query_daily",
     "segment_daily",
-    "user_days",
     "search_period",
     "retention_daily",
     # Merchandising and system health
@@ -36,7 +37,10 @@ _MODULES = (
 
 
 def all_marts(settings: Settings) -> list[Mart]:
-    return [mart for name in _MODULES for mart in import_module(f"serpmart.metrics.{name}").marts(settings)]
+    marts = [mart for name in _MODULES for mart in import_module(f"serpmart.metrics.{name}").marts(settings)]
+    if settings.metrics:
+        refuse_taken_names(settings, [fact_tables()["fct_search"], *(mart.table for mart in marts)])
+    return marts
 
 
 def all_tables(settings: Settings) -> dict[str, Table]:

@@ -15,7 +15,7 @@ def distincts_by_subject(metrics: Sequence[SearchMetric]) -> dict[str, list[Dist
     subjects: dict[str, list[Distinct]] = {}
     for metric in metrics:
         if isinstance(metric, Distinct):
-            subjects.setdefault(_USER if metric.of in _USER_COLUMNS else metric.of, []).append(metric)
+            subjects.setdefault(_USER if metric.of in _USER_COLUMNS else metric.subject, []).append(metric)
     return subjects
 
 

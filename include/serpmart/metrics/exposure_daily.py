@@ -8,6 +8,7 @@ from serpmart.metrics.as_of import SERVED, day_bounds, has_rows, holds, name_day
 from serpmart.metrics.mart import DailyMart, DayContext, Mart
 from serpmart.metrics.outcomes import IMPRESSIONS, LISTS, count, ratio
 from serpmart.metrics.search_metric import with_ratios
+from serpmart.metrics.shown import name_shown
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
 
 score = partial(Metric, type="double", family="merchandising", unit="score")
@@ -106,9 +107,10 @@ def marts(settings: Settings) -> list[Mart]:
 
 
 def _blocked_item_daily(context: DayContext) -> str:
-    # Most days show no listed item, and an impression's time is then never looked up.
+    # Most days show no listed item, and the impressions are then not read again.
+    name_shown(context)
     is_listed = "item_id in (select item_id from ref_blocked_items)"
-    if not has_rows(context, "select * from ref_blocked_items"):
+    if not has_rows(context, f"select * from shown_items where {is_listed}"):
         is_listed = "false"
     shown = "search_date, surface, shown.item_id, shown.serp_id, position, is_clicked, is_counted"
     context.engine.cache("listed_impressions", f"select {shown} from fct_impression as shown where {is_listed}")

@@ -1,9 +1,10 @@
 """`mart_item_daily` and `mart_position_daily`: what was shown where, and what came of it."""
 
 from serpmart.config import Settings
-from serpmart.metrics.mart import DailyMart, Mart
-from serpmart.metrics.outcomes import LISTS, OUTCOMES, count, outcomes_by, ratio
+from serpmart.metrics.mart import DailyMart, DayContext, Mart
+from serpmart.metrics.outcomes import LISTS, OF_EVENTS, OUTCOMES, count, name_counted_events, outcomes_by, ratio
 from serpmart.metrics.search_metric import with_ratios
+from serpmart.metrics.shown import name_shown
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Table
 
 # fmt: off
@@ -22,7 +23,7 @@ ITEM_DAILY = Table(
     (
         METRIC_DATE,
         SURFACE,
-        Column("item_id", "string", "The item. The conversion of a variant counts for the item that was shown."),
+        Column("item_id", "string", "The item. An event on a variant counts for the item that was shown."),
         *_ITEM_METRICS,
     ),
     key=("metric_date", "surface", "item_id"),
@@ -37,9 +38,38 @@ POSITION_DAILY = Table(
     is_partitioned=True,
 )
 
+_COMMON_PARTS = {
+    "select * from fct_impression where is_viewed and is_counted": {"viewed_impressions": "count(*)"},
+    "select * from counted_events": OF_EVENTS,
+}
+
 
 def marts(settings: Settings) -> list[Mart]:
-    return [
-        DailyMart(ITEM_DAILY, lambda _: with_ratios(_ITEM_METRICS, outcomes_by(["item_id"]))),
-        DailyMart(POSITION_DAILY, lambda _: with_ratios(OUTCOMES, outcomes_by(["position"]))),
-    ]
+    return [DailyMart(ITEM_DAILY, _item_daily), DailyMart(POSITION_DAILY, _position_daily)]
+
+
+def _item_daily(context: DayContext) -> str:
+    name_shown(context)
+    name_counted_events(context)
+    clicked = """
+        select distinct search_date, surface, serp_id, position, item_id
+        from counted_events where kind = 'click' and is_shown"""
+    parts = {
+        "select * from shown_items where impressions > 0": {
+            "impressions": "sum(impressions)",
+            "position_sum": "sum(position_sum)",
+        },
+        clicked: {"clicked_impressions": "count(*)"},
+    }
+    return with_ratios(_ITEM_METRICS, outcomes_by(["item_id"], parts | _COMMON_PARTS))
+
+
+def _position_daily(context: DayContext) -> str:
+    name_counted_events(context)
+    parts = {
+        "select * from fct_impression where is_counted": {
+            "impressions": "count(*)",
+            "clicked_impressions": "count(case when is_clicked then 1 end)",
+        },
+    }
+    return with_ratios(OUTCOMES, outcomes_by(["position"], parts | _COMMON_PARTS))

@@ -1,8 +1,9 @@
 """How a mart is declared."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import wraps
 from typing import TYPE_CHECKING, Protocol
 
 from serpmart.config import Settings
@@ -23,10 +24,23 @@ class DayContext:
     engine: Engine
     workspace: Workspace
     days: Sequence[date]
+    prepared: set[object] = field(default_factory=set, kw_only=True)
 
     @property
     def settings(self) -> Settings:
         return self.workspace.settings
+
+
+def once(prepare: Callable[[DayContext], None]) -> Callable[[DayContext], None]:
+    """For a function that names relations which several marts read: whichever comes first pays for them."""
+
+    @wraps(prepare)
+    def unless_done(context: DayContext) -> None:
+        if prepare not in context.prepared:
+            prepare(context)
+            context.prepared.add(prepare)
+
+    return unless_done
 
 
 class Published(Protocol):

@@ -11,6 +11,7 @@ from serpmart.engines import Engine
 from serpmart.engines.sql import literal
 from serpmart.fact_tables import fact_tables
 from serpmart.metrics.catalog import all_marts
+from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.metrics.mart import DailyMart, DayContext, SpanContext, SpanningMart
 from serpmart.reference import REFERENCE_TABLES
 from serpmart.tables import Table
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk) -> None:
     for table in [*fact_tables().values(), *REFERENCE_TABLES.values()]:
         engine.attach(table, chunk.files(table))
+    refuse_faulty_expressions(engine, workspace.settings)
     context = DayContext(engine, workspace, chunk.days)
     for mart in all_marts(workspace.settings):
         if isinstance(mart, DailyMart):

@@ -1,8 +1,10 @@
 """What was shown and what came of it, summed at any grain finer than day and surface."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+from serpmart.metrics.as_of import has_rows
+from serpmart.metrics.mart import DayContext, once
 from serpmart.metrics.search_metric import Ratio
 from serpmart.tables import Metric
 
@@ -37,42 +39,66 @@ OUTCOMES = (
 )
 # fmt: on
 
-# A conversion counts for the item that was shown, which may be the parent of the one bought.
-COUNTED_EVENTS = """
-    select search_date, surface, serp_id, first_serp_id, position, item_id, kind, cast(null as double) as revenue
-    from fct_interaction where is_counted
-    union all
-    select search_date, surface, serp_id, first_serp_id, position, shown_item_id, 'conversion', revenue
-    from fct_conversion where is_counted"""
-COUNTED_IMPRESSIONS = "select * from fct_impression where is_counted"
-
-# Each sum over impressions, over events, and the column of mart_search_daily that is NULL where it is unknown.
-_SUMS = {
-    "impressions": ("count(*)", "0", "impressions"),
-    "position_sum": ("sum(position)", "0", "impressions"),
-    "viewed_impressions": ("count(case when is_viewed then 1 end)", "0", "viewed_impressions"),
-    "clicked_impressions": ("count(case when is_clicked then 1 end)", "0", "clicked_impressions"),
-    "clicks": ("0", "cast(kind = 'click' as int)", "item_views"),
-    "actions": ("0", "cast(kind = 'action' as int)", "actions"),
-    "conversions": ("0", "cast(kind = 'conversion' as int)", "conversions"),
-    "revenue": ("0", "coalesce(revenue, 0)", "revenue"),
+# The column of mart_search_daily that is NULL where each sum is unknown.
+_KNOWN_BY = {
+    "impressions": "impressions",
+    "position_sum": "impressions",
+    "viewed_impressions": "viewed_impressions",
+    "clicked_impressions": "clicked_impressions",
+    "clicks": "item_views",
+    "actions": "actions",
+    "conversions": "conversions",
+    "revenue": "revenue",
 }
+OF_EVENTS = {
+    "clicks": "count(case when kind = 'click' then 1 end)",
+    "actions": "count(case when kind = 'action' then 1 end)",
+    "conversions": "count(case when kind = 'conversion' then 1 end)",
+    "revenue": "sum(revenue)",
+}
+_EVENT = "search_date, surface, serp_id, first_serp_id, position"
 
 
-def outcomes_by(key: Sequence[str], shown: str = COUNTED_IMPRESSIONS, events: str = COUNTED_EVENTS) -> str:
-    """The sums by day, surface and columns of both queries. Rows where the first of them is NULL are left out."""
+@once
+def name_counted_events(context: DayContext) -> None:
+    """Name `counted_events`: clicks, actions and conversions, each under the item that its page showed."""
+    rows = f"""
+        select {_EVENT}, item_id, kind, is_shown, cast(null as double) as revenue from fct_interaction where is_counted
+        union all
+        select {_EVENT}, shown_item_id, 'conversion', shown_item_id is null, revenue
+        from fct_conversion where is_counted"""
+    # An event may name only a position, or a variant of the item that was shown.
+    doubtful = f"""
+        select distinct serp_id, position from ({rows}) as events
+        where is_shown and position is not null
+            and (item_id is null or item_id in (select item_id from ref_items where parent_item_id is not null))"""
+    context.engine.cache("doubtful_places", doubtful)
+    if has_rows(context, "select * from doubtful_places"):
+        places = "select serp_id, position, item_id from fct_impression join doubtful_places using (serp_id, position)"
+        context.engine.cache("placed_items", places)
+        rows = f"""
+            select {_EVENT}, coalesce(case when is_shown then placed.item_id end, events.item_id) as item_id,
+                kind, is_shown, revenue
+            from ({rows}) as events left join placed_items as placed using (serp_id, position)"""
+    context.engine.view("counted_events", rows)
+
+
+def outcomes_by(key: Sequence[str], parts: Mapping[str, Mapping[str, str]]) -> str:
+    """The sums by day, surface and key. `parts` has, for each query, the aggregates of the sums that it adds to.
+
+    Rows where the key's first column is NULL are left out.
+    """
     keys = ", ".join(["search_date", "surface", *key])
+    summed = " union all ".join(
+        f"""select {keys}, {", ".join(f"{aggregates.get(name, '0')} as {name}" for name in _KNOWN_BY)}
+        from ({rows}) as part group by {keys}"""
+        for rows, aggregates in parts.items()
+    )
     return f"""
-        select search_date as metric_date, sums.surface, {", ".join(key)}, {where_known(list(_SUMS))}
+        select search_date as metric_date, sums.surface, {", ".join(key)}, {where_known(list(_KNOWN_BY))}
         from (
-            select {keys}, {", ".join(f"sum({name}) as {name}" for name in _SUMS)}
-            from (
-                select {keys}, {", ".join(f"{of_shown} as {name}" for name, (of_shown, _, _) in _SUMS.items())}
-                from ({shown}) as shown group by {keys}
-                union all
-                select {keys}, {", ".join(of_event for _, of_event, _ in _SUMS.values())} from ({events}) as events
-            ) as both_kinds
-            where {key[0]} is not null group by {keys}
+            select {keys}, {", ".join(f"sum({name}) as {name}" for name in _KNOWN_BY)}
+            from ({summed}) as parts where {key[0]} is not null group by {keys}
         ) as sums
         join mart_search_daily as known on known.metric_date = sums.search_date and known.surface = sums.surface"""
 
@@ -80,5 +106,5 @@ def outcomes_by(key: Sequence[str], shown: str = COUNTED_IMPRESSIONS, events: st
 def where_known(names: Sequence[str]) -> str:
     """Columns of `sums` that are NULL where `known`, the day and surface's row of mart_search_daily, lacks them."""
     return ", ".join(
-        f"case when known.{_SUMS[name][2]} is not null then coalesce(sums.{name}, 0) end as {name}" for name in names
+        f"case when known.{_KNOWN_BY[name]} is not null then coalesce(sums.{name}, 0) end as {name}" for name in names
     )

@@ -5,16 +5,15 @@ from functools import partial
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
 from serpmart.metrics.mart import DailyMart, DayContext, Mart
+from serpmart.metrics.query_totals import QUERY_KEYS, name_query_totals
 from serpmart.metrics.registry import count, ratio, search_metrics
-from serpmart.metrics.search_daily import DAY_AND_SURFACE
-from serpmart.metrics.search_metric import Ratio, SearchMetric, aggregate_query
+from serpmart.metrics.search_metric import Ratio, SearchMetric, aggregate_query, with_ratios
 from serpmart.metrics.shown_by_query import shown_by_query
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
 
 NO_VALUE = "(none)"
 
 _QUERY = Column("query", "string", "The query as it is compared. Empty for a search without one.")
-_KEYS = DAY_AND_SURFACE | {"query": "coalesce(query, '')"}
 
 _shown = partial(Metric, family="merchandising", needs="items")
 # fmt: off
@@ -89,20 +88,19 @@ _BANDS = """
 
 
 def _query_daily(context: DayContext) -> str:
-    context.engine.cache("query_totals", aggregate_query(_query_metrics(context.settings), "fct_search", _KEYS))
+    name_query_totals(context)
     return f"""
         select totals.*, case when totals.query = '' then '{NO_VALUE}' else bands.query_band end as query_band,
             {", ".join(f"shown.{identifier(column.name)}" for column in _SHOWN)}
-        from query_totals as totals
+        from ({with_ratios(_query_metrics(context.settings), "select * from query_totals")}) as totals
         left join ({_BANDS}) as bands
             on bands.metric_date = totals.metric_date and bands.surface = totals.surface
             and bands.searches = totals.searches
         left join ({shown_by_query(context)}) as shown
             on shown.metric_date = totals.metric_date and shown.surface = totals.surface
-            and coalesce(shown.query, '') = totals.query"""
+            and shown.query = totals.query"""
 
 
 def _reformulation_daily(context: DayContext) -> str:
-    context.engine.drop("query_totals")
     reformulated = "(select * from fct_search where next_query is not null) as reformulated"
-    return aggregate_query(_PAIR_METRICS, reformulated, _KEYS | {"next_query": "next_query"})
+    return aggregate_query(_PAIR_METRICS, reformulated, QUERY_KEYS | {"next_query": "next_query"})

@@ -6,16 +6,13 @@ Expressions are over a row of `fct_search`.
 from functools import partial
 
 from serpmart.config import Settings
-from serpmart.errors import UsageError
+from serpmart.metrics.custom import as_number
 from serpmart.metrics.search_metric import Distinct, Ratio, SearchMetric, Total
 
 count = partial(Total, type="bigint", family="service", unit="count")
 amount = partial(Total, type="double", family="service")
 distinct = partial(Distinct, type="bigint", family="service", unit="count")
 ratio = partial(Ratio, type="double", family="service", unit="ratio")
-
-# A separator that normalised queries can't hold.
-_QUERY_AND_FILTERS = "concat(coalesce(query, ''), chr(31), coalesce(filters, ''))"
 
 # fmt: off
 BUILT_IN: tuple[SearchMetric, ...] = (
@@ -36,10 +33,11 @@ BUILT_IN: tuple[SearchMetric, ...] = (
              of="user_id", where="is_abandoned", better="lower", description="Distinct users who abandoned a search."),
     ratio("abandon_rate", name_en="Abandon rate", name_ja="離脱率", needs="click events", better="lower",
           numerator="abandoned_searches", denominator="searches", description="Abandoned searches ÷ searches."),
-    distinct("unique_serps", name_en="Unique SERPs", name_ja="ユニーク検索結果数", of=_QUERY_AND_FILTERS,
-             description="Distinct query + filters."),
+    distinct("unique_serps", name_en="Unique SERPs", name_ja="ユニーク検索結果数", of="coalesce(filters, '')",
+             is_per_query=True, description="Distinct query + filters."),
     distinct("unique_serp_users", name_en="Unique SERP users", name_ja="ユニーク検索結果ユーザー数",
-             of=f"user_id || chr(31) || {_QUERY_AND_FILTERS}", description="Distinct user + query + filters."),
+             of="user_id || chr(31) || coalesce(filters, '')", is_per_query=True,
+             description="Distinct user + query + filters."),
     count("zero_hit_searches", name_en="Zero-hit searches", name_ja="ゼロ件ヒット数", needs="total_hits or item_ids",
           per_search="cast(is_zero_hit as int)", better="lower", description="Searches that found nothing."),
     count("known_hit_searches", name_en="Searches with a known result", name_ja="ヒット有無が分かる検索数",
@@ -48,8 +46,8 @@ BUILT_IN: tuple[SearchMetric, ...] = (
     ratio("zero_hit_rate", name_en="Zero-hit rate", name_ja="ゼロ件ヒット率", needs="total_hits or item_ids",
           numerator="zero_hit_searches", denominator="known_hit_searches", better="lower",
           description="Zero-hit searches ÷ searches with a known result."),
-    amount("hits", name_en="Hits", name_ja="ヒット件数の合計", unit="count", per_search="total_hits", needs="total_hits",
-           description="The sum of total_hits."),
+    amount("hits", name_en="Hits", name_ja="ヒット件数の合計", unit="count", per_search="total_hits",
+           needs="total_hits", description="The sum of total_hits."),
     count("hit_count_searches", name_en="Searches with a hit count", name_ja="ヒット件数がある検索数",
           per_search="cast(total_hits is not null as int)", description="Searches that logged total_hits."),
     ratio("mean_hits", name_en="Mean hits", name_ja="平均ヒット件数", unit="count", needs="total_hits",
@@ -151,7 +149,7 @@ def search_metrics(settings: Settings) -> list[SearchMetric]:
                     name_en=f"{name_en} ({part})",
                     name_ja=f"{name_ja}（{part_ja}）",
                     unit="count",
-                    per_search=f"cast(({expression}) as double)",
+                    per_search=as_number(expression),
                 )
             )
         metrics.append(
@@ -168,7 +166,4 @@ def search_metrics(settings: Settings) -> list[SearchMetric]:
                 denominator=f"{name}_denominator",
             )
         )
-    names = [metric.name for metric in metrics]
-    if taken := sorted({name for name in names if names.count(name) > 1}):
-        raise UsageError(f"metrics: '{taken[0]}' is already the name of a metric. Choose another.")
     return metrics

@@ -7,7 +7,7 @@ from typing import Any
 
 from serpmart.config import Settings
 from serpmart.days import day_range
-from serpmart.engines.sql import is_in
+from serpmart.engines.sql import is_in, literal
 from serpmart.metrics.mart import Mart, Restated, SpanContext, SpanningMart
 from serpmart.metrics.search_metric import Ratio
 from serpmart.metrics.user_days import USER_DAY
@@ -37,10 +37,17 @@ RETENTION_DAILY = Table(
 # fmt: on
 
 _Row = dict[Any, Any]
+_DAYS_IN_A_WORD = 62
 
 
 def marts(settings: Settings) -> list[Mart]:
     return [SpanningMart(RETENTION_DAILY, _retention_daily)]
+
+
+def _needed_days(day: date, n: int) -> dict[str, list[date]]:
+    """Each figure counts the users who searched on all of its days."""
+    before = day - timedelta(days=n)
+    return {"retained_users": [before, day], "continuing_users": day_range(before, day)[1:]}
 
 
 @dataclass(frozen=True)
@@ -49,31 +56,22 @@ class _History:
     changed: set[date]
     first_with_users: date
     users: dict[date, dict[str, int]]  # by day and surface
-    counts: dict[tuple[date, str], _Row]
+    counts: dict[tuple[date, str, int, str], int]  # by day, surface, n and figure
     stored: dict[tuple[date, str, int], _Row]
 
     def row(self, day: date, surface: str, n: int) -> tuple[Any, ...]:
-        before = day - timedelta(days=n)
-        retained = self._figure("retained_users", day, surface, n, [before, day])
-        cohort = None if retained is None else self.users.get(before, {}).get(surface, 0)
-        continuing = self._figure("continuing_users", day, surface, n, day_range(before, day)[1:])
-        return (
-            day,
-            surface,
-            n,
-            cohort,
-            retained,
-            retained / cohort if retained is not None and cohort else None,
-            continuing,
-        )
+        retained, continuing = (self._figure(day, surface, n, *figure) for figure in _needed_days(day, n).items())
+        cohort = None if retained is None else self.users.get(day - timedelta(days=n), {}).get(surface, 0)
+        rate = retained / cohort if retained is not None and cohort else None
+        return day, surface, n, cohort, retained, rate, continuing
 
-    def _figure(self, name: str, day: date, surface: str, n: int, needed: list[date]) -> int | None:
+    def _figure(self, day: date, surface: str, n: int, name: str, needed: list[date]) -> int | None:
         if not self.published.issuperset(needed):
             return None
-        if name == "continuing_users" and n == 1:
+        if needed == [day]:
             return self.users.get(day, {}).get(surface, 0)
         if needed[0] >= self.first_with_users:
-            return self.counts.get((day, surface), {}).get(f"{name}_{n}", 0)
+            return self.counts.get((day, surface, n, name), 0)
         # The users are gone, but a figure whose days are all unchanged still holds.
         return self.stored.get((day, surface, n), {}).get(name) if self.changed.isdisjoint(needed) else None
 
@@ -89,18 +87,16 @@ def _retention_daily(context: SpanContext) -> Restated:
     first, last = restated[0], restated[-1]
     published.attach("mart_search_daily", first - reach, last, "retention_totals")
     published.attach(RETENTION_DAILY.name, first, last, "stored_retention")
-    published.attach(USER_DAY.name, first - reach, last, "retention_users")
     users: dict[date, dict[str, int]] = {}
     for day, surface, count in engine.frame("select metric_date, surface, search_users from retention_totals").values:
         users.setdefault(day, {})[surface] = count
-    counts = engine.frame(_counts(days, ns)).to_dict("records") if len(users) > 1 else []
     stored = engine.frame("select * from stored_retention").astype(object)
     history = _History(
         set(published.days),
         set(context.days),
         published.first_day_with_facts or date.min,
         users,
-        {(row["metric_date"], row["surface"]): row for row in counts},
+        _counts(context, days, ns),
         {tuple(row.values())[:3]: row for row in stored.where(stored.notna(), None).to_dict("records")},
     )
     rows = [
@@ -112,29 +108,42 @@ def _retention_daily(context: SpanContext) -> Restated:
     return Restated(restated, pd.DataFrame(rows, columns=RETENTION_DAILY.column_names))
 
 
-def _counts(days: list[date], ns: list[int]) -> str:
-    """By day and surface: retained_users_<n> and continuing_users_<n>."""
-    is_wanted = is_in("metric_date", days)
-    visits = f"""
-        select metric_date, surface, user_id, datediff(metric_date, date '1970-01-01') as day_number
-        from retention_users
-        where search_users and user_id in (select user_id from retention_users where {is_wanted})"""
-    flags, sums = [], []
-    for n in ns:
-        flags += [
-            f"""count(*) over (partition by surface, user_id order by day_number
-                range between {n} preceding and {n} preceding) > 0 as retained_users_{n}""",
-            f"lag(day_number, {n - 1}) over in_order = day_number - {n - 1} as continuing_users_{n}",
-        ]
-        sums += [
-            f"count(*) filter (where {name}) as {name}" for name in (f"retained_users_{n}", f"continuing_users_{n}")
-        ]
-    return f"""
-        select metric_date, surface, {", ".join(sums)}
+def _counts(context: SpanContext, days: list[date], ns: list[int]) -> dict[tuple[date, str, int, str], int]:
+    """A user's days are bits in a few integers, and so are the days that each figure needs. Nothing is sorted."""
+    published = set(context.published.days)
+    figures = {
+        (day, n, name): needed
+        for day in days
+        for n in ns
+        for name, needed in _needed_days(day, n).items()
+        if len(needed) > 1 and published.issuperset(needed)
+    }
+    if not figures:
+        return {}
+    read = sorted({day for needed in figures.values() for day in needed})
+    places = {day: divmod(number, _DAYS_IN_A_WORD) for number, day in enumerate(read)}
+    words = [f"word_{number}" for number in range(places[read[-1]][0] + 1)]
+
+    def table(labels: str, rows: dict[str, list[date]]) -> str:
+        spelled = []
+        for label, marked in rows.items():
+            bits = (sum(1 << places[day][1] for day in marked if places[day][0] == n) for n in range(len(words)))
+            spelled.append(f"({label}, {', '.join(f'cast({word} as bigint)' for word in bits)})")
+        return f"(select * from (values {', '.join(spelled)}) as bits ({labels}, {', '.join(words)}))"
+
+    context.published.attach(USER_DAY.name, read[0], read[-1], "retention_users")
+    wanted = {", ".join(map(literal, figure)): needed for figure, needed in figures.items()}
+    counts = context.engine.frame(f"""
+        select metric_date, surface, n_days, figure, count(*) as users
         from (
-            select metric_date, surface, {", ".join(flags)}
-            from ({visits}) as visits
-            window in_order as (partition by surface, user_id order by day_number)
-        ) as flagged
-        where {is_wanted}
-        group by metric_date, surface"""
+            select surface, {", ".join(f"bit_or({word}) as {word}" for word in words)}
+            from retention_users
+            join {table("metric_date", {literal(day): [day] for day in read})} as days using (metric_date)
+            where search_users
+                and user_id in (select user_id from retention_users where {is_in("metric_date", days)})
+            group by surface, user_id
+        ) as users
+        join {table("metric_date, n_days, figure", wanted)} as wanted
+            on {" and ".join(f"(users.{word} & wanted.{word}) = wanted.{word}" for word in words)}
+        group by metric_date, surface, n_days, figure""")
+    return {(day, surface, n, name): users for day, surface, n, name, users in counts.values}

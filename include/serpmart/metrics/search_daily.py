@@ -1,15 +1,16 @@
-"""`mart_search_daily` and `mart_action_daily`: how search served its users, by day and surface."""
+"""`mart_search_daily`: how search served its users, by day and surface."""
 
 from functools import partial
 
 from serpmart.config import Settings
+from serpmart.metrics.distincts import counted
 from serpmart.metrics.mart import DailyMart, DayContext, Mart, SpanningMart
+from serpmart.metrics.query_totals import adding_up_over_queries, name_query_totals, sums_of
 from serpmart.metrics.registry import search_metrics
 from serpmart.metrics.revenue import REFUND_DAYS, REVENUE_METRICS, restate_refunds, with_revenue
-from serpmart.metrics.search_metric import aggregate_query
+from serpmart.metrics.search_metric import with_ratios
+from serpmart.metrics.user_days import USER_METRICS
 from serpmart.tables import METRIC_DATE, SURFACE, Table
-
-DAY_AND_SURFACE = {"metric_date": "search_date", "surface": "surface"}
 
 
 def marts(settings: Settings) -> list[Mart]:
@@ -23,4 +24,13 @@ def marts(settings: Settings) -> list[Mart]:
 
 
 def _search_daily(context: DayContext) -> str:
-    return with_revenue(aggregate_query(search_metrics(context.settings), "fct_search", DAY_AND_SURFACE))
+    name_query_totals(context)
+    metrics = search_metrics(context.settings)
+    users = counted(USER_METRICS, "select user_id as subject, * from state_user_day", ["metric_date", "surface"])
+    totals = f"""
+        select * from (
+            select metric_date, surface, {sums_of(adding_up_over_queries(metrics))}
+            from query_totals group by metric_date, surface
+        ) as sums
+        join ({users}) as users using (metric_date, surface)"""
+    return with_revenue(with_ratios(metrics, totals))

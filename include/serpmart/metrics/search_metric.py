@@ -25,10 +25,22 @@ class Distinct(Metric):
 
     of: str
     where: str = "true"
+    # A value counts once for each query that it comes with, so the queries' counts add up.
+    is_per_query: bool = False
+
+    @property
+    def subject(self) -> str:
+        # A normalised query can't hold the separator.
+        return f"coalesce(query, '') || chr(31) || {self.of}" if self.is_per_query else self.of
 
     @property
     def aggregate(self) -> str:
-        return f"case when count({self.where}) > 0 then count(distinct case when {self.where} then {self.of} end) end"
+        return self.count_of(self.subject)
+
+    def count_of(self, value: str) -> str:
+        if self.where == "true":
+            return f"count(distinct {value})"
+        return f"case when count({self.where}) > 0 then count(distinct case when {self.where} then {value} end) end"
 
 
 @dataclass(frozen=True, kw_only=True)

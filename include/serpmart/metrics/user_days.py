@@ -1,4 +1,4 @@
-"""`state_user_day`: who did what on each day. Periods and retention read it in place of weeks of searches."""
+"""`state_user_day`: who did what on each day. Days, periods and retention count their users from it."""
 
 from serpmart.config import Settings
 from serpmart.metrics.distincts import marks, user_metrics
