@@ -18,6 +18,12 @@ class UsageError(SerpmartError):
     exit_code = 2
 
 
+def is_full_disk(error: BaseException) -> bool:
+    """DuckDB, SQLite, Arrow, Delta and dbt each wrap the system's error in a type of their own."""
+    signs = ("No space left on device", "Disk quota exceeded", "File too large", "disk is full")
+    return any(sign in str(error) for sign in signs)
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing where no known word is near."""
     nearest = get_close_matches(word, list(known), n=1)

@@ -5,10 +5,10 @@ from importlib import import_module
 
 import typer
 
-from serpmart.errors import SerpmartError
+from serpmart.errors import SerpmartError, is_full_disk
 
 # Each is a module of this package with a function of the same name.
-_COMMANDS = ("init", "run", "status", "report", "airflow", "demo", "sql", "evaluate", "qrels", "retract", "forget")
+_COMMANDS = ("init", "run", "status", "rejects", "report", "airflow", "demo", "sql", "evaluate", "qrels", "retract", "forget")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _COMMANDS:
@@ -26,6 +26,9 @@ def main() -> None:
     except SerpmartError as error:
         print(f"serpmart: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
-    except OSError as error:
-        print(f"serpmart: {error}", file=sys.stderr)
+    except Exception as error:
+        if not isinstance(error, OSError) and not is_full_disk(error):
+            raise
+        advice = "The disk is full. Free some space, then run the same command again. " * is_full_disk(error)
+        print(f"serpmart: {advice}{error}", file=sys.stderr)
         sys.exit(1)
