@@ -8,7 +8,21 @@ import typer
 from serpmart.errors import SerpmartError, is_full_disk
 
 # Each is a module of this package with a function of the same name.
-_COMMANDS = ("init", "run", "status", "rejects", "report", "airflow", "demo", "sql", "evaluate", "qrels", "retract", "forget")
+_COMMANDS = (
+    "init",
+    "run",
+    "status",
+    "rejects",
+    "report",
+    "airflow",
+    "demo",
+    "sql",
+    "explain",
+    "evaluate",
+    "qrels",
+    "retract",
+    "forget",
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _COMMANDS:

@@ -33,6 +33,8 @@ _MODULES = (
     # Experiments
     "experiments",
     # Alerts and the work list
+    "alerts",
+    "opportunity",
 )
 
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from serpmart import publish
+from serpmart.alerts import tell_webhook
 from serpmart.days import HOUR, day_end, day_range, day_start, spell_days
 from serpmart.ingest import IngestReport, ingest
 from serpmart.ledger import Ledger
@@ -67,6 +68,7 @@ def finish(
     warnings = spell_warnings([warning for outcome in done for warning in outcome.warnings])
     warnings += finish_forgetting(workspace) + drop_old_days(workspace)
     warnings += publish.refresh(workspace, lake_tables(workspace.settings))
+    warnings += tell_webhook(workspace)
     published = sorted(day for outcome in done for day in outcome.published)
     blocked = {day: reasons for outcome in done for day, reasons in outcome.blocked.items()}
     empty = {day for outcome in done for day in outcome.emptied}

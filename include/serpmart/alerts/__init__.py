@@ -1,0 +1,7 @@
+"""Alerts: judging each day, reading the verdicts back, and telling a webhook."""
+
+from serpmart.alerts.reading import Alert, explain_alert, read_alerts
+from serpmart.alerts.webhook import URL_VARIABLE, tell_webhook
+from serpmart.alerts.wording import alert_text
+
+__all__ = ["URL_VARIABLE", "Alert", "alert_text", "explain_alert", "read_alerts", "tell_webhook"]

@@ -1,0 +1,234 @@
+"""Ranking the causes of a change.
+
+A large group has a large part in any change, so size alone names no cause. A group is one only as far as it moved
+differently from the rest; what no group accounts for happened across the board.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+from typing import Literal
+
+from serpmart.explain.groups import Group, Sums, together
+from serpmart.explain.metrics import Splittable
+from serpmart.explain.noise import rate_variance, share_z, volume_variance, z_score
+from serpmart.explain.results import QUERY, TOP_CATEGORY, Cause, CauseKind
+from serpmart.explain.splitting import mean_rate, part_of_ratio, shares
+from serpmart.metrics.query_daily import NO_VALUE
+
+MOST_CAUSES = 5
+_LEAST_SHARE = 0.15
+# The chance that noise makes a cause of some group of one dimension.
+_FALSE_CAUSE_RATE = 0.005
+# Causes this near in size are taken for views of one thing, and the sharpest is named first.
+_NEAR = 0.7
+_Lever = Literal["rate", "mix", "traffic"]
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    lever: _Lever
+    dimension: str | None
+    group: Group
+    effect: float
+    # The effect beyond what the rest's movement would have given it, counted positive towards the change.
+    excess: float
+    z: float
+
+
+class Inquiry:
+    def __init__(self, metric: Splittable, dimensions: dict[str, list[Group]]) -> None:
+        self._metric, self._dimensions = metric, dimensions
+        self._whole = whole = together(next(iter(dimensions.values())))
+        self._is_total = metric.numerator is None
+        # A total is searches × a rate, so what moves that rate moves it this many times as much.
+        self._scale = (whole.before.searches + whole.after.searches) / 2 if self._is_total else 1
+        rates = whole.before.rate or 0.0, whole.after.rate or 0.0
+        self.before, self.after = (whole.before.numerator, whole.after.numerator) if self._is_total else rates
+        self._change = self.after - self.before
+        self._sign = 1 if self._change > 0 else -1
+        self._rate_error = self._scale * sqrt(rate_variance(whole, metric))
+        self._traffic_error = abs(mean_rate(whole)) * sqrt(volume_variance(whole)) if self._is_total else 0
+        self._error = sqrt(self._rate_error**2 + self._traffic_error**2)
+
+    @property
+    def is_beyond_noise(self) -> bool:
+        return abs(self._change) > 2 * self._error
+
+    def causes(self) -> list[Cause]:
+        least = _LEAST_SHARE * max(abs(self._change), 2 * self._error)
+        if abs(self._change) <= least or not least:
+            return []
+        local = [suspect for dimension in self._dimensions for suspect in self._local_suspects(dimension)]
+        suspects = [suspect for suspect in (*local, *self._broad_suspects(local)) if suspect.excess >= least]
+        if not any(suspect.lever != "rate" for suspect in suspects):
+            suspects += self._scattered_mix()
+        named: list[_Suspect] = []
+        while suspects and len(named) < MOST_CAUSES:
+            largest = max(suspects, key=lambda suspect: suspect.excess)
+            alike = [s for s in suspects if _is_rival(s, largest) and s.excess >= _NEAR * largest.excess]
+            named.append(max(alike, key=self._sharpness))
+            suspects = [suspect for suspect in suspects if not _repeats(suspect, named[-1])]
+        return [self._cause(suspect) for suspect in named]
+
+    def _sharpness(self, suspect: _Suspect) -> tuple[bool, bool, float]:
+        """One group's gain in share is another's loss. The gain is what happened."""
+        before, after = shares(suspect.group, self._whole)
+        return suspect.group.name != NO_VALUE, suspect.lever == "mix" and after > before, suspect.z
+
+    def _rest(self, group: Group) -> Group:
+        return Group(None, self._whole.before - group.before, self._whole.after - group.after)
+
+    def _local_suspects(self, dimension: str) -> Iterator[_Suspect]:
+        groups = self._dimensions[dimension]
+        sure = -NormalDist().inv_cdf(_FALSE_CAUSE_RATE / len(groups))
+        for group in groups:
+            rest = self._rest(group)
+            if rest.before.searches + rest.after.searches:
+                found = [self._rate_suspect(dimension, group, rest)]
+                # A query's band follows from its traffic, so a band's share says nothing new.
+                if dimension != "query_band" and group.name is not None:
+                    found.append(self._share_suspect(dimension, group, rest))
+                yield from (suspect for suspect in found if suspect and suspect.excess > 0 and suspect.z >= sure)
+
+    def _rate_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect | None:
+        own_before, own_after = group.before.rate, group.after.rate
+        rest_before, rest_after = rest.before.rate, rest.after.rate
+        if own_before is None or own_after is None or rest_before is None or rest_after is None:
+            return None
+        # The rest may have moved by an amount or by a factor. The group has to stand out from both readings.
+        followed = [own_before, own_before + rest_after - rest_before]
+        followed += [own_before * rest_after / rest_before] if rest_before else []
+        gap = min(self._sign * (own_after - rate) for rate in followed)
+        variance = rate_variance(group, self._metric) + rate_variance(rest, self._metric)
+        weight = self._scale * sum(shares(group, self._whole)) / 2
+        return _Suspect(
+            "rate", dimension, group, weight * (own_after - own_before), weight * gap, z_score(gap, variance)
+        )
+
+    def _share_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect:
+        z = share_z(group, self._whole)
+        own, others = group.after.searches - group.before.searches, rest.after.searches - rest.before.searches
+        # Searches that only moved from one group to another are a change of mix, not of traffic.
+        if self._is_total and abs(own + others) > abs(own) / 2:
+            growth = others / rest.before.searches if rest.before.searches else 0
+            effect = own * mean_rate(group)
+            excess = min(self._sign * effect, self._sign * (own - growth * group.before.searches) * mean_rate(group))
+            return _Suspect("traffic", dimension, group, effect, excess, z)
+        effect = self._scale * (part_of_ratio(group, self._whole).mix + part_of_ratio(rest, self._whole).mix)
+        return _Suspect("mix", dimension, group, effect, self._sign * effect, z)
+
+    def _broad_suspects(self, local: list[_Suspect]) -> Iterator[_Suspect]:
+        """What is left in the dimension that accounts for most."""
+
+        def unexplained(lever: _Lever, dimension: str, effect: float) -> float:
+            return self._sign * effect - sum(s.excess for s in local if (s.lever, s.dimension) == (lever, dimension))
+
+        whole = self._whole
+        rates = {
+            dimension: self._scale * sum(part_of_ratio(group, whole).rate for group in groups)
+            for dimension, groups in self._dimensions.items()
+        }
+        left = min(unexplained("rate", dimension, effect) for dimension, effect in rates.items())
+        # Beside a group that stands out, it takes more to believe in a second cause, and the rest is its evidence.
+        largest = max((s for s in local if s.lever == "rate" and s.excess > left), key=lambda s: s.excess, default=None)
+        if left > (3 if largest else 1.5) * self._rate_error and self.is_beyond_noise:
+            yield _Suspect("rate", None, self._rest(largest.group) if largest else whole, self._sign * left, left, 0)
+        if self._is_total:
+            traffic = (whole.after.searches - whole.before.searches) * mean_rate(whole)
+            left = min(unexplained("traffic", dimension, traffic) for dimension in self._dimensions)
+            if left > 2 * self._traffic_error:
+                yield _Suspect("traffic", None, whole, self._sign * left, left, 0)
+
+    def _scattered_mix(self) -> Iterator[_Suspect]:
+        """People asked for other things, though no one query or segment stands out."""
+        effect = self._scale * sum(part_of_ratio(group, self._whole).mix for group in self._dimensions.get(QUERY, []))
+        if self._sign * effect > max(abs(self._change) / 2, 2 * self._rate_error):
+            yield _Suspect("mix", None, self._whole, effect, self._sign * effect, 0)
+
+    def _cause(self, suspect: _Suspect) -> Cause:
+        group = suspect.group
+        kind: CauseKind = self._diagnosis(suspect) if suspect.lever == "rate" else suspect.lever
+        evidence = {
+            "zero_hits": (group.before.zero_hit_rate, group.after.zero_hit_rate),
+            "tracking": (group.before.clicks_per_search, group.after.clicks_per_search),
+            "latency": (group.before.latency, group.after.latency),
+            "rate": (group.before.rate, group.after.rate),
+            "mix": shares(group, self._whole),
+            "traffic": (group.before.searches, group.after.searches),
+        }[kind]
+        share = suspect.effect / self._change
+        return Cause(kind, suspect.dimension, group.name, suspect.effect, share, *evidence, self._queries(suspect))
+
+    def _diagnosis(self, suspect: _Suspect) -> CauseKind:
+        before, after = suspect.group.before, suspect.group.after
+        metric, rates = self._metric, (before.rate or 0, after.rate or 0)
+        if metric.needs == "latency_ms":
+            return "latency"
+        if (metric.numerator or metric.name) == "zero_hit_searches" or _zero_hits_account_for(rates, before, after):
+            return "zero_hits"
+        is_of_events = metric.needs is not None and ("events" in metric.needs or metric.needs == "dwell_ms")
+        if is_of_events and suspect.dimension not in (QUERY, TOP_CATEGORY) and has_tracking_gap(suspect.group):
+            return "tracking"
+        is_behaviour = is_of_events or metric.needs is None
+        if is_behaviour and before.latency and after.latency and metric.better != "neither":
+            is_worse = (rates[1] < rates[0]) == (metric.better == "higher")
+            if (after.latency / before.latency if is_worse else before.latency / after.latency) >= 1.5:
+                return "latency"
+        return "rate"
+
+    def _queries(self, suspect: _Suspect) -> tuple[str, ...]:
+        """A segment that is named like a category of the catalogue is taken to be that category."""
+        if suspect.dimension in (None, QUERY):
+            return ()
+
+        def moved(query: Group) -> float:
+            if suspect.lever == "traffic":
+                return query.after.numerator - query.before.numerator
+            return getattr(part_of_ratio(query, self._whole), suspect.lever)
+
+        members = [q for q in self._dimensions.get(QUERY, []) if q.category == suspect.group.name and q.name]
+        ranked = sorted(members, key=lambda query: -self._sign * moved(query))
+        return tuple(str(query.name) for query in ranked[:3] if self._sign * moved(query) > 0)
+
+
+def has_tracking_gap(group: Group) -> bool:
+    """Results are shown on both days, and on one of them next to nothing is clicked. Bad results still get some."""
+    quiet, busy = sorted((group.before, group.after), key=lambda sums: sums.clicks_per_search or 0)
+    due = (busy.clicks_per_search or 0) * (quiet.searches - quiet.zero_hit_searches)
+    return due >= 20 and quiet.item_views < 0.05 * due
+
+
+def _zero_hits_account_for(rates: tuple[float, float], before: Sums, after: Sums) -> bool:
+    """Whether the change in the share that finds nothing is at least half as large as it would have to be."""
+    if before.zero_hit_rate is None or after.zero_hit_rate is None:
+        return False
+    found = 1 - before.zero_hit_rate, 1 - after.zero_hit_rate
+    if abs(found[1] - found[0]) < 0.02 or rates[0] == rates[1]:
+        return False
+    # Most metrics count what needs results, such as clicks. Some count the lack of that, such as abandonment.
+    if (rates[1] < rates[0]) != (found[1] < found[0]):
+        if max(rates) > 1:
+            return False
+        rates = 1 - rates[0], 1 - rates[1]
+    return abs(found[1] - found[0]) / max(found) >= abs(rates[1] - rates[0]) / max(map(abs, rates)) / 2
+
+
+def _is_rival(suspect: _Suspect, other: _Suspect) -> bool:
+    return suspect.lever == other.lever and (suspect.dimension is None) == (other.dimension is None)
+
+
+def _repeats(suspect: _Suspect, named: _Suspect) -> bool:
+    """Whether it is the named cause again, a part or the whole of it, or the other side of its change in share."""
+    if suspect.lever != named.lever:
+        return False
+    ours, theirs = suspect.group, named.group
+    if suspect.dimension is None or named.dimension is None:
+        return suspect is named
+    if ours.name == theirs.name or (ours.category and ours.category == theirs.name):
+        return True
+    if theirs.category and theirs.category == ours.name:
+        return suspect.excess < 2 * named.excess
+    is_other_side = (ours.after.searches > ours.before.searches) != (theirs.after.searches > theirs.before.searches)
+    return suspect.lever == "mix" and (is_other_side or ours.name == NO_VALUE)

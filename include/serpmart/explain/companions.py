@@ -1,0 +1,112 @@
+"""What else changed between two days: zero hits, latency, errors, index lag, ranker shares and tracking."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from serpmart.engines.sql import divide
+from serpmart.explain.causes import has_tracking_gap
+from serpmart.explain.groups import Group, together
+from serpmart.explain.noise import share_z, z_score
+from serpmart.explain.results import QUERY, TOP_CATEGORY, Companion
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_SURE = 4
+_LEAST_TIMED = 20
+
+
+def companions(
+    db: "DuckDBPyConnection", dimensions: dict[str, list[Group]], surface: str, against: date, day: date
+) -> list[Companion]:
+    whole = together(next(iter(dimensions.values())))
+    found = [*_tracking(dimensions, whole), *_zero_hits(whole), *_rankers(dimensions.get("ranker", []), whole)]
+    return [*found, *system_changes(db, surface, against, day), *_unmatched(db, against, day)]
+
+
+def _tracking(dimensions: dict[str, list[Group]], whole: Group) -> Iterator[Companion]:
+    segments = {
+        f"{dimension}={group.name}": group
+        for dimension, groups in dimensions.items()
+        for group in groups
+        if dimension not in (QUERY, TOP_CATEGORY)
+    }
+    for subject, group in ({"": whole} if has_tracking_gap(whole) else segments).items():
+        if has_tracking_gap(group):
+            yield Companion(
+                "tracking", subject, group.before.clicks_per_search or 0, group.after.clicks_per_search or 0
+            )
+
+
+def _zero_hits(whole: Group) -> Iterator[Companion]:
+    before, after = ((sums.zero_hit_searches, sums.known_hit_searches) for sums in (whole.before, whole.after))
+    if _share_differs(before, after, factor=1.2):
+        yield Companion("zero_hits", "", before[0] / before[1], after[0] / after[1])
+
+
+def _rankers(rankers: list[Group], whole: Group) -> Iterator[Companion]:
+    for ranker in rankers:
+        before, after = ranker.before.searches / whole.before.searches, ranker.after.searches / whole.after.searches
+        if abs(after - before) >= 0.05 and share_z(ranker, whole) >= _SURE:
+            yield Companion("ranker_share", str(ranker.name), before, after)
+
+
+def system_changes(db: "DuckDBPyConnection", surface: str, against: date, day: date) -> Iterator[Companion]:
+    before, after = _both_days(db, "select * from mart_system_daily where metric_date = ?", against, day)
+    if not (before and after):
+        return
+    if min(before["requests"], after["requests"]) >= _LEAST_TIMED and _differs(before, after, "latency_p95_ms", 1.3):
+        yield Companion("latency", "", before["latency_p95_ms"], after["latency_p95_ms"])
+    yield from _slow_hours(db, surface, against, day)
+    errors = [(row["failed_requests"], row["requests"]) for row in (before, after)]
+    if _share_differs(errors[0], errors[1], factor=2):
+        yield Companion("errors", "", before["error_rate"], after["error_rate"])
+    lag = "index_lag_p95_seconds"
+    if _differs(before, after, lag, 3) and abs(after[lag] - before[lag]) >= 60:
+        yield Companion("index_lag", "", before[lag], after[lag])
+
+
+def _slow_hours(db: "DuckDBPyConnection", surface: str, against: date, day: date) -> Iterator[Companion]:
+    """Hours whose median doubled, where most of the day's didn't."""
+    hours = db.execute(
+        f"""select hour, max(latency_p50_ms) filter (metric_date = $1) as earlier,
+            max(latency_p50_ms) filter (metric_date = $2) as later
+        from mart_system_hourly where surface = $3 and requests >= {_LEAST_TIMED // 2} and metric_date in ($1, $2)
+        group by hour having earlier > 0 and later > 0 order by hour""",
+        [against, day, surface],
+    ).fetchall()
+    slow = [(hour, before, after) for hour, before, after in hours if after >= 2 * before]
+    if 0 < len(slow) < len(hours) / 2:
+        _, before, after = max(slow, key=lambda row: row[2] / row[1])
+        yield Companion("slow_hours", ", ".join(f"{hour}:00" for hour, _, _ in slow), before, after)
+
+
+def _unmatched(db: "DuckDBPyConnection", against: date, day: date) -> Iterator[Companion]:
+    query = f"""
+        select sum(unattributed_events) as lost, sum(events) as clicks, {divide("lost", "clicks")} as share
+        from mart_data_quality_daily where event_kind = 'click' and metric_date = ?"""
+    before, after = _both_days(db, query, against, day)
+    counts = [(row["lost"], row["clicks"]) for row in (before, after)]
+    if _share_differs(counts[0], counts[1], factor=1.5) and abs(after["share"] - before["share"]) >= 0.02:
+        yield Companion("unmatched", "", before["share"], after["share"])
+
+
+def _both_days(db: "DuckDBPyConnection", query: str, *days: date) -> Iterator[dict[str, Any]]:
+    for day in days:
+        row = db.execute(query, [day]).fetchone()
+        yield dict(zip((column[0] for column in db.description), row, strict=True)) if row else {}
+
+
+def _differs(before: dict[str, Any], after: dict[str, Any], name: str, factor: float) -> bool:
+    values = before[name], after[name]
+    return None not in values and max(values) > factor * min(values)
+
+
+def _share_differs(before: tuple[float, float], after: tuple[float, float], factor: float) -> bool:
+    """Each is a count and what it is out of."""
+    if not (before[1] and after[1]):
+        return False
+    pooled, values = (before[0] + after[0]) / (before[1] + after[1]), (before[0] / before[1], after[0] / after[1])
+    z = z_score(values[1] - values[0], pooled * (1 - pooled) * (1 / before[1] + 1 / after[1]))
+    return z >= _SURE and max(values) >= factor * min(values)

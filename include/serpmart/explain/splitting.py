@@ -1,0 +1,41 @@
+"""Splitting a change exactly into traffic mix and rate.
+
+Each factor's change is weighted by the mean of the other over the two days, so nothing is left over and swapping the
+days only changes the signs. A ratio's mix is measured from the overall mean, so a group that grows counts against the
+metric only where it does worse than the rest.
+"""
+
+from serpmart.explain.groups import Group, together
+from serpmart.explain.results import Part, Split
+
+
+def mean_rate(group: Group) -> float:
+    """A group of only one day keeps that day's rate."""
+    rates = [rate for rate in (group.before.rate, group.after.rate) if rate is not None]
+    return sum(rates) / len(rates) if rates else 0.0
+
+
+def shares(group: Group, whole: Group) -> tuple[float, float]:
+    return group.before.denominator / whole.before.denominator, group.after.denominator / whole.after.denominator
+
+
+def part_of_ratio(group: Group, whole: Group) -> Part:
+    before, after = shares(group, whole)
+    moved = group.after.numerator / whole.after.denominator - group.before.numerator / whole.before.denominator
+    mix = (after - before) * (mean_rate(group) - mean_rate(whole))
+    rate = moved - (after - before) * mean_rate(group)
+    return Part(group.name, group.before.searches, group.after.searches, group.before.rate, group.after.rate, mix, rate)
+
+
+def part_of_total(group: Group) -> Part:
+    """Its mix is what more or fewer searches brought."""
+    before, after = group.before, group.after
+    mix = (after.searches - before.searches) * mean_rate(group)
+    rate = after.numerator - before.numerator - mix
+    return Part(group.name, before.searches, after.searches, before.numerator, after.numerator, mix, rate)
+
+
+def split(dimension: str, groups: list[Group], is_ratio: bool) -> Split:
+    whole = together(groups)
+    parts = [part_of_ratio(group, whole) if is_ratio else part_of_total(group) for group in groups]
+    return Split(dimension, sorted(parts, key=lambda part: -abs(part.effect)))
