@@ -5,6 +5,7 @@ require-dbt-version: ">=1.11.0"
 flags:
   send_anonymous_usage_stats: false
 
+# Write each join with its smaller side on the right: on DuckDB, joins run as they are written.
 models:
   serpmart:
     +materialized: view

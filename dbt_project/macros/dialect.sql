@@ -22,7 +22,7 @@
 {% macro default__one_row_per_item(pages, columns) -%}
     select
         {{ columns }},
-        unnest(range(1, len(item_ids) + 1)) as slot,
+        cast(unnest(range(1, len(item_ids) + 1)) as int) as slot,
         unnest(item_ids) as item_id,
         unnest(teams) as team
     from {{ pages }}

@@ -1,4 +1,4 @@
 models:
   - name: int_credits
     description: >-
-      One row for each event, with the page that it is credited to and, where it has no user, that page's.
+      One row for each event, with the page that it is credited to.

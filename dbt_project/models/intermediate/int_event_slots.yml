@@ -1,4 +1,4 @@
 models:
   - name: int_event_slots
     description: >-
-      One row for each credited event whose item, or its parent, is on its page.
+      Where a credited event's item and its parent are on its page. Either is NULL where it isn't there.

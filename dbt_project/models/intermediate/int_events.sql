@@ -1,38 +1,43 @@
-with zero_based as (
-    {{ zero_based_groups(ref('stg_events')) }}
-    union
-    {{ zero_based_groups(ref('stg_impressions')) }}
+with sole_pages as (
+    select
+        pages.search_id,
+        pages.serp_id,
+        pages.at_us,
+        pages.user_id
+    from {{ ref('int_pages') }} as pages
+    anti join {{ ref('int_reused_ids') }} as reused on pages.search_id = reused.search_id
 ),
 
-parents as (
-    select * from {{ source('workspace', 'ref_items') }}
-    where parent_item_id <> item_id
+with_pages as (
+    select
+        events.*,
+        coalesce(
+            case when {{ in_attribution_window('events.at_us', 'sole.at_us') }} then sole.serp_id end, chosen.serp_id
+        ) as named_serp_id,
+        coalesce(sole.at_us, chosen.serp_us) as named_serp_us,
+        coalesce(sole.user_id, chosen.user_id) as page_user_id
+    from {{ ref('int_kept_events') }} as events
+    left join sole_pages as sole on events.search_id = sole.search_id
+    left join {{ ref('int_chosen_pages') }} as chosen on events.event_key = chosen.event_key
 )
 
 select
-    events.event_key,
-    events.event_id,
-    events.type,
-    events.kind,
-    case events.kind when 'click' then 1 when 'action' then 2 when 'conversion' then 3 else 4 end as kind_order,
-    events.at_us,
-    events.local_day,
-    coalesce(events.user_id, logins.user_id, events.client_id, events.session_id) as user_id,
-    events.search_id,
-    events.item_id,
-    parents.parent_item_id,
-    events.position + cast(zero_based.local_day is not null as int) as position,
-    events.dwell_ms,
-    events.order_id,
-    events.quantity,
-    events.revenue
-from {{ ref('stg_events') }} as events
-anti join {{ ref('int_repeats') }} as repeats on events.row_id = repeats.row_id
-left join {{ ref('int_logins') }} as logins on events.row_id = logins.row_id
-left join zero_based
-    on events.position_group = zero_based.position_group and events.local_day = zero_based.local_day
-left join parents
-    on
-        events.item_id = parents.item_id
-        and events.at_us >= parents.valid_from_us and events.at_us < parents.valid_to_us
-where {{ in_window('events.at_us') }}
+    event_key,
+    event_id,
+    type,
+    kind,
+    kind_order,
+    at_us,
+    local_day,
+    coalesce(user_id, case when named_serp_id is not null then page_user_id end) as user_id,
+    search_id,
+    item_id,
+    parent_item_id,
+    position,
+    dwell_ms,
+    order_id,
+    quantity,
+    revenue,
+    named_serp_id,
+    named_serp_us
+from with_pages

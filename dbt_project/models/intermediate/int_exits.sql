@@ -1,39 +1,32 @@
--- An exit ends the latest click of its user, or else of its search; on its item, where it names one.
-with actors as (
-    select
-        event_key,
-        event_id,
-        kind,
-        kind_order,
-        at_us,
-        item_id,
-        dwell_ms,
-        coalesce('user ' || user_id, 'search ' || search_id) as actor
-    from {{ ref('int_credits') }}
-    where kind in ('click', 'exit')
-),
+{% set actor = "coalesce('user ' || events.user_id, 'search ' || events.search_id)" %}
 
-exits as (
+-- An exit ends the latest click of its user, or else of its search; on its item, where it names one.
+with exits as (
     select
-        *,
-        event_key as probe_id
-    from actors
-    where kind = 'exit' and actor is not null
+        events.event_key,
+        events.event_key as probe_id,
+        events.event_id,
+        events.kind_order,
+        events.at_us,
+        {{ actor }} as actor,
+        events.item_id,
+        events.dwell_ms
+    from {{ ref('int_events') }} as events
+    where events.kind = 'exit' and {{ actor }} is not null
 ),
 
 clicks as (
     select
-        actors.event_key,
-        actors.event_key as target_id,
-        actors.event_id,
-        actors.kind_order,
-        actors.at_us,
-        actors.actor,
-        case when ways.has_item then actors.item_id end as item_id
-    from actors
-    inner join (select distinct actor, item_id is not null as has_item from exits) as ways
-        on actors.actor = ways.actor
-    where actors.kind = 'click'
+        events.event_key,
+        events.event_key as target_id,
+        events.event_id,
+        events.kind_order,
+        events.at_us,
+        ways.actor,
+        case when ways.has_item then events.item_id end as item_id
+    from {{ ref('int_events') }} as events
+    inner join (select distinct actor, item_id is not null as has_item from exits) as ways on {{ actor }} = ways.actor
+    where events.kind = 'click'
 ),
 
 found as (

@@ -7,7 +7,7 @@ unit_tests:
   - name: the_first_exit_gives_the_latest_click_its_dwell
     model: int_exits
     given:
-      - input: ref('int_credits')
+      - input: ref('int_events')
         format: csv
         rows: |
           event_key,kind,kind_order,user_id,item_id,at_us,dwell_ms

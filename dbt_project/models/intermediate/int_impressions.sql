@@ -2,34 +2,15 @@ with zero_based as (
     {{ zero_based_groups(ref('stg_impressions')) }}
 ),
 
-impressions as (
-    select
-        logged.row_id,
-        logged.search_id,
-        logged.at_us,
-        logged.local_day,
-        logged.position + cast(zero_based.local_day is not null as int) as position,
-        logged.item_id,
-        logged.is_viewed,
-        logged.team,
-        logged.propensity,
-        ids.is_shared,
-        ids.serp_id
-    from {{ ref('stg_impressions') }} as logged
-    left join zero_based
-        on logged.position_group = zero_based.position_group and logged.local_day = zero_based.local_day
-    left join {{ ref('int_search_ids') }} as ids on logged.search_id = ids.search_id
-),
-
 -- Of pages that share an id, an impression's time tells which it is on or, failing that, its position.
 undecided as (
     select
-        row_id as probe_id,
-        search_id,
-        at_us is not null as is_timed,
-        coalesce(at_us, position - 1) as at_us
-    from impressions
-    where is_shared
+        logged.row_id as probe_id,
+        logged.search_id,
+        logged.at_us is not null as is_timed,
+        coalesce(logged.at_us, logged.position - 1) as at_us
+    from {{ ref('stg_impressions') }} as logged
+    semi join {{ ref('int_reused_ids') }} as reused on logged.search_id = reused.search_id
 ),
 
 shared_pages as (
@@ -54,31 +35,33 @@ decided as (
     {{ neighbouring_pages('undecided', 'shared_pages', ['search_id', 'is_timed']) }}
 ),
 
-on_pages as (
+sole_pages as (
     select
-        impressions.*,
-        coalesce(decided.before_id, decided.after_id, impressions.serp_id) as page_id
-    from impressions
-    left join decided on impressions.row_id = decided.probe_id
+        pages.search_id,
+        pages.serp_id
+    from {{ ref('int_pages') }} as pages
+    anti join {{ ref('int_reused_ids') }} as reused on pages.search_id = reused.search_id
 )
 
 select
-    on_pages.row_id,
-    on_pages.at_us,
-    coalesce(on_pages.local_day, pages.local_day) as local_day,
+    logged.row_id,
+    logged.at_us,
+    coalesce(logged.local_day, pages.local_day) as local_day,
     pages.serp_id,
     pages.item_count is not null as has_list,
     case
-        when pages.item_count is null then on_pages.position
-        else {{ slot_in('lists.item_ids', 'on_pages.item_id') }}
+        when pages.item_count is null then logged.position + cast(zero_based.local_day is not null as int)
+        else {{ slot_in('pages.item_ids', 'logged.item_id') }}
     end as slot,
-    on_pages.item_id,
-    on_pages.is_viewed,
-    on_pages.team,
-    on_pages.propensity
-from on_pages
+    logged.item_id,
+    logged.is_viewed,
+    logged.team,
+    logged.propensity
+from {{ ref('stg_impressions') }} as logged
+left join zero_based on logged.position_group = zero_based.position_group and logged.local_day = zero_based.local_day
+left join sole_pages on logged.search_id = sole_pages.search_id
+left join decided on logged.row_id = decided.probe_id
 left join {{ ref('int_pages') }} as pages
     on
-        on_pages.page_id = pages.serp_id
-        and coalesce({{ in_attribution_window('on_pages.at_us', 'pages.at_us') }}, true)
-left join {{ ref('stg_searches') }} as lists on pages.row_id = lists.row_id and lists.item_count > 0
+        coalesce(sole_pages.serp_id, decided.before_id, decided.after_id) = pages.serp_id
+        and coalesce({{ in_attribution_window('logged.at_us', 'pages.at_us') }}, true)

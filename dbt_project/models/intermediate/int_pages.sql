@@ -1,3 +1,5 @@
+{{ config(materialized='view') }}
+
 select
     searches.row_id,
     searches.serp_id,
@@ -5,15 +7,25 @@ select
     searches.at_us,
     searches.local_day,
     coalesce(searches.user_id, logins.user_id, searches.client_id, searches.session_id) as user_id,
+    searches.client_id,
     searches.session_id,
     searches.surface,
     searches.query,
+    searches.query_raw,
     searches.filters,
     searches.sort,
     searches.page,
     searches.page_size,
     searches.page_offset,
+    searches.item_ids,
     searches.item_count,
+    searches.teams,
+    searches.total_hits,
+    searches.latency_ms,
+    searches.ranker,
+    searches.segments,
+    searches.experiments,
+    searches.user_agent,
     searches.is_failed,
     searches.is_crawler
 from {{ ref('stg_searches') }} as searches

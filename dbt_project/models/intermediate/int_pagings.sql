@@ -13,7 +13,8 @@ with links as (
             pages.{{ link }} as link,
             {{ page_order('pages') }} as page_order
         from {{ ref('int_flagged_pages') }} as pages
-        semi join {{ ref('int_pages') }} as later on pages.{{ link }} = later.{{ link }} and later.page > 1
+        semi join (select {{ link }} from {{ ref('int_pages') }} where page > 1) as later
+            on pages.{{ link }} = later.{{ link }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),
@@ -48,8 +49,8 @@ ranked as (
         row_number() over (
             partition by found.probe_id order by firsts.at_us desc, {{ page_order('firsts') }} desc
         ) as recency
-    from found
-    inner join {{ ref('int_flagged_pages') }} as firsts on found.before_id = firsts.serp_id
+    from {{ ref('int_flagged_pages') }} as firsts
+    inner join found on firsts.serp_id = found.before_id
     where found.at_us - found.before_us <= {{ limit('paging') }}
 )
 

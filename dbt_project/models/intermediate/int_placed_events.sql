@@ -9,8 +9,8 @@ with on_pages as (
         serps.start_position,
         serps.shown_items,
         coalesce(serps.search_day, credits.local_day) as metric_day,
-        serps.slot_shift + slots.slot as listed_position,
-        slots.is_by_parent,
+        serps.slot_shift + coalesce(slots.item_slot, slots.parent_slot) as listed_position,
+        slots.item_slot is null and slots.parent_slot is not null as is_by_parent,
         -- A logged position that isn't past its page's start counts from that start.
         credits.position
         + case when credits.position <= serps.start_position then serps.start_position else 0 end as own_position
@@ -36,7 +36,7 @@ select
     on_pages.surface,
     on_pages.item_id,
     case when on_pages.is_by_parent and on_pages.page_id is not null then on_pages.parent_item_id end as shown_parent_id,
-    coalesce(on_pages.listed_position, on_pages.own_position) as position,
+    cast(coalesce(on_pages.listed_position, on_pages.own_position) as int) as position,
     on_pages.listed_position is not null or coalesce(
         on_pages.item_id is null and on_pages.own_position - on_pages.start_position <= on_pages.shown_items, false
     ) as is_shown,
@@ -50,7 +50,7 @@ select
             )
     end as dwell_ms,
     case when on_pages.kind = 'click' then short_clicks.row_key is not null end as is_short_click,
-    on_pages.since_serp_us,
+    on_pages.at_us - on_pages.named_serp_us as since_serp_us,
     on_pages.order_id,
     on_pages.quantity,
     on_pages.revenue

@@ -1,3 +1,5 @@
+{% set id_hash = 'case when event_id is null then event_key else xxhash64(event_id) end' %}
+
 -- Only rows whose id comes more than once are compared in full.
 with searches as (
     select
@@ -12,18 +14,14 @@ with searches as (
             'segments', 'serp_id'
         ]) }} as other_fields
     from {{ ref('stg_searches') }}
-    where search_id in (
-        select again.search_id from {{ ref('stg_searches') }} as again
-        group by again.search_id
-        having count(*) > 1
-    )
+    where search_id in (select reused.search_id from {{ ref('int_reused_ids') }} as reused)
 ),
 
-identified_events as (
-    select
-        *,
-        coalesce(event_id, cast(event_key as string)) as any_id
+reused_event_ids as (
+    select {{ id_hash }} as id_hash
     from {{ ref('stg_events') }}
+    group by {{ id_hash }}
+    having count(*) > 1
 ),
 
 events as (
@@ -32,14 +30,10 @@ events as (
         row_id,
         at_us,
         local_day,
-        {{ joined_fields(['any_id', 'type', 'item_id']) }} as row_key,
+        {{ joined_fields(['coalesce(event_id, cast(event_key as string))', 'type', 'item_id']) }} as row_key,
         cast(event_key as string) as other_fields
-    from identified_events
-    where any_id in (
-        select again.any_id from identified_events as again
-        group by again.any_id
-        having count(*) > 1
-    )
+    from {{ ref('stg_events') }}
+    where {{ id_hash }} in (select reused_event_ids.id_hash from reused_event_ids)
 ),
 
 compared as (

@@ -15,6 +15,8 @@ unit_tests:
           2,s,search,1,hat,1000000,6
           3,s,search,2,hat,2000000,5
           4,s,search,1,hat,90000000000,5
+      - input: ref('int_reused_ids')
+        rows: [{search_id: s}]
       - input: ref('stg_events')
         format: csv
         rows: |

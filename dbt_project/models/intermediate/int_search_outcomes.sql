@@ -1,9 +1,6 @@
-with events as (
-    select * from {{ ref('int_placed_events') }}
-    where is_counted
-),
+{% set is_on_item = "kind = 'click' and is_shown" %}
 
-first_lines as (
+with first_lines as (
     select first_serp_id
     from (
         select
@@ -12,8 +9,8 @@ first_lines as (
                 partition by search_day, surface, coalesce(order_id, event_id, cast(event_key as string))
                 order by at_us, event_key
             ) as line_number
-        from events
-        where kind = 'conversion'
+        from {{ ref('int_placed_events') }}
+        where is_counted and kind = 'conversion'
     ) as order_lines
     where line_number = 1
 ),
@@ -32,7 +29,9 @@ outcomes as (
         min(user_id) as user_id,
         count(*) filter (where kind = 'click') as clicks,
         min(at_us) filter (where kind = 'click') as first_click_us,
-        count(distinct case when kind = 'click' and is_shown then position end) as clicked_impressions,
+        -- Counting bits is far cheaper than counting distinct values, and serves all but the deepest positions.
+        coalesce(bit_count(bit_or(case when {{ is_on_item }} and position < 62 then cast(1 as bigint) << position end)), 0)
+        + count(distinct position) filter (where {{ is_on_item }} and position >= 62) as clicked_impressions,
         count(dwell_ms) as dwell_clicks,
         count(*) filter (where dwell_ms * 1000 >= {{ limit('satisfied') }}) as sat_clicks,
         sum(dwell_ms) / 1000 as dwell_seconds,
@@ -40,8 +39,8 @@ outcomes as (
         count(*) filter (where kind = 'action') as actions,
         count(*) filter (where kind = 'conversion') as conversions,
         sum(revenue) filter (where kind = 'conversion') as revenue
-    from events
-    where kind in ('click', 'action', 'conversion', 'refine')
+    from {{ ref('int_placed_events') }}
+    where is_counted and kind in ('click', 'action', 'conversion', 'refine')
     group by first_serp_id
 )
 

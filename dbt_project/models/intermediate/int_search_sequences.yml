@@ -1,4 +1,4 @@
 models:
   - name: int_search_sequences
     description: >-
-      One row for each search in a session, with its place in that session on its surface.
+      A search's place in its session on its surface. A search that is all of its session may have no row.

@@ -1,4 +1,4 @@
 models:
   - name: int_serps
     description: >-
-      One row for each page, with its search, that search's day, and where its positions start.
+      One row for each page, with its session, its search, that search's day, and where its positions start.

@@ -1,11 +1,11 @@
 with logged as (
     select
-        session_id as actor,
+        xxhash64(session_id) as actor,
         true as is_logged,
         at_us,
         serp_id,
         coalesce(
-            at_us - lag(at_us) over (partition by session_id order by at_us) > {{ one_day() }}, true
+            at_us - lag(at_us) over (partition by xxhash64(session_id) order by at_us) > {{ one_day() }}, true
         ) as is_after_gap
     from {{ ref('int_pages') }}
     where session_id is not null
@@ -13,7 +13,7 @@ with logged as (
 
 derived as (
     select
-        timeline.user_id as actor,
+        timeline.user_key as actor,
         false as is_logged,
         timeline.at_us,
         case when timeline.is_serp and logged.serp_id is null then timeline.row_key end as serp_id,
@@ -25,34 +25,23 @@ derived as (
 
 chained as (
     select
-        actor,
-        is_logged,
         at_us,
         serp_id,
+        is_after_gap,
         max(case when is_after_gap then at_us end) over (partition by actor, is_logged order by at_us) as chain_us
     from (
         select * from logged
         union all
         select * from derived
     ) as activity
-),
-
--- After 24 hours a chain is cut, and then at each midnight, so that no day depends on how long ago it began.
-cut as (
-    select
-        actor,
-        is_logged,
-        serp_id,
-        case
-            when at_us - chain_us < {{ one_day() }} then chain_us
-            else greatest(chain_us + {{ one_day() }}, {{ start_of(day_of('at_us')) }})
-        end as session_us
-    from chained
-    where serp_id is not null
 )
 
 select
     serp_id,
-    session_us,
-    case when is_logged then actor else actor || '@' || cast(session_us as string) end as session_id
-from cut
+    -- After 24 hours a chain is cut, and then at each midnight, so that no day depends on how long ago it began.
+    case
+        when at_us - chain_us < {{ one_day() }} then chain_us
+        else greatest(chain_us + {{ one_day() }}, {{ start_of(day_of('at_us')) }})
+    end as session_us
+from chained
+where serp_id is not null and not is_after_gap

@@ -1,14 +1,20 @@
 {% set next_query = "case when not is_failed then coalesce(query, '') end" %}
 
-with followed as (
+with bursts as (
+    select pages.*
+    from {{ ref('int_pages') }} as pages
+    semi join {{ ref('int_timeline') }} as timeline on pages.serp_id = timeline.row_key and timeline.is_in_burst
+    where {{ limit('typing') }} > 0
+),
+
+followed as (
     select
         serp_id,
         page,
         query,
         ({{ skipping_nulls('lead', 'case when not is_failed then at_us end') }} over in_order) - at_us as until_next_us,
         {{ skipping_nulls('lead', next_query) }} over in_order as next_query
-    from {{ ref('int_pages') }}
-    where user_id is not null and {{ limit('typing') }} > 0
+    from bursts
     window in_order as (partition by user_id, surface order by at_us, search_id, page, query nulls first)
 ),
 
@@ -16,8 +22,15 @@ replaced as (
     select serp_id
     from followed
     where page = 1 and query <> next_query and until_next_us <= {{ limit('typing') }}
+),
+
+acted_on as (
+    select credits.serp_id
+    from {{ ref('int_credits') }} as credits
+    semi join replaced on credits.serp_id = replaced.serp_id
+    where credits.kind is not null
 )
 
 select replaced.serp_id
 from replaced
-anti join {{ ref('int_credits') }} as credits on replaced.serp_id = credits.serp_id and credits.kind is not null
+anti join acted_on on replaced.serp_id = acted_on.serp_id

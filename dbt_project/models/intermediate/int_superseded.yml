@@ -15,6 +15,14 @@ unit_tests:
           2,u,search,1,ap,1000000,false
           3,u,search,1,app,2000000,false
           4,u,search,1,apple,5000001,false
+      - input: ref('int_timeline')
+        format: csv
+        rows: |
+          row_key,is_in_burst
+          1,true
+          2,true
+          3,true
+          4,true
       - input: ref('int_credits')
         format: csv
         rows: |

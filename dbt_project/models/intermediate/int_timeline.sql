@@ -1,6 +1,6 @@
 with activity as (
     select
-        user_id,
+        xxhash64(user_id) as user_key,
         at_us,
         0 as kind_order,
         cast(null as string) as event_id,
@@ -9,33 +9,38 @@ with activity as (
     where user_id is not null
     union all
     select
-        user_id,
+        xxhash64(user_id) as user_key,
         at_us,
         kind_order,
         event_id,
         event_key as row_key
-    from {{ ref('int_credits') }}
+    from {{ ref('int_events') }}
     where user_id is not null
 ),
 
 compared as (
     select
-        user_id,
+        user_key,
         at_us,
         kind_order,
         row_key,
-        coalesce(at_us - lag(at_us) over in_order > {{ limit('session_gap') }}, true) as is_after_gap,
-        ({{ skipping_nulls('lead', 'case when kind_order <= 1 then at_us end') }} over in_order) - at_us as until_next_us
+        at_us - lag(at_us) over in_order as since_us,
+        ({{ skipping_nulls('lead', 'case when kind_order <= 1 then at_us end') }} over in_order) - at_us as until_us
     from activity
-    window in_order as (partition by user_id order by at_us, kind_order, event_id nulls last, row_key)
+    window in_order as (partition by user_key order by at_us, kind_order, event_id nulls last, row_key)
+),
+
+flagged as (
+    select
+        user_key,
+        at_us,
+        row_key,
+        kind_order = 0 as is_serp,
+        coalesce(since_us > {{ limit('session_gap') }}, true) as is_after_gap,
+        kind_order = 0 and least(since_us, until_us) <= {{ limit('typing') }} as is_in_burst,
+        kind_order = 1 and until_us < {{ limit('satisfied') }} as is_short_click
+    from compared
 )
 
-select
-    user_id,
-    at_us,
-    row_key,
-    kind_order = 0 as is_serp,
-    is_after_gap,
-    kind_order = 1 and until_next_us < {{ limit('satisfied') }} as is_short_click
-from compared
-where kind_order = 0 or is_after_gap or (kind_order = 1 and until_next_us < {{ limit('satisfied') }})
+select * from flagged
+where is_serp or is_after_gap or is_short_click

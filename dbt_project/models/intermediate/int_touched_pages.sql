@@ -25,31 +25,17 @@ probes as (
     where events.parent_item_id is not null
 ),
 
-direct_pages as (
-    select * from {{ ref('int_named_pages') }}
-    where serp_id is not null
-    union all
-    select * from {{ ref('int_showing_pages') }}
-),
-
-direct_touches as (
+touches_0 as (
     select
         {{ event_columns }},
-        coalesce(events.user_id, pages.user_id) as user_id,
+        events.user_id,
         events.item_id,
-        direct_pages.serp_id,
-        direct_pages.serp_us
+        coalesce(events.named_serp_id, showing.serp_id) as serp_id,
+        coalesce(events.named_serp_us, showing.serp_us) as serp_us
     from {{ ref('int_events') }} as events
-    inner join direct_pages on events.event_key = direct_pages.event_key
-    left join {{ ref('int_pages') }} as pages
-        on case when events.user_id is null then direct_pages.serp_id end = pages.serp_id
-    where events.kind = 'click' or (events.kind = 'action' and events.search_id is not null)
-),
-
-touches_0 as (
-    select direct_touches.*
-    from direct_touches
-    semi join probes on direct_touches.user_id = probes.user_id and direct_touches.item_id = probes.item_id
+    semi join probes on events.user_id = probes.user_id and events.item_id = probes.item_id
+    left join {{ ref('int_showing_pages') }} as showing on events.event_key = showing.event_key and events.kind = 'click'
+    where events.kind in ('click', 'action') and coalesce(events.named_serp_id, showing.serp_id) is not null
 ),
 
 {% for round in range(1, rounds + 1) %}

@@ -11,20 +11,12 @@ unit_tests:
       - input: ref('int_events')
         format: csv
         rows: |
-          event_key,kind,kind_order,user_id,search_id,item_id,parent_item_id,at_us
-          1,click,1,u,s1,red,,10
-          2,click,1,u,s2,shirt,,30
-          3,conversion,3,u,,red,shirt,40
-          4,conversion,3,u,,red,shirt,86400000021
-      - input: ref('int_named_pages')
-        format: csv
-        rows: |
-          event_key,serp_id,serp_us
-          1,100,0
-          2,200,20
+          event_key,kind,kind_order,user_id,search_id,item_id,parent_item_id,at_us,named_serp_id,named_serp_us
+          1,click,1,u,s1,red,,10,100,0
+          2,click,1,u,s2,shirt,,30,200,20
+          3,conversion,3,u,,red,shirt,40,,
+          4,conversion,3,u,,red,shirt,86400000021,,
       - input: ref('int_showing_pages')
-        rows: []
-      - input: ref('int_pages')
         rows: []
     expect:
       format: csv

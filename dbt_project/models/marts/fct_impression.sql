@@ -1,27 +1,30 @@
-with pages as (
-    select
-        serps.row_id,
-        serps.serp_id,
-        serps.search_day,
-        serps.surface,
-        serps.is_counted,
-        serps.slot_shift,
-        case when serps.viewed_items is not null then false end as is_viewed
-    from {{ ref('int_serps') }} as serps
-    where {{ is_built('serps.search_day') }} and serps.shown_items > 0
-),
+{% set pages %}
+    (
+        select
+            serps.serp_id,
+            serps.search_day,
+            serps.surface,
+            serps.is_counted,
+            cast(serps.slot_shift as int) as slot_shift,
+            serps.item_ids,
+            serps.teams,
+            case when serps.viewed_items is not null then false end as is_viewed,
+            clicked.positions as clicked_positions
+        from {{ ref('int_serps') }} as serps
+        left join (
+            select serp_id, array_agg(cast(position as int)) as positions from {{ ref('int_placed_events') }}
+            where kind = 'click' and is_shown
+            group by serp_id
+        ) as clicked on serps.serp_id = clicked.serp_id
+        where {{ is_built('serps.search_day') }} and serps.shown_items > 0
+    )
+{% endset %}
 
-lists as (
-    select
-        pages.*,
-        logged.item_ids,
-        logged.teams
-    from {{ ref('stg_searches') }} as logged
-    inner join pages on logged.row_id = pages.row_id
-),
-
-listed as (
-    {{ one_row_per_item('lists', ['serp_id', 'search_day', 'surface', 'is_counted', 'slot_shift', 'is_viewed']) }}
+with listed as (
+    {{ one_row_per_item(
+        pages ~ ' as pages',
+        ['serp_id', 'search_day', 'surface', 'is_counted', 'slot_shift', 'is_viewed', 'clicked_positions']
+    ) }}
 ),
 
 shown as (
@@ -31,12 +34,14 @@ shown as (
         listed.surface,
         listed.slot_shift + listed.slot as position,
         listed.item_id,
+        listed.clicked_positions,
         listed.is_counted,
         coalesce(logged.is_viewed, listed.is_viewed) as is_viewed,
         coalesce(listed.team, logged.team) as team,
         logged.propensity
     from listed
-    left join {{ ref('int_logged_slots') }} as logged on listed.serp_id = logged.serp_id and listed.slot = logged.slot
+    left join {{ ref('int_logged_slots') }} as logged
+        on listed.serp_id = logged.serp_id and listed.slot = logged.slot and logged.has_list
     union all
     select
         pages.search_day,
@@ -44,33 +49,25 @@ shown as (
         pages.surface,
         pages.slot_shift + logged.slot as position,
         logged.item_id,
+        pages.clicked_positions,
         pages.is_counted,
         logged.is_viewed,
         logged.team,
         logged.propensity
     from {{ ref('int_logged_slots') }} as logged
-    inner join pages on logged.serp_id = pages.serp_id
+    inner join {{ pages }} as pages on logged.serp_id = pages.serp_id
     where not logged.has_list
-),
-
-clicked as (
-    select distinct
-        serp_id,
-        position
-    from {{ ref('int_placed_events') }}
-    where kind = 'click' and is_shown and {{ is_built('search_day') }}
 )
 
 select
-    {{ as_date('shown.search_day') }} as search_date,
-    shown.serp_id,
-    shown.surface,
-    shown.position,
-    shown.item_id,
-    clicked.serp_id is not null as is_clicked,
-    shown.is_counted,
-    shown.is_viewed,
-    shown.team,
-    shown.propensity
+    {{ as_date('search_day') }} as search_date,
+    serp_id,
+    surface,
+    position,
+    item_id,
+    coalesce(array_contains(clicked_positions, position), false) as is_clicked,
+    is_counted,
+    is_viewed,
+    team,
+    propensity
 from shown
-left join clicked on shown.serp_id = clicked.serp_id and shown.position = clicked.position

@@ -1,3 +1,5 @@
+{% set has_session = 'coalesce(searches.session_id, searches.user_id) is not null' %}
+
 with later_pages as (
     select
         first_serp_id,
@@ -5,17 +7,13 @@ with later_pages as (
         sum(shown_items) as shown_items,
         sum(viewed_items) as viewed_items
     from {{ ref('int_serps') }}
-    where is_counted and serp_id <> first_serp_id
+    where page > 1 and is_counted and serp_id <> first_serp_id
     group by first_serp_id
 ),
 
 searches as (
     select
-        serps.row_id,
-        serps.serp_id,
-        serps.search_day,
-        serps.user_id,
-        serps.shown_items,
+        serps.*,
         coalesce(later.pagings, 0) as pagings,
         coalesce(serps.shown_items + later.shown_items, serps.shown_items, later.shown_items) as impressions,
         coalesce(serps.viewed_items + later.viewed_items, serps.viewed_items, later.viewed_items) as viewed_impressions
@@ -27,21 +25,21 @@ searches as (
 select
     {{ as_date('searches.search_day') }} as search_date,
     searches.serp_id as first_serp_id,
-    logged.search_id,
-    timestamp_micros(logged.at_us) as searched_at,
-    logged.surface,
+    searches.search_id,
+    timestamp_micros(searches.at_us) as searched_at,
+    searches.surface,
     searches.user_id,
     coalesce(searches.user_id, outcomes.user_id) as acting_user_id,
-    sequences.session_id,
-    logged.query,
-    logged.filters,
-    logged.sort,
-    logged.ranker,
-    logged.segments,
-    logged.experiments,
-    logged.total_hits,
-    coalesce(logged.total_hits, searches.shown_items) = 0 as is_zero_hit,
-    logged.latency_ms,
+    searches.session_name as session_id,
+    searches.query,
+    searches.filters,
+    searches.sort,
+    searches.ranker,
+    searches.segments,
+    searches.experiments,
+    searches.total_hits,
+    searches.is_zero_hit,
+    searches.latency_ms,
     searches.pagings,
     searches.impressions,
     searches.viewed_impressions,
@@ -64,15 +62,17 @@ select
         when known.knows_clicks
             then
                 outcomes.first_serp_id is null
-                and (searches.pagings = 0 or {{ is_one_of('logged.surface', var('infinite_scroll_surfaces')) }})
+                and (searches.pagings = 0 or {{ is_one_of('searches.surface', var('infinite_scroll_surfaces')) }})
     end as is_abandoned,
-    coalesce(sequences.is_session_start, false) as is_session_start,
-    case when known.knows_clicks then coalesce(sequences.is_session_clicked, false) end as is_session_clicked,
+    coalesce(sequences.is_session_start, {{ has_session }}) as is_session_start,
+    case
+        when known.knows_clicks
+            then coalesce(sequences.is_session_clicked, {{ has_session }} and outcomes.first_click_us is not null)
+    end as is_session_clicked,
     sequences.next_query,
     case when known.knows_clicks and sequences.next_query is not null then sequences.is_next_clicked end as is_next_clicked
-from {{ ref('stg_searches') }} as logged
-inner join searches on logged.row_id = searches.row_id
+from searches
 inner join {{ ref('int_known_kinds') }} as known
-    on searches.search_day = known.search_day and logged.surface = known.surface
+    on searches.search_day = known.search_day and searches.surface = known.surface
 left join {{ ref('int_search_outcomes') }} as outcomes on searches.serp_id = outcomes.first_serp_id
 left join {{ ref('int_search_sequences') }} as sequences on searches.serp_id = sequences.serp_id

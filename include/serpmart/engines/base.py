@@ -49,6 +49,9 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def join_as_written(self) -> None:  # noqa: B027
+        """From now on hold the right side of each join in memory, where the engine would only be guessing."""
+
     def typed(self, columns: Sequence[Column], query: str) -> str:
         """The query with exactly these columns, in their declared types."""
         casts = [f"cast({identifier(c.name)} as {self.types[c.type]}) as {identifier(c.name)}" for c in columns]

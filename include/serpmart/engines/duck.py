@@ -24,6 +24,10 @@ _SPARK_FUNCTIONS = """
     create or replace macro xxhash64(item) as cast(hash(item) >> 1 as bigint);
     create or replace macro datediff(later, earlier) as later - earlier;
 """
+# DuckDB 2.0.1 loses a filter on a partition column when it turns a window into a join.
+_FAULTY_OPTIMIZERS = "window_self_join"
+# A third of the size of the default, at the same speed.
+PARQUET = "format parquet, compression zstd, compression_level 1"
 
 
 def configure(
@@ -33,8 +37,7 @@ def configure(
     options = {
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
-        # DuckDB 2.0.1 loses a filter on a partition column when it turns a window into a join.
-        "disabled_optimizers": "window_self_join",
+        "disabled_optimizers": _FAULTY_OPTIMIZERS,
         "TimeZone": "UTC",
         "temp_directory": str(spill / f"spill-{uuid4().hex}") if spill else "",
         "memory_limit": memory and f"{memory}B",
@@ -76,6 +79,11 @@ class DuckEngine(Engine):
         self.db = db
         db.execute(_SPARK_FUNCTIONS)
 
+    def join_as_written(self) -> None:
+        # `in_clause` makes a join of a short list, which then reads columns that the query doesn't use.
+        planners = "join_order,build_side_probe_side,in_clause"
+        self.db.execute(f"set global disabled_optimizers = '{_FAULTY_OPTIMIZERS},{planners}'")
+
     def view(self, name: str, query: str) -> None:
         self.db.execute(f"create or replace view {identifier(name)} as {query}")
 
@@ -113,7 +121,7 @@ class DuckEngine(Engine):
         if table.is_partitioned and len(days) > 1:
             rows = self.typed(table.columns, query)
             layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
-            self.db.execute(f"copy ({rows}) to {literal(folder)} (format parquet, {layout})")
+            self.db.execute(f"copy ({rows}) to {literal(folder)} ({PARQUET}, {layout})")
             return
         columns = table.columns
         if table.is_partitioned:
@@ -122,7 +130,7 @@ class DuckEngine(Engine):
             folder /= f"{table.day_column}={days[0]}"
             folder.mkdir(exist_ok=True)
         file = folder / f"{uuid4()}.parquet"
-        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} (format parquet)").fetchall()
+        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} ({PARQUET})").fetchall()
         if written == [(0,)]:
             file.unlink()
 

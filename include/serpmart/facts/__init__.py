@@ -17,6 +17,7 @@ def build_facts(
 ) -> None:
     for table, files in sources.items():
         engine.attach(table, files)
+    engine.join_as_written()
     with lent_to_dbt(engine):
         dbt.invoke(["run"], engine.name, chunk.folder / "dbt", variables)
     for table in fact_tables().values():

@@ -1,0 +1,40 @@
+{{ config(materialized='view') }}
+
+with zero_based as (
+    {{ zero_based_groups(ref('stg_events')) }}
+    union
+    {{ zero_based_groups(ref('stg_impressions')) }}
+),
+
+parents as (
+    select * from {{ source('workspace', 'ref_items') }}
+    where parent_item_id <> item_id
+)
+
+select
+    events.event_key,
+    events.event_id,
+    events.type,
+    events.kind,
+    case events.kind when 'click' then 1 when 'action' then 2 when 'conversion' then 3 else 4 end as kind_order,
+    events.at_us,
+    events.local_day,
+    coalesce(events.user_id, logins.user_id, events.client_id, events.session_id) as user_id,
+    events.search_id,
+    events.item_id,
+    parents.parent_item_id,
+    events.position + cast(zero_based.local_day is not null as int) as position,
+    events.dwell_ms,
+    events.order_id,
+    events.quantity,
+    events.revenue
+from {{ ref('stg_events') }} as events
+anti join {{ ref('int_repeats') }} as repeats on events.row_id = repeats.row_id
+left join {{ ref('int_logins') }} as logins on events.row_id = logins.row_id
+left join zero_based
+    on events.position_group = zero_based.position_group and events.local_day = zero_based.local_day
+left join parents
+    on
+        events.item_id = parents.item_id
+        and events.at_us >= parents.valid_from_us and events.at_us < parents.valid_to_us
+where {{ in_window('events.at_us') }}
