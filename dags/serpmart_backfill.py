@@ -3,7 +3,7 @@
 Trigger it with a first and a last day, both inclusive and both on the workspace's calendar. Those days are rebuilt
 whether or not their logs changed, in chunks that start dbt and the audit once each: the fast way through a year.
 
-A blocked day or a refused file fails the run, after the other days are published: the log of `finish` says why.
+A blocked day or a refused file fails the run, after the other days are published: the log of `report` says why.
 """
 
 from airflow.sdk import DAG, Param
@@ -30,4 +30,4 @@ with DAG(
     ingested = wanted >> tasks.ingest()
     chunks = ingested >> tasks.plan(wanted)
     built = tasks.build_and_publish.override(outlets=tasks.mart_assets(settings)).expand(chunk=chunks)
-    built >> tasks.finish(ingested, wanted, chunks, publisher="build_and_publish")
+    built >> tasks.report(ingested, wanted, chunks, publisher="build_and_publish")

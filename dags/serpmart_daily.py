@@ -8,7 +8,7 @@ Ingests the inbox, builds the facts with dbt, audits them, computes the marts an
 | Backfill | its own day only. To redo days that have run before, set *Reprocess Behavior* to *All Runs* |
 | Triggered | as the nightly run, without waiting; or, given an earlier logical date, that day only |
 
-A blocked day, a refused file or missing logs fail the run, after the other days are published: the log of `finish`
+A blocked day, a refused file or missing logs fail the run, after the other days are published: the log of `report`
 says why. To run again, clear the whole run. For more than a few days, `serpmart_backfill` is much faster.
 """
 
@@ -43,4 +43,4 @@ with DAG(
     ingested = tasks.ingest()
     wanted = ingested >> tasks.wait_for_logs()
     chunks = tasks.plan(wanted)
-    chunk.expand(chunk_id=chunks) >> tasks.finish(ingested, wanted, chunks, publisher="chunk.publish")
+    chunk.expand(chunk_id=chunks) >> tasks.report(ingested, wanted, chunks, publisher="chunk.publish")

@@ -93,9 +93,9 @@ def test_a_night_without_its_logs_fails_at_once_and_says_what_is_missing(airflow
     run_id, state = night
     assert state == "failed"
     assert f"No searches logged in the afternoon of {run_id.removeprefix('scheduled__')}" in airflow.log(
-        run_id, "finish"
+        run_id, "report"
     )
-    assert airflow.tasks("serpmart_daily", run_id)["finish"]["try_number"] == 1
+    assert airflow.tasks("serpmart_daily", run_id)["report"]["try_number"] == 1
 
 
 @pytest.mark.slow

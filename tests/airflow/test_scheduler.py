@@ -1,6 +1,7 @@
 """One `serpmart airflow` on a Tokyo workspace, under the real scheduler. The last test stops it."""
 
 import os
+import re
 import signal
 import stat
 import sys
@@ -10,6 +11,7 @@ from zoneinfo import ZoneInfo
 import httpx
 import psutil
 import pytest
+import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from tests.airflow.server import Server, eventually, free_port
@@ -18,6 +20,7 @@ from tests.support import Shop, cli, event, program, search
 pytestmark = pytest.mark.slow
 DAILY, BACKFILL = "serpmart_daily", "serpmart_backfill"
 ONE_DAY = timedelta(days=1)
+TITLE = "靴屋の検索"
 
 
 def june(*numbers):
@@ -55,7 +58,7 @@ def due():
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory, due):
     folder = tmp_path_factory.mktemp("airflow") / "it's [a] 100% shop"
-    shop = Shop(folder, timezone="Asia/Tokyo", schedule={"at": f"{due:%H:%M}"})
+    shop = Shop(folder, timezone="Asia/Tokyo", schedule={"at": f"{due:%H:%M}"}, report={"title": TITLE})
     deliver(shop, [due.date() - 2 * ONE_DAY])
     return shop
 
@@ -84,12 +87,19 @@ def night(airflow, shop, due):
 
 @pytest.fixture
 def page(airflow, night):
-    """Chromium in UTC, logged in."""
+    """Chromium in UTC, logged in. The pages may ask for nothing but Airflow's own address."""
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
         page = browser.new_page(base_url=airflow.url, timezone_id="UTC", locale="en-US", reduced_motion="reduce")
         page.set_default_timeout(120_000)
+        outside = []
+
+        def refuse(route):
+            outside.append(route.request.url)
+            route.abort()
+
+        page.route(re.compile(rf"^(?!{re.escape(airflow.url)}/)"), refuse)
         page.goto("/")
         page.fill("input[name=username]", "admin")
         page.fill("input[name=password]", airflow.password)
@@ -97,6 +107,7 @@ def page(airflow, night):
         page.get_by_role("link", name="Report").wait_for()
         yield page
         browser.close()
+    assert not outside
 
 
 def open_trigger_form(page, dag):
@@ -111,6 +122,26 @@ def test_the_nightly_run_waits_then_publishes_yesterday_and_the_earlier_day(nigh
     assert states == {f"scheduled__{yesterday}": "success"}
     assert days == {yesterday - ONE_DAY, yesterday}
     assert not was_published_early
+
+
+def test_the_last_task_sums_up_the_late_files_too_and_writes_the_report(airflow, shop, night, due):
+    (run_id,) = night[0]
+    assert "12 rows in 4 new files" in airflow.log(run_id, "report")
+    tasks = airflow.tasks(DAILY, run_id)
+    assert max(tasks, key=lambda name: tasks[name]["start_date"]) == "report"
+    page = (shop.root / "reports" / f"{due.date() - ONE_DAY}.html").read_text(encoding="utf-8")
+    assert TITLE in page
+    assert airflow.client.get("/serpmart/report").text == page
+
+
+def test_workers_fork_from_a_process_that_has_loaded_the_libraries(airflow, night):
+    """Python ignores a preload that fails to import, and every task would then just be slow."""
+    scheduler = next(one for one in airflow.family() if "scheduler" in " ".join(one.cmdline()))
+    (source,) = (one for one in scheduler.children() if "forkserver" in " ".join(one.cmdline()))
+    loaded = " ".join(mapped.path for mapped in source.memory_maps())
+    assert "deltalake" in loaded
+    assert "scipy/stats" in loaded  # which comes last, with Great Expectations
+    assert source.children()
 
 
 def test_a_publish_is_an_event_of_each_mart(airflow, night):
@@ -142,11 +173,8 @@ def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflo
         lambda: all(one["completed_at"] for one in airflow.call("GET", f"backfills?dag_id={DAILY}")["backfills"])
     )
 
-    latest = shop.root / "reports" / "latest.html"
-    latest.parent.mkdir(exist_ok=True)
-    latest.write_text("<meta charset=utf-8><h1>検索レポート</h1>", encoding="utf-8")
     page.get_by_role("link", name="Report").click()
-    expect(page.frame_locator("iframe").locator("h1")).to_have_text("検索レポート", timeout=60_000)
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text(TITLE, timeout=60_000)
 
     form = open_trigger_form(page, DAILY)
     form.get_by_text("Backfill", exact=True).click()
@@ -184,7 +212,7 @@ def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflo
     lock.unlink(missing_ok=True)
     lock.mkdir()  # so that opening it fails
     suite = shop.root / "expectations" / "fct_serp.yml"
-    suite.parent.mkdir()
+    suite.parent.mkdir(exist_ok=True)
     suite.write_text("{ not a suite")
     try:
         run_id = airflow.call("POST", f"dags/{DAILY}/dagRuns", logical_date="2026-06-11T00:00:00Z")["dag_run_id"]
@@ -196,11 +224,30 @@ def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflo
         suite.unlink()
     assert run_id.startswith("manual__2026-06-11")
     tasks = airflow.tasks(DAILY, run_id)
-    assert [(tasks[name]["state"], tasks[name]["try_number"]) for name in ("chunk.audit", "finish")] == [
+    assert [(tasks[name]["state"], tasks[name]["try_number"]) for name in ("chunk.audit", "report")] == [
         ("failed", 1)
     ] * 2
     assert not list((shop.root / ".serpmart" / "runs").iterdir())
     assert published(shop) == before
+
+
+def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(airflow, shop, night):
+    before, earlier_runs = published(shop), len(airflow.runs(DAILY, "manual"))
+    shop.workspace.suites.mkdir(exist_ok=True)
+    suite = shop.workspace.suites / "fct_serp.yml"
+    check = {"name": "busy", "type": "expect_table_row_count_to_be_between", "kwargs": {"min_value": 3}}
+    suite.write_text(yaml.safe_dump({"expectations": [check | {"severity": "block", "message": "Too quiet."}]}))
+    (shop.root / "reports" / "latest.html").unlink(missing_ok=True)
+    try:
+        run_id = airflow.call("POST", f"dags/{DAILY}/dagRuns", logical_date="2026-06-12T00:00:00Z")["dag_run_id"]
+        assert airflow.ended_runs(DAILY, "manual", earlier_runs + 1)[run_id] == "failed"
+    finally:
+        suite.unlink()
+    assert "2026-06-12: Too quiet." in airflow.log(run_id, "report")
+    assert airflow.tasks(DAILY, run_id)["chunk.publish"]["state"] == "skipped"
+    assert airflow.call("GET", f"assets/events?source_run_id={run_id}")["asset_events"] == []
+    assert published(shop) == before
+    assert (shop.root / "reports" / "latest.html").exists()
 
 
 def test_only_our_dags_are_loaded_and_none_is_paused(airflow):

@@ -1,5 +1,7 @@
 """The cumulative marts under any order of publishes. The lake here is tables in the engine, so that many are cheap."""
 
+import subprocess
+import sys
 from datetime import date, timedelta
 
 import numpy as np
@@ -12,7 +14,7 @@ from serpmart.errors import UsageError
 from serpmart.fact_tables import fact_tables
 from serpmart.metrics import experiments
 from serpmart.metrics.mart import DailyMart, DayContext, SpanContext
-from tests.support import Shop
+from tests.support import REPOSITORY, Shop
 
 MARTS = ("mart_experiment_daily", "mart_interleaving_daily", "mart_policy_daily")
 
@@ -136,6 +138,19 @@ def test_an_experiment_that_ended_or_passed_ninety_days_is_not_read_again(tmp_pa
         "ended": day(0),
         "forever": day(89),
     }
+
+
+def test_logs_without_an_experiment_read_no_history_and_load_no_statistics(tmp_path):
+    script = """
+import sys
+from tests.experiments.test_restating import Lake, traffic
+lake = Lake(sys.argv[1]).publish(traffic(0, {0: []}), [0])
+print(*lake.attached, *sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], cwd=REPOSITORY, capture_output=True, check=True)
+    used = set(done.stdout.decode().split())
+    assert {"state_experiment_arm", "serpmart.metrics.experiment_ab"} <= used
+    assert not {"state_experiment_user", "state_interleaving_user", "fct_search", "scipy", "statsmodels"} & used
 
 
 def test_rows_stay_as_they_were_once_an_experiments_first_facts_are_dropped(tmp_path):

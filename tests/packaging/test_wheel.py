@@ -44,9 +44,18 @@ def test_the_demo_takes_14_days_through_the_wheels_dag(demo, installed):
     for day, searches, ctr in days:
         assert re.search(rf"{day} +{searches:,} +{ctr:.1%}", printed)
     assert str(folder / "demo-2" / "warehouse.duckdb") in printed
+    report = folder / "demo-2" / "reports" / "latest.html"
+    assert str(report) in printed
+    assert "ltr_ab" in report.read_text(encoding="utf-8")
     log = (folder / "demo-2" / ".serpmart" / "airflow" / "demo.log").read_text()
     assert str(installed / "serpmart" / "_shipped" / "dags") in log
     assert [path.name for path in (folder / "demo").iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.slow
+def test_the_demo_prints_the_planted_verdicts(demo):
+    assert re.search(r"ltr_ab +A/B +treatment +ctr \+\d.* better", demo[1])
+    assert re.search(r"ltr_interleaving +interleaving +treatment +preference \+0.* better", demo[1])
 
 
 @pytest.mark.slow
@@ -57,13 +66,12 @@ def test_the_demo_makes_no_outside_connection(demo):
     assert "htons(53)" not in calls
 
 
-def test_the_wheel_carries_every_shipped_file(installed):
-    for name, pattern in (("dags", "*.py"), ("dbt_project/models", "*.sql"), ("expectations", "*.yml")):
-        ours, theirs = REPOSITORY / name, installed / "serpmart" / "_shipped" / name
-        assert list(ours.rglob(pattern))
-        assert {p.relative_to(ours) for p in ours.rglob(pattern)} == {
-            p.relative_to(theirs) for p in theirs.rglob(pattern)
-        }
+def test_the_wheel_carries_every_file_of_the_package_and_its_shipped_folders(installed):
+    places = {name: f"serpmart/_shipped/{name}" for name in ("dags", "dbt_project", "expectations")}
+    for ours, theirs in (places | {"include/serpmart": "serpmart"}).items():
+        listed = subprocess.check_output([program("git"), "ls-files"], cwd=REPOSITORY / ours, text=True).splitlines()
+        assert listed
+        assert not [name for name in listed if not (installed / theirs / name).exists()]
 
 
 def test_the_demo_refuses_a_folder_that_holds_anything(tmp_path):

@@ -26,6 +26,17 @@ _HEADLINES = """
     where surface = 'search' and k = 10
     order by metric_date
 """
+_EXPERIMENTS = """
+    select experiment as "Experiment", 'A/B' as "Kind", variant as "Against control",
+        format('{} {:+.1f}%', metric, 100 * lift) as "Found", verdict as "Verdict"
+    from mart_experiment_daily where role = 'primary' and variant <> control
+    qualify metric_date = max(metric_date) over ()
+    union all
+    select experiment, 'interleaving', team, format('preference {:+.2f}', preference), verdict
+    from mart_interleaving_daily
+    qualify metric_date = max(metric_date) over ()
+    order by 1
+"""
 
 
 def demo(
@@ -50,9 +61,10 @@ def demo(
     home = AirflowHome(workspace)
     print("Setting up Airflow", flush=True)
     home.prepare()
-    print("Running the DAG serpmart_daily: ingest, build facts, audit, compute metrics, publish", flush=True)
+    print("Running the DAG serpmart_daily: ingest, build facts, audit, compute metrics, publish, report", flush=True)
     home.run("demo", "dags", "test", "serpmart_daily")
-    _print_headlines(workspace)
+    for query in (_HEADLINES, _EXPERIMENTS):
+        _print_table(workspace, query)
     _print_places(workspace, shlex.quote(str(folder)))
 
 
@@ -61,7 +73,7 @@ def _unused_folder() -> Path:
     return next(Path(name) for name in names if not Path(name).exists())
 
 
-def _print_headlines(workspace: "Workspace") -> None:
+def _print_table(workspace: "Workspace", query: str) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -69,7 +81,7 @@ def _print_headlines(workspace: "Workspace") -> None:
     from serpmart.warehouse import connect
 
     with connect(workspace) as db:
-        result = db.execute(_HEADLINES)
+        result = db.execute(query)
         table = Table(*(Column(column[0], justify="right") for column in result.description), box=box.SIMPLE)
         for row in result.fetchall():
             table.add_row(*map(str, row))
@@ -79,7 +91,6 @@ def _print_headlines(workspace: "Workspace") -> None:
 def _print_places(workspace: "Workspace", folder: str) -> None:
     print(f"Tables   {workspace.warehouse} (DuckDB)")
     print(f"         {workspace.lake} (Delta)")
-    if (report := workspace.reports / "latest.html").exists():
-        print(f"Report   {report}")
+    print(f"Report   {workspace.reports / 'latest.html'}")
     print(f'Next     serpmart sql -w {folder} "select * from mart_search_daily"')
     print(f"         serpmart airflow -w {folder}")

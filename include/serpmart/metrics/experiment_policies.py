@@ -23,6 +23,10 @@ _IPS, _SNIPS = ("weighted_clicks", "covered"), ("weighted_clicks", "weights")
 _PRODUCTS = products_of([_IPS, _SNIPS, *((name,) for name in _PER_UNIT)])
 _SUMS = [f"p{n}" for n in range(len(_PRODUCTS))]
 _KEYS = "surface, logged_ranker, policy"
+_SURFACES_WITH_RIVALS = """
+    select surface from fct_serp where surface in (select surface from fct_impression where propensity > 0)
+    group by surface having count(distinct coalesce(ranker, '(none)')) > 1
+"""
 
 WEIGHTS = Table(
     "state_policy_sums",
@@ -35,6 +39,8 @@ WEIGHTS = Table(
 def weights(context: DayContext) -> str | None:
     engine = context.engine
     if engine.frame("select 1 from fct_impression where propensity > 0 limit 1").empty:
+        return None
+    if not context.settings.experiments.policies and engine.frame(_SURFACES_WITH_RIVALS).empty:
         return None
     engine.view(
         "policy_impressions",

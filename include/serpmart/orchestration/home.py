@@ -6,9 +6,13 @@ import secrets
 import subprocess
 import sys
 from base64 import urlsafe_b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
+
+import httpx
 
 from serpmart.errors import SerpmartError
 from serpmart.resources import shipped
@@ -52,6 +56,14 @@ class AirflowHome:
     @property
     def password(self) -> str:
         return json.loads(self.password_file.read_text())[USER]
+
+    @contextmanager
+    def api(self) -> Iterator[httpx.Client]:
+        """A client of the REST API, logged in."""
+        with httpx.Client(base_url=f"{self.url}/api/v2", trust_env=False, timeout=60) as client:
+            login = client.post(f"{self.url}/auth/token", json={"username": USER, "password": self.password})
+            client.headers["Authorization"] = f"Bearer {login.raise_for_status().json()['access_token']}"
+            yield client
 
     def log_file(self, name: str) -> Path:
         return self.folder / f"{name}.log"
@@ -116,6 +128,9 @@ class AirflowHome:
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(self.folder / "logs"),
             "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(self.folder / "logs" / "dag_processor"),
             "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": "False",
+            "AIRFLOW__LOGGING__NAMESPACE_LEVELS": "great_expectations=WARNING http.access=WARNING",
+            "AIRFLOW__SCHEDULER__MP_START_METHOD": "forkserver",
+            "AIRFLOW__SCHEDULER__MP_FORKSERVER_PRELOAD": "serpmart.orchestration.preload",
             "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.5",  # waited between any two tasks
         }
 

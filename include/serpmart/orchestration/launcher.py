@@ -15,7 +15,7 @@ import psutil
 from filelock import Timeout
 
 from serpmart.errors import UsageError
-from serpmart.orchestration.home import USER, AirflowHome
+from serpmart.orchestration.home import AirflowHome
 
 _DAG_IDS = {"serpmart_daily", "serpmart_backfill"}
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -58,13 +58,11 @@ def _pause(home: AirflowHome, processes: dict[str, subprocess.Popen[bytes]]) -> 
 
 
 def _has_dags(home: AirflowHome) -> bool:
-    with httpx.Client(base_url=home.url, trust_env=False) as client:
-        try:
-            login = client.post("/auth/token", json={"username": USER, "password": home.password})
-            headers = {"Authorization": f"Bearer {login.raise_for_status().json()['access_token']}"}
-            dags = client.get("/api/v2/dags", headers=headers).raise_for_status().json()["dags"]
-        except httpx.HTTPError:
-            return False
+    try:
+        with home.api() as api:
+            dags = api.get("dags").raise_for_status().json()["dags"]
+    except httpx.HTTPError:
+        return False
     return {dag["dag_id"] for dag in dags} >= _DAG_IDS
 
 

@@ -52,15 +52,16 @@ def wait_for_logs() -> PokeReturnValue:
     workspace, run = open_workspace(), get_current_context()["dag_run"]
     picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
     missing: list[str] = []
+    late: dict[str, Any] = {}
     if run.run_type == "scheduled" and pipeline.missing_logs(workspace, picked.day):
-        pipeline.ingest_logs(workspace)
+        late = pipeline.ingest_logs(workspace)
         missing = pipeline.missing_logs(workspace, picked.day)
     deadline = run.run_after + timedelta(hours=workspace.settings.schedule.wait_hours)
-    print(f"This run evaluates {picked.day}.", *missing, sep="\n")
+    print(f"This run evaluates {picked.day}.", *late.get("refused", []), *missing, sep="\n")
     # Without its logs the day is left to a later run, but the earlier days are still restated.
     day = None if missing else str(picked.day)
     restate_through = str(picked.day - ONE_DAY if missing else picked.day) if picked.restates else None
-    wanted = {"first": day, "last": day, "restate_through": restate_through, "missing": missing}
+    wanted = {"first": day, "last": day, "restate_through": restate_through, "missing": missing, "late": late}
     return PokeReturnValue(is_done=not missing or datetime.now(UTC) >= deadline, xcom_value=wanted)
 
 
@@ -68,7 +69,7 @@ def wait_for_logs() -> PokeReturnValue:
 def read_form() -> dict[str, Any]:
     """The days that the form asks for."""
     form = get_current_context()["params"]
-    return {"first": form["first_day"], "last": form["last_day"], "restate_through": None, "missing": []}
+    return {"first": form["first_day"], "last": form["last_day"], "restate_through": None, "missing": [], "late": {}}
 
 
 @task
@@ -108,11 +109,14 @@ def build_and_publish(chunk: str) -> None:
     _hand_on(pipeline.build_chunk(_open_labelled(chunk), chunk))
 
 
-@task(trigger_rule="all_done")
-def finish(
+# One at a time, so that the report written last is of the latest publish.
+@task(trigger_rule="all_done", max_active_tis_per_dag=1)
+def report(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
     """Free scratch, update the mirror, write the report; then fail if anything was refused, blocked or missing."""
+    from serpmart.report import write_report
+
     if ingested is None or wanted is None or chunks is None:
         raise AirflowFailException("Nothing was built: see the log of the task that failed.")
     workspace, instance = open_workspace(), get_current_context()["ti"]
@@ -122,13 +126,22 @@ def finish(
         pipeline.discard(workspace, chunk)
     export_mirror_connection(workspace)
     finished = [outcome for outcome in outcomes.values() if outcome is not None]
-    report = pipeline.finish(workspace, ingested, finished, _day(wanted["first"]), _day(wanted["last"]))
+    read = _added(ingested, wanted["late"])
+    run = pipeline.finish(workspace, read, finished, _day(wanted["first"]), _day(wanted["last"]))
     faults = wanted["missing"] + [f"Chunk {chunk} failed: see its tasks' logs." for chunk in unfinished]
-    summary = "\n".join([report.summary(), *faults])
+    summary = "\n".join([run.summary(), *faults])
     print(summary)
-    if faults or not report.is_ok:
+    if workspace.warehouse.exists():
+        print(f"Report     {write_report(workspace)}")
+    if faults or not run.is_ok:
         raise DataError(summary)
     return summary
+
+
+def _added(ingested: dict[str, Any], late: dict[str, Any]) -> dict[str, Any]:
+    """Two ingests as one: the counts summed, and each message once."""
+    both = ingested | {name: ingested[name] + value for name, value in late.items()}
+    return {name: list(dict.fromkeys(value)) if isinstance(value, list) else value for name, value in both.items()}
 
 
 def _open_labelled(chunk: str) -> Workspace:
