@@ -12,7 +12,7 @@ from serpmart.facts import dbt
 from serpmart.tables import Table
 
 
-def build_facts(
+def run_models(
     engine: Engine, chunk: Chunk, sources: Mapping[Table, Sequence[Path]], variables: dict[str, Any]
 ) -> None:
     for table, files in sources.items():
@@ -20,6 +20,9 @@ def build_facts(
     engine.join_as_written()
     with lent_to_dbt(engine):
         dbt.invoke(["run"], engine.name, chunk.folder / "dbt", variables)
+
+
+def write_facts(engine: Engine, chunk: Chunk) -> None:
     for table in fact_tables().values():
         engine.write(table, f"select * from {table.name}", chunk.table_folder(table), chunk.days)
 

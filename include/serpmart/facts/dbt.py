@@ -10,6 +10,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from serpmart.loading import long_lived
 from serpmart.resources import shipped
 
 _PARSE_CACHE = "partial_parse.msgpack"
@@ -24,7 +25,7 @@ def invoke(command: list[str], target: str, scratch: Path, variables: dict[str, 
 def manifest(target: str) -> Any:
     """The parsed project. dbt's own parse cache is kept between processes, which saves about three seconds."""
     kept = user_cache_path("serpmart") / f"{target}-{_PARSE_CACHE}"
-    with tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
+    with long_lived(), tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
         parsed = _invoke(["parse", *_cache_option(kept)], target, Path(scratch), None)
         _keep(Path(scratch) / _PARSE_CACHE, kept)
     return parsed

@@ -47,6 +47,6 @@ def zone_offsets(zone: ZoneInfo, start_us: int, end_us: int) -> dict[str, Any]:
         old, new = offset_at(earlier), offset_at(earlier + DAY)
         if old != new:
             seconds = range(earlier, earlier + DAY + 1, SECOND)
-            change = seconds[bisect_left(seconds, True, key=lambda micros: offset_at(micros) != old)]  # noqa: B023
+            change = seconds[bisect_left(seconds, True, key=lambda micros: offset_at(micros) != old)]
             changes.append({"utc_us": change, "wall_us": change + max(old, new), "offset": new})
     return {"offset": offset_at(start_us - start_us % DAY), "changes": changes}

@@ -1,17 +1,18 @@
 """The steps that turn a planned chunk into audited facts and marts, in its scratch folder. Each can be retried."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 
 from pydantic import TypeAdapter
 
-from serpmart import audit, reference
+from serpmart import audit, facts, reference
 from serpmart.audit import CheckResult
 from serpmart.chunk import Chunk
 from serpmart.engines import open_engine
 from serpmart.fact_tables import fact_tables
+from serpmart.facts.variables import dbt_variables
 from serpmart.ledger import Ledger
 from serpmart.metrics.catalog import daily_tables
 from serpmart.pipeline.planning import open_chunk
@@ -22,10 +23,8 @@ from serpmart.workspace import Workspace
 _RESULTS = TypeAdapter(list[CheckResult])
 
 
-def build_facts(workspace: Workspace, chunk_id: str) -> None:
-    from serpmart import facts
-    from serpmart.facts.variables import dbt_variables
-
+def build_facts(workspace: Workspace, chunk_id: str, before_writing: Callable[[], None] = lambda: None) -> None:
+    """From `before_writing` on, the engine works alone and Python is free."""
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
     _clear(chunk, [*fact_tables().values(), *reference.REFERENCE_TABLES.values()])
     reference.stage(workspace, plan.start_us, plan.end_us, chunk)
@@ -33,7 +32,9 @@ def build_facts(workspace: Workspace, chunk_id: str) -> None:
     sources = {table: [workspace.root / file for file in plan.files[log]] for log, table in LOG_TABLES.items()}
     variables = dbt_variables(workspace.settings, chunk.days, plan.start_us, plan.end_us, plan.earlier_kinds)
     with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        facts.build_facts(engine, chunk, sources | {items: chunk.files(items)}, variables)
+        facts.run_models(engine, chunk, sources | {items: chunk.files(items)}, variables)
+        before_writing()
+        facts.write_facts(engine, chunk)
 
 
 def audit_facts(workspace: Workspace, chunk_id: str) -> None:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from serpmart import publish
+from serpmart import audit, publish
 from serpmart.alerts import tell_webhook
 from serpmart.days import HOUR, day_end, day_range, day_start, spell_days
+from serpmart.facts import dbt
 from serpmart.ingest import IngestReport, ingest
 from serpmart.ledger import Ledger
+from serpmart.loading import in_background
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
@@ -33,7 +35,13 @@ def run(
     workspace: Workspace, first: date | None = None, last: date | None = None, progress: Progress = _silently
 ) -> RunReport:
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
-    ingested = ingest_logs(workspace, progress)
+    with in_background(lambda: dbt.manifest(workspace.settings.engine)) as load_dbt:
+
+        def reading(message: str) -> None:
+            load_dbt()
+            progress(message)
+
+        ingested = ingest_logs(workspace, reading)
     with scratch.owning_chunks(workspace) as owner:
         outcomes = [build_chunk(workspace, chunk, progress) for chunk in plan(workspace, first, last, owner=owner)]
     return finish(workspace, ingested, outcomes, first, last)
@@ -45,8 +53,10 @@ def ingest_logs(workspace: Workspace, progress: Progress = _silently) -> dict[st
 
 def build_chunk(workspace: Workspace, chunk_id: str, progress: Progress = _silently) -> dict[str, Any]:
     days = spell_days(open_chunk(workspace, chunk_id)[1].days)
+    progress(f"Building facts: {days}")
+    with in_background(lambda: audit.warm_up(workspace.settings.engine)) as load_audit:
+        build_facts(workspace, chunk_id, load_audit)
     for doing, step in (
-        ("Building facts", build_facts),
         ("Auditing facts", audit_facts),
         ("Computing metrics", compute_metrics),
         ("Auditing marts", audit_marts),
