@@ -34,6 +34,10 @@ SCENARIO = Scenario(
     timezone="America/New_York",
     effects=(LEAK, SLOW_HOUR, STALL, POPULARITY, AB_TEST, INTERLEAVING, SCRAPER),
 )
+MERCHANDISING = {
+    "attributes": ["category", "seller"],
+    "targets": {"campaign": {"categories": ["kitchen"], "items": ["i00069", "i00078"]}},
+}
 
 
 class Fortnight(Shop):
@@ -47,7 +51,7 @@ class Fortnight(Shop):
             super().__init__(root)
             done = root.with_suffix(".done")
             if not done.exists():
-                self.configure(**SCENARIO.settings())
+                self.configure(**SCENARIO.settings(), merchandising=MERCHANDISING)
                 self.simulation.write(self.root / "inbox")
                 report = self.run()
                 assert report.is_ok, report.summary()

@@ -31,6 +31,7 @@ SEARCHES = Table(
         Column("query", "string", "After NFKC, lower-casing and collapsing white space."),
         Column("item_ids", "list", "NULL where no list was logged."),
         Column("item_count", "int", "The length of item_ids, so that most models needn't read the list."),
+        Column("list_key", "bigint", "A hash of item_ids."),
         Column("total_hits", "bigint"),
         Column("page", "int", "From 1, never NULL."),
         Column("page_size", "int"),

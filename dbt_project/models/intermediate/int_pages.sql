@@ -19,6 +19,7 @@ select
     searches.page_offset,
     searches.item_ids,
     searches.item_count,
+    searches.list_key,
     searches.teams,
     searches.total_hits,
     searches.latency_ms,

@@ -15,6 +15,7 @@ select
     page,
     start_position,
     shown_items,
+    list_key,
     total_hits,
     is_zero_hit,
     latency_ms,

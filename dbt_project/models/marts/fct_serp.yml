@@ -54,6 +54,9 @@ models:
       - name: shown_items
         data_type: int
         description: Items on the page. NULL where its list is unknown.
+      - name: list_key
+        data_type: bigint
+        description: The same for pages that listed the same items in the same order. NULL without item_ids.
       - name: total_hits
         data_type: bigint
         description: As logged.

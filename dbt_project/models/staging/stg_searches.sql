@@ -24,6 +24,7 @@ select
     page_offset,
     item_ids,
     item_count,
+    list_key,
     teams,
     total_hits,
     latency_ms,

@@ -1,13 +1,15 @@
 """A user's own metrics, declared under `metrics` in `serpmart.yml`."""
 
+from pydantic import Field
+
 from serpmart.config.base import Section
 from serpmart.tables import Better, Unit
 
 
 class CustomMetric(Section):
-    numerator: str
+    numerator: str = Field(min_length=1)
     """A SQL expression over a row of `fct_search`, summed over searches. True counts as 1."""
-    denominator: str = "1"
+    denominator: str = Field("1", min_length=1)
     """Likewise; by default each search counts once."""
     name_en: str | None = None
     """Its English name."""

@@ -76,6 +76,7 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "query": """case when regexp_full_match(query, '[!-@\\[-~]+( [!-@\\[-~]+)*') then query
             when query <> '' then nullif(normal_query(query), '') end""",
         "item_count": "len(item_ids)",
+        "list_key": "case when item_ids is not null then cast(hash(item_ids) >> 1 as bigint) end",
         "total_hits": "case when total_hits >= 0 then total_hits end",
         "page": f"""coalesce(page + {1 - first_page},
             case when "offset" > 0 then greatest("offset" // {page_length} + 1, 2) end, 1)""",

@@ -20,7 +20,7 @@ CLICKS = count("clicks", name_en="Clicks", name_ja="クリック数", needs="cli
                description="Clicks, repeats included.")
 CONVERSIONS = count("conversions", name_en="Conversions", name_ja="コンバージョン数", needs="conversion events",
                     better="higher", description="Conversions credited to searches, one a line.")
-REVENUE = count("revenue", type="double", name_en="Revenue", name_ja="売上", unit="money", needs="conversion events",
+REVENUE = count("revenue", type="double", name_en="Revenue", name_ja="売上", unit="money", needs="revenue",
                 better="higher", description="Revenue credited to searches.")
 OUTCOMES = (
     IMPRESSIONS,

@@ -9,7 +9,7 @@ from serpmart.metrics.mart import DailyMart, Restated, SpanContext
 from serpmart.metrics.search_metric import Ratio
 from serpmart.tables import METRIC_DATE, Column, Metric, Table
 
-_money = partial(Metric, type="double", family="service", unit="money", needs="conversion events")
+_money = partial(Metric, type="double", family="service", unit="money", needs="revenue")
 # fmt: off
 REVENUE_METRICS = (
     _money("refunds", name_en="Refunds", name_ja="返金額", is_additive=True, better="lower", needs="refund events",
@@ -20,7 +20,7 @@ REVENUE_METRICS = (
            description="All of the day's revenue, credited or not, on each surface's row."),
     Ratio("revenue_share", "double", "Revenue ÷ total revenue.", family="service", unit="ratio", better="higher",
           name_en="Share of revenue", name_ja="検索経由売上比率", numerator="revenue", denominator="total_revenue",
-          needs="conversion events"),
+          needs="revenue"),
 )
 # fmt: on
 

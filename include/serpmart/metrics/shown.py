@@ -19,7 +19,7 @@ def name_shown(context: DayContext) -> None:
         """select search_date, surface, coalesce(query, '') as query, min(serp_id) as serp_id,
             cast(count(case when is_counted then 1 end) as double) as pages
         from fct_serp where shown_items > 0
-        group by search_date, surface, coalesce(query, ''), start_position, serp_id""",
+        group by search_date, surface, coalesce(query, ''), start_position, coalesce(list_key, serp_id)""",
     )
     engine.cache(
         "shown_queries",

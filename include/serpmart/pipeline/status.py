@@ -63,7 +63,9 @@ def _unfilled(workspace: Workspace, since: date) -> dict[str, list[str]]:
                 filled |= {name for name, values in zip(wanting, row, strict=True) if values}
                 needs = wanting | needs
     unfilled: dict[str, list[str]] = {}
+    # An input that fills some of its metrics is not what the others lack.
+    present = {needs[name] for name in filled}
     for name, need in needs.items():
-        if name not in filled:
+        if need not in present:
             unfilled.setdefault(need, []).append(name)
     return unfilled
