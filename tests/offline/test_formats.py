@@ -111,10 +111,14 @@ def test_the_workbenchs_own_judgments():
         ("run", "red shoe\tQ0\td1\t1\t2\tx\n", "run: line 1 should be"),
         ("run", RUN.encode() + "靴 Q0 d4 2 1 x\n".encode("cp932"), "run: line 5 is not UTF-8"),
         ("run", gzip.compress((RUN * 500).encode())[:-20], "run: it is damaged or cut off"),
+        ("run", RUN + "iphone 15 Q0 123 1 2 x\n", "run: line 5 should be .* no space in a field"),
+        ("run.csv", "query,item_id,score\n靴,a,1\n靴,b,2\n".encode("cp932"), "run.csv: .*save it as UTF-8"),
         ("run", "", "run holds no results"),
         ("run.csv", "query,item_id,score\nq1,a,1\n\nq1,b,high\n", "run.csv: line 4: the score is not a number"),
         ("run.csv", "query,item_id,score\nq1,a,1\nq1,b,\n", "run.csv: line 3: there is no score"),
         ("run.csv", "query,item_id\nq1,a\n", "run.csv: it has no column score or rank"),
+        ("run.json", '// top\n{\n"q1": {"a": 1}\n}', "run.json: line 1 starts neither JSON nor a table"),
+        ("run.csv", "query,item_id,score\nＱ1,a,1\n", "'Ｑ1' and 'q1' differ only in letter case, width or spacing"),
         ("run.json", '{"q1": {"a": 1},\n"q2": {"b": }}', "run.json: line 2 is not valid JSON"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("run") else "",
@@ -127,3 +131,8 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, name, content, messag
 def test_a_run_given_as_the_judgments_is_refused(tmp_path):
     with pytest.raises(DataError, match="qrels: it looks like a run"):
         scores(tmp_path, qrels=RUN)
+
+
+def test_queries_that_look_the_same_are_the_same():
+    scores = serpmart.evaluate({"靴 メンズ": ["A"]}, {"靴\u00a0メンス\u3099": ["A"]}, "mrr", per_query=True)
+    assert scores["mrr"].to_dict() == {("run", "靴 メンズ"): 1}

@@ -20,6 +20,7 @@ _COMMANDS = (
     "explain",
     "evaluate",
     "qrels",
+    "superset",
     "retract",
     "forget",
 )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from serpmart.config import Settings
+from serpmart.engines.sql import divide
 from serpmart.metrics.mart import DailyMart, DayContext, Mart, Restated, SpanContext, SpanningMart
 from serpmart.metrics.offline import is_ranked
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Table
@@ -63,7 +64,9 @@ CLICK_JUDGMENTS = Table(
         *_COUNTS,
         Column("expected_clicks", "double", "What an average item would get at the same positions."),
         Column("coec", "double", "Clicks ÷ expected clicks."),
-        Column("smoothed_coec", "double", "The same, drawn towards 1 where there is little to go on."),
+        Column(
+            "smoothed_coec", "double", "The same, drawn towards what is usual at its positions if evidence is thin."
+        ),
         Column("ci_low", "double", "Its 95% credible interval."),
         Column("ci_high", "double", "The upper end."),
         Column(
@@ -191,16 +194,20 @@ def _click_judgments(context: SpanContext, days: list[date]) -> Iterator["pd.Dat
     pairs = context.engine.frame(f"""
         select surface, query, item_id, sum(impressions) as impressions, sum(clicks) as clicks,
             round(sum(impressions * expected_ctr), 9) as expected_clicks,
+            round(sum(impressions * raw_ctr), 9) as usual_clicks,
             sum(impressions * expected_ctr * (cast(is_identified as int) - 0.5)) > 0 as is_bias_identified
         from click_model_cells
-        join (select surface, "position", expected_ctr, is_identified from {POSITION_BIAS.name}) as bias
-            using (surface, "position")
+        join (
+            select surface, "position", expected_ctr, {divide("clicks", "impressions")} as raw_ctr, is_identified
+            from {POSITION_BIAS.name}
+        ) as bias using (surface, "position")
         group by surface, query, item_id
         having sum(impressions * expected_ctr) > 0""")
     context.engine.drop("click_model_cells")
     for _, rows in pairs.groupby("surface"):
-        clicks, expected = rows["clicks"].to_numpy(float), rows["expected_clicks"].to_numpy(float)
-        smoothed, low, high = smooth(clicks, expected)
+        clicks, expected, usual = rows[["clicks", "expected_clicks", "usual_clicks"]].to_numpy(float).T
+        # Items lower down are mostly worse. Drawn towards the average of all, a rarely seen one would rise unearned.
+        smoothed, low, high = (ratio * usual / expected for ratio in smooth(clicks, usual))
         is_graded = np.maximum(clicks, expected) >= LEAST_EVIDENCE
         grade = np.where(is_graded, np.digitize(smoothed, GRADE_FLOORS), np.nan)
         judged = rows.assign(coec=clicks / expected, smoothed_coec=smoothed, ci_low=low, ci_high=high, grade=grade)

@@ -61,7 +61,8 @@ def _maximise(shown: np.ndarray, hits: np.ndarray, start: np.ndarray) -> tuple[n
         shares = shown * np.exp(log_bias)
         shares /= shares.sum(axis=1, keepdims=True)
         expected = totals * shares
-        information = np.diag(expected.sum(axis=0)) - expected.T @ shares
+        # Not `@`, whose threads spin for many times the work on a busy machine.
+        information = np.diag(expected.sum(axis=0)) - np.einsum("ij,ik->jk", expected, shares)
         slope = (hits - expected).sum(axis=0) - prior @ (log_bias - start)
         move = np.linalg.solve((information + prior)[1:, 1:], slope[1:])
         size = np.abs(move).max(initial=0)

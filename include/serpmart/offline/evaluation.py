@@ -16,6 +16,7 @@ from serpmart.offline.ranking import merged_judgments, placed, query_names
 from serpmart.offline.roles import JUDGMENTS, RUN
 from serpmart.offline.scoring import Choice, score_query
 from serpmart.offline.sources import Reader, Source, is_path
+from serpmart.queries import normalize_query
 
 if TYPE_CHECKING:
     import numpy as np
@@ -160,16 +161,29 @@ class Evaluation:
         unjudged, example = self._row("select count(distinct item_id), min(item_id) from run where query_no is null")
         if not answered and not unjudged:
             raise DataError(f"{name} holds no results.")
+        hint = self._near_miss() if unjudged and answered < self.query_count else ""
         if not answered:
             (judged,) = self._row("select min(query) from queries")
-            raise DataError(
-                f"{name} shares no query with the judgments: it has queries such as {example!r}, and they {judged!r}."
-            )
+            examples = f"it has queries such as {example!r}, and they {judged!r}"
+            raise DataError(f"{name} shares no query with the judgments: {examples}.{hint}")
         if unjudged:
-            self.notes.append(f"{name}: {unjudged:,} of its queries have no judgments, and are left out.")
+            self.notes.append(f"{name}: {unjudged:,} of its queries have no judgments, and are left out.{hint}")
         if answered < self.query_count:
             missing = self.query_count - answered
             self.notes.append(f"{name} lacks {missing:,} of the {self.query_count:,} judged queries, which score 0.")
+
+    def _near_miss(self) -> str:
+        """A sentence on an unjudged query of the run that is a judged one but for its spelling, if there is one."""
+        unanswered, unjudged = (
+            {normalize_query(query): query for (query,) in self.db.execute(f"{rows} limit 10000").fetchall()}
+            for rows in (
+                "select query from queries anti join depths using (query_no) order by 1",
+                "select distinct item_id from run where query_no is null order by 1",
+            )
+        )
+        for alike in sorted(unanswered.keys() & unjudged.keys(), key=str):
+            return f" {unjudged[alike]!r} and {unanswered[alike]!r} differ only in letter case, width or spacing."
+        return ""
 
     def _place_judged_items(self, name: str) -> None:
         """With sparse judgments, counting what is above each judged item is far cheaper than sorting the lists."""

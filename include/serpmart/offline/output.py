@@ -49,7 +49,17 @@ def _print_comparison(rows: "Sequence[Comparison]") -> None:
     first = rows[0]
     print(f"\n{_shown(first.run)} against the first run (rank-biased overlap {_shown(first.rank_biased_overlap)})")
     _print_table(
-        ["metric", "difference", "95% from", "to", "t-test p", "randomisation p", "wins", "ties", "losses"],
+        [
+            "metric",
+            "difference",
+            "95% from",
+            "to",
+            "t-test p (Holm)",
+            "randomisation p (Holm)",
+            "wins",
+            "ties",
+            "losses",
+        ],
         (
             [
                 r.metric,

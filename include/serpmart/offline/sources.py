@@ -55,7 +55,11 @@ class Reader:
             store(f"select query, query_id, item_id, value from {TABLE} where value is not null", has_ids)
             self._db.execute(f"drop table {TABLE}")
         except DataError as error:
-            raise DataError(f"{name}: {str(error).rstrip('.')}.") from None
+            from serpmart.ingest.content import SET_ENCODING
+
+            # Outside a workspace there are no settings to change.
+            cause = str(error) if self._reading else str(error).replace(SET_ENCODING, "save it as UTF-8")
+            raise DataError(f"{name}: {cause.rstrip('.')}.") from None
         except (EOFError, BadGzipFile, zlib.error, duckdb.IOException) as error:
             raise DataError(f"{name}: it is damaged or cut off: {error}") from None
         return None

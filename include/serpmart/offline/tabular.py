@@ -17,7 +17,7 @@ from serpmart.ingest.layout import select_text, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.offline import nested
 from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, Role
-from serpmart.offline.trec import numbered_lines
+from serpmart.offline.trec import first_line, numbered_lines
 
 TABLE = "given_rows"
 
@@ -41,6 +41,8 @@ def load(
             (query varchar, query_id varchar, item_id varchar, value double, fault varchar, cells varchar[])"""
         )
         if not content.names:
+            if isinstance(source, Path) and (first := first_line(source))[1].strip(" []"):
+                raise DataError(f"line {first[0]} starts neither JSON nor a table: {first[1][:120]!r}")
             return False
         names, items, values = _choose_columns(content, role, reading, note)
         layout = locate(content, Wanted(required=(*names, items, *values), numbers=values), reading)
@@ -91,8 +93,13 @@ def _choose_columns(
     return names, items[0], values
 
 
+def _query_text(column: str) -> str:
+    """Spellings that look the same are the same: macOS splits accents off, and web pages have no-break spaces."""
+    return f"nfc_normalize(replace({parse.text(column)}, chr(160), ' '))"
+
+
 def _parsed(text: str, role: Role, names: list[str], items: str, values: list[str]) -> str:
-    query, *query_id = [parse.text(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in names]
+    query, *query_id = [_query_text(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in names]
     cells = [identifier(name) for name in values]
     numbers = ", ".join(map(parse.number, cells))
     is_unreadable = " or ".join(
@@ -100,6 +107,7 @@ def _parsed(text: str, role: Role, names: list[str], items: str, values: list[st
         for n, cell in enumerate(cells, 1)
     )
     value = "list_avg(numbers)" if len(cells) > 1 else "-numbers[1]" if values == ["rank"] else "numbers[1]"
+    shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *names, items, *cells])
     # A query with nothing beside it is one that has no ratings, or no results.
     return f"""
         select parsed_query, parsed_id, parsed_item, {value} as parsed_value,
@@ -110,7 +118,7 @@ def _parsed(text: str, role: Role, names: list[str], items: str, values: list[st
                 when parsed_item is null then case when parsed_value is not null then 'there is no usable item id' end
                 when parsed_value is null and {role is not JUDGMENTS} then 'there is no {role.value}'
             end as parsed_fault,
-            case when parsed_fault is not null then [if({FAULT} is null, null, {TEXT}), {", ".join([*names, items, *cells])}] end
+            case when parsed_fault is not null then [{shown}] end
         from (
             select *, {query} as parsed_query, {query_id[0] if query_id else "null"} as parsed_id,
                 {parse.id_text(items)} as parsed_item, [{numbers}] as numbers

@@ -26,7 +26,7 @@ _PLAIN_TEXT = (
 
 def is_trec(path: Path, role: Role) -> bool:
     """By the first line. One that fits no format is taken for malformed TREC, unless the name says otherwise."""
-    _, line = _first_line(path)
+    _, line = first_line(path)
     if line.lstrip().startswith(("{", "[", "PAR1", "PK\x03\x04")):
         return False
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
@@ -43,7 +43,7 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
     Most files have one separator between fields, and DuckDB splits those several times as fast. That query fails on
     the first line of any other shape, and `store` is then called again.
     """
-    if role is JUDGMENTS and re.match(_RUN_LINE, _first_line(path)[1]):
+    if role is JUDGMENTS and re.match(_RUN_LINE, first_line(path)[1]):
         raise DataError("it looks like a run, whose ranks would be read as grades. Give the judgments first")
     try:
         store(_evenly_separated(path, role))
@@ -66,7 +66,7 @@ def _is_gzip(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
-def _first_line(path: Path) -> tuple[int, str]:
+def first_line(path: Path) -> tuple[int, str]:
     """The number and text of the first line that is neither blank nor a comment."""
     lines = islice(numbered_lines(path), _LINES_BEFORE_DATA)
     return next(((number, line) for number, line in lines if line.strip()[:1] not in ("", "#")), (1, ""))
@@ -78,7 +78,7 @@ def _scan(path: Path, options: str) -> str:
 
 
 def _evenly_separated(path: Path, role: Role) -> str:
-    number, line = _first_line(path)
+    number, line = first_line(path)
     separator, other = ("\t", " ") if "\t" in line else (" ", "\t")
     types = dict.fromkeys(role.trec_fields, "varchar") | {role.value: "double"}
     columns = ", ".join(f"{name}: '{kind}'" for name, kind in types.items())
@@ -98,8 +98,10 @@ def _freely_separated(path: Path, role: Role) -> str:
     field, gap = f"[^{_BLANKS}]+", f"[{_BLANKS}]"
     fields = f"{gap}+".join(f"({field})" if name in wanted else field for name in role.trec_fields)
     scan = _scan(path, "delim = chr(1), strict_mode = false, columns = {line: 'varchar'}")
-    # Between tabs, a query with a space in it would shift the other fields unnoticed.
-    is_shifted = f"regexp_matches(line, '^[^\\t ]+ +[^\\t ][^\\t]*(\\t[^\\t]+){{{len(role.trec_fields) - 1}}}')"
+    # A query with a space in it would shift the other fields, and the last would pass for an extra column.
+    spaced = f"{gap}*{field}({gap}+{field})+{gap}+Q?0({gap}+{field}){{{len(role.trec_fields) - 2}}}{gap}*"
+    usual = f"^{gap}*{field}{gap}+Q?0{gap}"
+    is_shifted = f"if(regexp_matches(line, {literal(usual)}), false, regexp_full_match(line, {literal(spaced)}))"
     return f"""
         select line, query, item_id, try_cast(number as double) as value,
             coalesce({role.is_valid}, false) and not {is_shifted} as is_valid
@@ -120,6 +122,6 @@ def _fault(db: duckdb.DuckDBPyConnection, path: Path, role: Role, rows: str) -> 
         if not_text.search(line):
             return DataError(f"line {number} is not UTF-8 text. Save the file as UTF-8")
         if line in malformed or len(line) >= _LONGEST_LINE:
-            expected = f"`{' '.join(role.trec_fields)}`, with a number as the {role.value}"
+            expected = f"`{' '.join(role.trec_fields)}`, with no space in a field and a number as the {role.value}"
             return DataError(f"line {number} should be {expected}, but is {line[:120]!r}")
     return DataError("it can't be read as lines of text")

@@ -1,0 +1,1 @@
+"""A Superset dashboard on the PostgreSQL mirror, made from the marts' declarations."""

@@ -1,0 +1,69 @@
+"""What the dashboard shows: tabs, of rows, of charts."""
+
+from serpmart.config import Settings
+from serpmart.superset.charts import Bars, Chart, Lines, Listing, Number, Totals, Words
+
+_SEARCH, _RANKING, _QUERY = "mart_search_daily", "mart_click_ranking_daily", "mart_query_daily"
+_EXPOSURE, _SYSTEM, _OFFLINE = "mart_exposure_daily", "mart_system_daily", "mart_offline_daily"
+_RATES = ("ctr", "zero_hit_rate", "abandon_rate", "cvr")
+_PERCENTS = dict.fromkeys(("lift", "preference", "ci_low", "ci_high", "relative_change"), "+.2%")
+
+
+# fmt: off
+def tabs(settings: Settings) -> dict[Words, list[list[Chart]]]:
+    own = [Lines(_SEARCH, (name,)) for name in settings.metrics]
+    offline = settings.offline.metrics[0]
+    systems = ("collection", "system", "source")
+    return {
+        ("Overview", "概要"): [
+            [Number(_SEARCH, (name,)) for name in ("searches", *_RATES, "revenue")],
+            [Lines(_SEARCH, ("searches", "search_users")), Lines(_SEARCH, ("ctr", "abandon_rate")),
+             Lines(_SEARCH, ("zero_hit_rate",))],
+            [Lines(_SEARCH, ("cvr",)), Lines(_SEARCH, ("revenue",)),
+             Lines("mart_retention_daily", ("retention_rate",), by=("n_days",),
+                   title=("Retention after n days", "n日後の継続率"))],
+            *(list[Chart](own[start : start + 3]) for start in range(0, len(own), 3)),
+            [Listing("mart_alert_daily", (), title=("Alerts", "アラート"), where={"is_alert": True},
+                     by=("metric_date", "kind", "metric", "subject", "value", "expected", "relative_change"),
+                     formats=_PERCENTS | dict.fromkeys(("value", "expected"), ",.4~f"))],
+        ],
+        ("Queries and segments", "クエリとセグメント"): [
+            [Totals(_QUERY, ("searches", "ctr", "cvr"), by=("query",), title=("Commonest queries", "上位のクエリ")),
+             Totals(_QUERY, ("zero_hit_searches", "zero_hit_rate"), by=("query",),
+                    title=("Queries that find nothing", "ゼロ件ヒットのクエリ"))],
+            [Listing("mart_query_opportunity", (), title=("What to fix first", "優先して直すクエリ"),
+                     by=("priority", "query", "problem", "searches", "daily_click_gain", "daily_revenue_gain",
+                         "rewrite"),
+                     formats={"daily_click_gain": ",.1f", "daily_revenue_gain": ",.0f"})],
+            [Totals("mart_segment_daily", ("searches", *_RATES, "revenue_per_search"),
+                    by=("segment_name", "segment_value"), title=("Segments", "セグメント"))],
+        ],
+        ("Ranking", "ランキング"): [
+            [Lines(_RANKING, ("ndcg",), by=("k",), title=("Click nDCG at k", "クリックnDCG@k")),
+             Lines(_RANKING, ("mrr",), by=("k",), title=("Click MRR at k", "クリック平均逆順位@k")),
+             Bars("mart_position_daily", ("impression_ctr",), by=("position",),
+                  title=("Click rate by position", "表示順位別クリック率"))],
+            [Lines(_OFFLINE, ("value",), by=systems, where={"metric": offline},
+                   title=(f"Offline {offline}", f"オフライン評価 {offline}")),
+             Lines(_OFFLINE, ("judged_share",), by=systems, where={"metric": offline}),
+             Lines("mart_prediction_daily", ("rmse",), by=("model",))],
+        ],
+        ("Experiments", "実験"): [
+            [Listing("mart_experiment_latest", (), title=("A/B tests", "A/Bテスト"),
+                     by=("experiment", "metric", "variant", "metric_date", "role", "users", "value", "lift", "ci_low",
+                         "ci_high", "verdict"),
+                     formats=_PERCENTS | {"value": ",.4~f"})],
+            [Listing("mart_interleaving_latest", (), title=("Interleaving", "インターリービング"),
+                     by=("experiment", "team", "control", "metric_date", "wins", "losses", "ties", "preference",
+                         "ci_low", "ci_high", "verdict"),
+                     formats=_PERCENTS)],
+        ],
+        ("Catalogue and system", "カタログとシステム"): [
+            [Lines(_EXPOSURE, ("ng_impressions",)), Lines(_EXPOSURE, ("view_gini", "impression_gini")),
+             Lines(_EXPOSURE, ("catalog_coverage",))],
+            [Lines(_SYSTEM, ("latency_p50_ms", "latency_p95_ms", "latency_p99_ms"),
+                   title=("Latency, ms", "応答時間（ms）")),
+             Lines(_SYSTEM, ("error_rate",)), Lines(_SYSTEM, ("index_lag_p95_seconds",))],
+        ],
+    }
+# fmt: on
