@@ -101,6 +101,10 @@ def _weekdays(
     """
     by_weekday = in_week.transpose(0, 2, 1)
     seen, offsets = _count(by_weekday), _median(by_weekday)
+    # Where two weeks disagree, the odder one had an incident.
+    lowest, highest = np.fmin.reduce(by_weekday, axis=-1), np.fmax.reduce(by_weekday, axis=-1)
+    is_split = (seen == 2) & ((highest - lowest) ** 2 / 2 > _OUTLYING * ordinary[:, None])
+    offsets = np.where(is_split, np.clip(0, lowest, highest), offsets)
     error = ordinary[:, None] * np.where(seen > 2, _MEDIAN_LOSS, 1) / seen
     pattern = np.fmax(np.fmax(spread - ordinary, 0)[:, None], offsets**2 - 2 * error)
     trust = _first_known(pattern / (pattern + error), 0)

@@ -123,7 +123,9 @@ class Inquiry:
         """What is left in the dimension that accounts for most."""
 
         def unexplained(lever: _Lever, dimension: str, effect: float) -> float:
-            return self._sign * effect - sum(s.excess for s in local if (s.lever, s.dimension) == (lever, dimension))
+            # Where two groups broke, each made the other's rest look worse. One that mostly stands out counts whole.
+            parts = [(s.excess, abs(s.effect)) for s in local if (s.lever, s.dimension) == (lever, dimension)]
+            return self._sign * effect - sum(part if excess > part / 2 else excess for excess, part in parts)
 
         whole = self._whole
         rates = {

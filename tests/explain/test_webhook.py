@@ -1,0 +1,120 @@
+import json
+import logging
+import shutil
+import socket
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import pytest
+
+from serpmart.alerts import URL_VARIABLE, tell_webhook
+from tests.explain.shoe_shop import SETTINGS
+from tests.support import at, search
+
+pytestmark = pytest.mark.slow
+SECRET = "s3cr3t-t0ken"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.server.status == 200:
+            self.server.messages.append(body)
+        self.send_response(self.server.status, self.path)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.status, server.messages = 200, []
+        server.url = f"http://127.0.0.1:{server.server_port}/services/{SECRET}"
+        monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.setenv(URL_VARIABLE, server.url)
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def tell(shop, shoe_shops):
+    shop.configure(**SETTINGS)
+
+    def on_morning(number):
+        shutil.copy(shoe_shops[number].workspace.warehouse, shop.root)
+        return tell_webhook(shop.workspace)
+
+    return on_morning
+
+
+def alerts_in(message):
+    return [line for line in message["text"].splitlines() if line.startswith("•")]
+
+
+def test_each_recent_alert_is_told_once(hook, tell):
+    assert tell(0) == tell(0) == []
+    [first] = hook.messages
+    assert len(alerts_in(first)) == 10
+    assert "2026-12-02" not in first["text"]
+    assert tell(2) == tell(2) == []
+    [_, second] = hook.messages
+    assert sorted(line.split(" on ")[0] for line in alerts_in(second)) == ["• Conversion rate", "• Revenue per search"]
+
+
+def test_a_query_can_neither_mention_nor_link(hook, tell):
+    tell(0)
+    [message] = hook.messages
+    assert "&lt;!channel&gt; @all [x](http://x.example) [bold]&amp;" in message["text"].replace("\u200b", "")
+    assert not [live for live in ("<", ">", "@all", "](", "://", "x.example") if live in message["text"]]
+    assert message["mrkdwn"] is False
+
+
+def test_it_speaks_japanese(hook, tell, shop):
+    shop.configure(**SETTINGS, alerts={"language": "ja"})
+    tell(0)
+    assert "「search」で、ゼロ件ヒット率が29.8%に上がりました。予測は4.76%" in hook.messages[0]["text"]
+
+
+@pytest.mark.parametrize("fault", [500, 302, "refused", "no scheme", "space", "bad port"])
+def test_a_failure_is_a_warning_without_the_url_and_is_made_good(hook, tell, shop, monkeypatch, caplog, fault):
+    caplog.set_level(logging.DEBUG)
+    with socket.socket() as deaf, monkeypatch.context() as patch:
+        deaf.bind(("127.0.0.1", 0))
+        urls = {
+            "refused": f"http://127.0.0.1:{deaf.getsockname()[1]}/{SECRET}",
+            "no scheme": hook.url.removeprefix("http://"),
+            "space": f"{hook.url} x",
+            "bad port": f"http://127.0.0.1:{SECRET}/",
+        }
+        patch.setenv(URL_VARIABLE, urls.get(fault, hook.url))
+        patch.setattr(hook, "status", 500 if fault in urls else fault)
+        [warning] = tell(0)
+    assert "not told of 10" in warning
+    assert SECRET not in warning + caplog.text + (shop.workspace.state / "alerts-told.json").read_text()
+    assert tell(0) == []
+    assert [len(alerts_in(message)) for message in hook.messages] == [10]
+
+
+def test_runs_tell_what_is_owed_and_a_backfill_tells_nothing(hook, shop):
+    shop.deliver("blocklist", [{"item_id": "A"}])
+    shop.deliver("searches", [search("s1", at("10:00", day=10))])
+    hook.status = 503
+    report = shop.run()
+    assert report.is_ok
+    assert "status 503" in report.summary()
+
+    hook.status = 200
+    shop.deliver("searches", [search("s2", at("10:00", day=20), items="B"), search("s0", at("10:00", day=1))])
+    shop.run()
+    assert shop.rows("select day(metric_date) from mart_alert_daily where is_alert order by 1") == [(1,), (10,)]
+    assert tell_webhook(shop.workspace) == []
+    [message] = hook.messages
+    assert message["text"] == "serpmart: alerts for 2026-12-10\n• Blocked items were shown once on “search”."
