@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from serpmart import warehouse
 from serpmart.config.report import Language
+from serpmart.durable import swap_in
 from serpmart.errors import UsageError
-from serpmart.publish.durable import swap_in
 from serpmart.report.page import render
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording

@@ -1,7 +1,7 @@
 """The few shapes that sections are made of. The template escapes every `str` in them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from markupsafe import Markup
@@ -56,4 +56,16 @@ class Note:
     tone: Tone = ""
 
 
-Block = Listing | Figure | Note
+@dataclass(frozen=True)
+class Story:
+    """Sentences, with titled lists below them and a table beside them."""
+
+    shape: ClassVar = "story"
+    lines: Sequence[Cell]
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    listing: Listing | None = None
+    command: str = ""
+    footnote: str = ""
+
+
+Block = Listing | Figure | Note | Story

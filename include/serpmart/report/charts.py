@@ -16,7 +16,7 @@ GREY, RED, GREEN = "#9aa3b2", "#dc3d43", "#22a06b"
 
 # A third of a desktop page is a whole phone's, so one size serves both.
 _WIDTH, _HEIGHT = 320, 150
-_MARGINS = {"left": 42, "right": 14, "top": 8, "bottom": 20}
+_MARGINS = {"left": 42, "right": 18, "top": 8, "bottom": 20}
 _AXIS = {"title": None, "domain": False, "ticks": False, "labelFontSize": 11, "labelPadding": 6}
 _Spec = dict[str, Any]
 Points = Mapping[int, float | None]
@@ -56,14 +56,14 @@ def lines(
     """Lines over whole numbers, broken where one is missing. Without axes, a sparkline. `tips` show on hover."""
     xs = range(span[0], span[1] + 1)
     x = _position("x", scale={"domain": span, "nice": False, "zero": False}, axis=None)
-    y = _position("y", scale={"zero": bool(axes and axes.is_from_zero), "nice": bool(axes)}, axis=None)
+    y = _position(
+        "y", scale={"domain": _y_span(series, bool(axes and axes.is_from_zero)), "nice": bool(axes)}, axis=None
+    )
     if axes:
         names = json.dumps({str(at): text for at, text in axes.ticks.items()})
         x["axis"] = {**_AXIS, "grid": False, "values": list(axes.ticks), "labelExpr": f"{names}[datum.value]"}
         x["axis"] |= {"labelFlush": False}
         y["axis"] = {**_AXIS, "tickCount": 4, "labelExpr": axes.y_label}
-    if not any(value for one in series for value in one.points.values()):
-        y["scale"] = {"domain": [0, 1]}
     layers, dots = [], list(dots)
     for one in series:
         if one.band:
@@ -80,7 +80,7 @@ def lines(
     mark = {"type": "point", "size": 42 if axes else 26, "opacity": 1, "strokeWidth": 1.5}
     layers.append(_layer(mark, ("x", "y", *paint), marked, x=x, y=y, **paint))
     if tips:
-        mark = {"type": "rule", "opacity": 0, "strokeWidth": (_WIDTH - 56) / max(len(xs) - 1, 6), "aria": True}
+        mark = {"type": "rule", "opacity": 0, "strokeWidth": (_WIDTH - 60) / max(len(xs) - 1, 6), "aria": True}
         layers.append(_layer(mark, ("x",), [(at,) for at in tips], x=x, description={"field": "x"}))
     svg = _draw(layers, _WIDTH, _HEIGHT, _MARGINS) if axes else _draw(layers, 150, 36, 5)
     for at, element in _described(svg):
@@ -89,15 +89,31 @@ def lines(
     return _inline(svg)
 
 
-def bars(shares: Sequence[float | None], marks: Sequence[float | None] = (), top: float = 1) -> list[Markup]:
-    """A bar for each row of a table, all on one scale, with a tick at each mark."""
-    rules = [(row, 0, share, 14) for row, share in enumerate(shares) if share]
-    return _strips(len(shares), (0, top), rules, [(row, at) for row, at in enumerate(marks) if at is not None], "butt")
+def _y_span(series: Sequence[Series], is_from_zero: bool) -> tuple[float, float]:
+    """Never under a fifth of the level, so that a quiet line looks quiet."""
+    values = [value for one in series for value in one.points.values() if value is not None]
+    values += [edge for one in series for edges in one.band.values() for edge in edges]
+    low, high = min(values, default=0), max(values, default=0)
+    if low == high == 0:
+        return 0, 1
+    if is_from_zero:
+        return min(low, 0), max(high, 0)
+    slack = max(0.2 * abs(low + high) / 2 - (high - low), 0) / 2
+    return low - slack, min(high + slack, 1) if high <= 1 else high + slack
+
+
+def bars(lengths: Sequence[float | None], marks: Sequence[float | None] = ()) -> list[Markup]:
+    """A bar from zero for each row of a table, all on one scale, with a tick at each mark."""
+    rules = [(row, 0, length, 11) for row, length in enumerate(lengths) if length]
+    ticks = [(row, at) for row, at in enumerate(marks) if at is not None]
+    numbers = [0, *(number or 0 for number in (*lengths, *marks))]
+    return _strips(len(lengths), (min(numbers), max(numbers)), rules, ticks, "butt")
 
 
 def intervals(estimates: Sequence[Sequence[float | None]], has_zero_line: bool = True) -> list[Markup]:
     """A low end, an estimate and a high end for each row of a table, all on one scale."""
     numbers = [number for estimate in estimates for number in estimate if number is not None]
+    numbers += [0] * has_zero_line
     rules = []
     for row, (low, middle, high) in enumerate(estimates):
         if low is not None and high is not None:
@@ -105,7 +121,7 @@ def intervals(estimates: Sequence[Sequence[float | None]], has_zero_line: bool =
         if middle is not None:
             rules.append((row, middle, middle, 10))
     ticks = [(row, 0.0) for row in range(len(estimates)) if has_zero_line]
-    return _strips(len(estimates), (min([0, *numbers]), max([0, *numbers]) or 1e-9), rules, ticks, "round")
+    return _strips(len(estimates), (min(numbers, default=0), max(numbers, default=0)), rules, ticks, "round")
 
 
 def _strips(

@@ -10,6 +10,8 @@ from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
 
 ByDay = Mapping[date, float | None]
+# Units whose changes are small beside their level, so that an axis from zero would hide them.
+_LEVELS = ("ratio", "score", "position")
 
 
 def column(history: Mapping[date, Row], name: str) -> dict[date, float]:
@@ -27,7 +29,7 @@ def y_label(say: Wording, unit: str) -> str:
     for step in say("unit.large").split():
         start, size, suffix = step.split(":")
         label = f"abs(datum.value) >= {start} ? format(datum.value / {size}, '.3~f') + '{suffix}' : ({label})"
-    return f"({label})" + {"milliseconds": " + 'ms'", "seconds": " + 's'"}.get(unit, "")
+    return f"({label}) + '{say.term('unit', unit, '')}'"
 
 
 def over_days(
@@ -44,11 +46,9 @@ def over_days(
     days = sorted({day for values in lines.values() for day in values})
     first = min(days[0], source.day - timedelta(days=6))
     length = (source.day - first).days
-    step = 2 if length < 10 else 7 * -(-length // 34)
+    step = length // 4 + 1 if length < 14 else 7 * (length // 35 + 1)
     ticks = [source.day - timedelta(days=back) for back in range(0, length + 1, step)]
-    axes = Axes(
-        {day.toordinal(): say.day(day, "axis") for day in ticks}, y_label(say, unit), _is_from_zero(unit, lines)
-    )
+    axes = Axes({day.toordinal(): say.day(day, "axis") for day in ticks}, y_label(say, unit), unit not in _LEVELS)
     edges = {day.toordinal(): edge for day, edge in (band or {}).items()}
     colours = dict(zip(lines, charts.COLOURS, strict=False))
     series = [Series(by_number(lines[name]), colour, band=edges) for name, colour in colours.items()]
@@ -62,12 +62,6 @@ def over_days(
     if has_legend:
         return Figure(title, svg, legend=list(colours.items()))
     return Figure(title, svg, say.number(lines[title].get(source.day), unit))
-
-
-def _is_from_zero(unit: str, lines: Mapping[str, ByDay]) -> bool:
-    """A rate's changes are small beside its level. A flat line needs zero, or its axis would have no length."""
-    values = {value for line in lines.values() for value in line.values()}
-    return unit not in ("ratio", "score", "position") or len(values) < 3
 
 
 def of_metrics(source: Source, say: Wording, history: Mapping[date, Row], *metrics: str) -> list[Figure]:

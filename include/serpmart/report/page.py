@@ -2,8 +2,11 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from serpmart.explain.wording import printable
 from serpmart.report.blocks import Block, Listing
+from serpmart.report.incidents import incidents
 from serpmart.report.sections import (
+    alerts,
     experiments,
     funnel,
     merchandising,
@@ -17,13 +20,14 @@ from serpmart.report.sections import (
 from serpmart.report.source import Source
 from serpmart.report.tiles import tiles
 from serpmart.report.verdict import verdict
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 _SECTIONS = (trends, funnel, positions, work_list, experiments, offline, merchandising, system, quality)
 
 
 def render(source: Source, say: Wording) -> str:
-    sections: dict[str, list[Block]] = {}
+    found = incidents(source)
+    sections: dict[str, list[Block]] = {"alerts": list(alerts.blocks(source, say, found))} if found else {}
     for section in _SECTIONS if source.figures else (quality,):
         blocks = [block for block in section.blocks(source, say) if not isinstance(block, Listing) or block.rows]
         if blocks:
@@ -39,9 +43,9 @@ def render(source: Source, say: Wording) -> str:
         say=say,
         title=source.settings.report.title or say("page.title"),
         day=source.report_day,
-        surface=quoted(source.surface),
+        surface=printable(source.surface),
         timezone=source.settings.timezone,
-        verdict=verdict(source, say),
+        verdict=verdict(source, say, found),
         tiles=tiles(source, say),
         sections=sections,
     )

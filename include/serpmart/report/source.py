@@ -39,9 +39,12 @@ class Source:
         self.first_day = self.day - timedelta(days=settings.report.trend_days - 1)
         self.metrics = {row["metric"]: row for row in self.rows("from dim_metric")}
 
+    def has(self, table: str) -> bool:
+        return table in self._tables
+
     def rows(self, query: str, **given: Any) -> list[Row]:
         """`$name` is a keyword or an attribute of this object. A table that was never published has no rows."""
-        if set(re.findall(r"(?:from|join) ((?:mart|dim)_\w+)", query)) - self._tables:
+        if not all(map(self.has, re.findall(r"from ((?:mart|dim)_\w+)", query))):
             return []
         values = {name: given[name] if name in given else getattr(self, name) for name in re.findall(r"\$(\w+)", query)}
         result = self.db.execute(query, values)
@@ -101,7 +104,9 @@ class Source:
         names = (metric, f"{metric}_at_{self.cutoff}")
         return {row["metric_date"]: row for row in self._judgments if row["metric"] in names}
 
+    def comes_late(self, metric: str) -> bool:
+        """Whether the metric counts events that can be credited long after their search."""
+        return self.metrics.get(metric, {}).get("needs") in ("conversion events", "action events")
+
     def may_grow(self, metric: str, day: date) -> bool:
-        """Whether the metric counts conversions, and more can still be credited to the day."""
-        is_final = self.statuses.get(day, {}).get("is_final")
-        return self.metrics.get(metric, {}).get("needs") == "conversion events" and not is_final
+        return self.comes_late(metric) and not self.statuses.get(day, {}).get("is_final")

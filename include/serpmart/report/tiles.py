@@ -30,7 +30,8 @@ class Tile:
 
 
 def tiles(source: Source, say: Wording) -> list[Tile]:
-    known = [name for name in (*_HEADLINES, *_STAND_INS) if source.figures.get(name) is not None]
+    known = [name for name in _HEADLINES if source.figures.get(name) is not None]
+    known += [name for name in _STAND_INS if source.figures.get(name)]
     return [_tile(source, say, name) for name in known[: len(_HEADLINES)]]
 
 

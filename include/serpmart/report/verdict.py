@@ -1,12 +1,24 @@
-"""Whether the day was better or worse than usual, and why."""
+"""Whether the day was better or worse than usual, and why, in a few lines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from serpmart.alerts import alert_text
+from serpmart.explain import Cause, Explanation
+from serpmart.explain import wording as explained
+from serpmart.explain.wording import printable
 from serpmart.report.blocks import Cell, Tone
+from serpmart.report.incidents import Incident, is_change
 from serpmart.report.sections.quality import failed_checks, finding
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
+
+_MOST_REASONS = 3
+# What a cause's before and after are, where they are not the metric itself.
+_EVIDENCE_UNITS = {"zero_hits": "ratio", "tracking": "score", "latency": "milliseconds", "mix": "ratio"}
+# The gravest first.
+_TONES: dict[str, Tone] = {"worse": "bad", "tracking": "warn", "attention": "warn", "mix": "warn", "traffic": "warn"}
+_TONES |= {"better": "good"}
 
 
 @dataclass(frozen=True)
@@ -17,11 +29,87 @@ class Verdict:
     notes: Sequence[str] = ()
 
 
-def verdict(source: Source, say: Wording) -> Verdict:
+def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verdict:
     if source.is_blocked:
         reasons = [finding(say, check) for check in failed_checks(source) if check["severity"] == "block"]
         notes = [say("verdict.older_figures", day=say.day(source.day))] if source.figures else []
-        return Verdict("warn", say("verdict.blocked"), reasons, notes)
+        return Verdict("warn", say("verdict.blocked"), reasons[:_MOST_REASONS], notes)
     if not source.figures:
         return Verdict("warn", say("verdict.no_searches"), [])
-    return Verdict("quiet", say("verdict.early"), [])
+    notes = _caveats(source, say)
+    if not incidents:
+        return Verdict(*_without_incident(source, say), notes)
+    ranked = sorted(incidents, key=lambda incident: list(_TONES).index(_nature(source, incident)))
+    gravest = _nature(source, ranked[0])
+    reasons = [_reason(source, say, incident) for incident in ranked[:_MOST_REASONS]]
+    return Verdict(_TONES[gravest], say(f"verdict.{gravest}"), reasons, notes)
+
+
+def _nature(source: Source, incident: Incident) -> str:
+    """A rate that fell only because of who searched, or of what was logged, doesn't make search worse."""
+    if not is_change(incident.lead) or incident.lead.metric_date != source.day:
+        return "attention"
+    if incident.cause and incident.cause.kind in ("mix", "tracking"):
+        return incident.cause.kind
+    if all(source.metrics.get(alert.metric, {}).get("better") == "neither" for alert in incident.alerts):
+        return "traffic"
+    return "better" if incident.is_good else "worse"
+
+
+def _without_incident(source: Source, say: Wording) -> tuple[Tone, str, list[Cell]]:
+    rows = source.rows("from mart_alert_daily where metric_date = $day and kind = 'metric'")
+    # The service is judged even in a sale, but that alone says nothing of search.
+    statuses = {row["status"] for row in rows if row["surface"]} or {row["status"] for row in rows}
+    if "special_day" in statuses:
+        headline = say("verdict.special", name=printable(rows[0]["special_day"]))
+        return "quiet", headline, [Cell(say("verdict.special_why"))]
+    if "normal" in statuses:
+        judged = {row["metric"] for row in rows if row["status"] == "normal"}
+        return "", say("verdict.normal"), [Cell(say("verdict.normal_why", n=len(judged)))]
+    if statuses == {"pending"} or any(
+        row["status"] == "pending" and not source.comes_late(row["metric"]) for row in rows
+    ):
+        return "quiet", say("verdict.partial"), [Cell(say("verdict.partial_why"))]
+    return "quiet", say("verdict.early"), [Cell(say("verdict.early_why"))]
+
+
+def _caveats(source: Source, say: Wording) -> list[str]:
+    caveats = []
+    if source.day == source.today:
+        caveats.append(say("verdict.today"))
+    if source.figures.get("cvr") is not None and not source.is_final:
+        caveats.append(say("verdict.open"))
+    if warnings := failed_checks(source):
+        caveats.append(say("verdict.warnings", n=len(warnings)))
+    return [say.sentences(caveats)] * bool(caveats)
+
+
+def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
+    alert = incident.lead
+    if not is_change(alert):
+        more = say("verdict.more", n=len(incident.alerts) - 1) if len(incident.alerts) > 1 else ""
+        return Cell(say.sentences([alert_text(alert, source.settings, say.language), more]))
+    name = say.name(alert.metric)
+    if alert.subject:
+        name = say("verdict.within", name=name, place=explained.segment(alert.subject, say.language))
+    if alert.surface not in ("", source.surface):
+        name = say("verdict.elsewhere", name=name, place=explained.quote(alert.surface, say.language))
+    figures = {"value": say.value(alert.metric, alert.value), "usual": say.value(alert.metric, alert.expected)}
+    text = say("verdict.fell" if alert.value < (alert.expected or 0) else "verdict.rose", name=name, **figures)
+    if alert.metric_date != source.day:
+        text = say("verdict.earlier", day=say.day(alert.metric_date), text=text)
+    if incident.explanation and incident.cause:
+        text = say.sentences([text, _cause(say, incident.cause, incident.explanation)])
+    return Cell(text)
+
+
+def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
+    if not cause.dimension and cause.kind in ("mix", "rate", "traffic"):
+        return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
+    what = explained.group(cause.dimension, cause.group, say.language) if cause.dimension else say("cause.all")
+    unit = _EVIDENCE_UNITS.get(cause.kind, explanation.metric.unit)
+    if cause.kind == "traffic":
+        unit = "count"
+    return say(
+        f"cause.{cause.kind}", what=what, before=say.number(cause.before, unit), after=say.number(cause.after, unit)
+    )

@@ -1,7 +1,6 @@
 """Phrases, names, numbers and dates in the report's language. Everything here is plain text."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
@@ -10,23 +9,16 @@ from typing import Any
 
 import yaml
 
+from serpmart.explain.wording import number, printable
 from serpmart.report.source import Row
 
 NOTHING = "–"
-_LONGEST_QUOTE = 80
-# Control characters, and those that would turn the rest of a sentence right to left.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @cache
 def phrases(language: str) -> dict[str, str]:
     groups = yaml.safe_load((files("serpmart.report") / "phrases" / f"{language}.yml").read_bytes())
     return {f"{group}.{key}": phrase for group, entries in groups.items() for key, phrase in entries.items()}
-
-
-def quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
-    """A user's text, short enough for a table."""
-    return _UNPRINTABLE.sub("\ufffd", text[:longest]) + "…" * (len(text) > longest)
 
 
 class Wording:
@@ -41,11 +33,11 @@ class Wording:
 
     def term(self, group: str, code: str, default: str | None = None) -> str:
         """The words for a code from a mart; the code itself if it has none."""
-        return self._phrases.get(f"{group}.{code}", quoted(code) if default is None else default)
+        return self._phrases.get(f"{group}.{code}", printable(code) if default is None else default)
 
     def name(self, metric: str, cutoff: int | None = None) -> str:
         declared = self._metrics.get(metric, {})
-        name = quoted(declared.get(f"name_{self.language}", metric))
+        name = printable(declared.get(f"name_{self.language}", metric))
         return f"{name}@{cutoff}" if cutoff and declared.get("family") == "ranking" else name
 
     def unit(self, metric: str) -> str:
@@ -57,14 +49,7 @@ class Wording:
     def number(self, value: float | None, unit: str = "count") -> str:
         if value is None or not math.isfinite(value):
             return NOTHING
-        size = abs(value)
-        if unit == "ratio":
-            digits = f"{100 * size:,.{_decimals(100 * size, 2, least=1)}f}%"
-        elif unit == "score":
-            digits = f"{size:,.{3 if size < 10 else 1}f}"
-        else:
-            digits = f"{size:,.{0 if size == int(size) else _decimals(size, 3)}f}"
-        spelled = self._phrases.get(f"unit.{unit}", "{0}").format(digits)
+        spelled = f"{abs(value):,.3f}" if unit == "score" else number(abs(value), unit, self.language)
         return "−" * (value < 0) + self._currency * (unit == "money") + spelled
 
     def signed(self, value: float | None, unit: str = "ratio") -> str:
@@ -81,17 +66,17 @@ class Wording:
             return NOTHING
         if self.unit(metric) == "ratio":
             return self.points(value - before)
-        return self.signed(round((value - before) / abs(before), 3)) if before else NOTHING
+        return f"{_change((value - before) / abs(before))}%" if before else NOTHING
 
     def points(self, difference: float) -> str:
-        return self("unit.points", number=self.signed(round(difference, 4)).removesuffix("%"))
+        return self("unit.points", number=_change(difference))
 
     def day(self, day: date, form: str = "short") -> str:
         month, weekday = self("date.months").split()[day.month - 1], self("date.weekdays").split()[day.weekday()]
         return self(f"date.{form}", year=day.year, month=month, day=day.day, weekday=weekday)
 
     def query(self, query: str | None) -> str:
-        return quoted(query) if query else self("common.no_query")
+        return printable(query) if query else self("common.no_query")
 
     def listed(self, words: Iterable[str]) -> str:
         return self("common.comma").join(words)
@@ -103,6 +88,6 @@ class Wording:
         return self("common.lacking", inputs=self.listed(self.term("need", need) for need in dict.fromkeys(needs)))
 
 
-def _decimals(size: float, figures: int, least: int = 0) -> int:
-    """Enough to show this many significant figures, within reason."""
-    return max(least, min(figures - 1 - math.floor(math.log10(size)), 3)) if size else least
+def _change(share: float) -> str:
+    spelled = f"{100 * share:+,.{1 if abs(share) >= 0.001 else 2}f}".replace("-", "−")
+    return "±0" if spelled[1:] == "0.00" else spelled

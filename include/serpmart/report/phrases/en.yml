@@ -9,8 +9,9 @@ date:
   short: "{weekday} {day} {month}"
   axis: "{day} {month}"
 unit:
-  seconds: "{0} s"
-  milliseconds: "{0} ms"
+  # As an axis spells them.
+  seconds: s
+  milliseconds: ms
   points: "{number} pt"
   # On an axis: from what size, divided by what, and the suffix.
   large: "1e3:1e3:k 1e6:1e6:M 1e9:1e9:B"
@@ -42,13 +43,58 @@ verdict:
   blocked: "No verdict: the day's data failed its checks"
   older_figures: "The figures below are for {day}, the last day that passed."
   no_searches: No searches were logged
+  worse: Worse than usual
+  better: Better than usual
+  attention: Needs attention
+  tracking: Tracking has changed
+  mix: The mix of searches changed
+  traffic: Unusual traffic
+  normal: A normal day
+  normal_why: "All {n} metrics that could be judged are in their usual range."
+  normal_why_one: The one metric that could be judged is in its usual range.
+  special: "Not judged: {name}"
+  special_why: A sale or holiday is not compared with ordinary days.
+  partial: The day's logs stop early
+  partial_why: It will be judged when the rest arrive.
   early: Too early to tell
+  early_why: A verdict needs about a week of earlier days to compare with.
+  fell: "{name} fell to {value}, from a usual {usual}."
+  rose: "{name} rose to {value}, from a usual {usual}."
+  within: "{name} for {place}"
+  elsewhere: "{name} on {place}"
+  earlier: "{day}, now final: {text}"
+  more: "({n} more like it.)"
+  today: The day is not over yet.
+  open: Purchases can still be credited to this day, so conversions and revenue are not judged yet.
+  warnings: "The data has {n} warnings: see Data quality."
+  warnings_one: "The data has a warning: see Data quality."
   provisional: may still rise
   against_usual: vs usual
   against: "vs {day}"
+cause:
+  rate: "Main cause: {what} ({before} → {after})."
+  traffic: "Main cause: searches for {what} ({before} → {after})."
+  zero_hits: "Main cause: zero hits for {what} ({before} → {after})."
+  tracking: "Main cause: click tracking for {what} ({before} → {after} clicks a search)."
+  latency: "Main cause: response time for {what} ({before} → {after})."
+  mix: "Main cause: the share of {what} in the traffic ({before} → {after})."
+  scattered_mix: "Main cause: people searched for other things."
+  everywhere: The change is across the board.
+  all: all searches
+alerts:
+  title: Alerts and causes
+  dated: "{day}: {text}"
+  causes: "Why, against {day}"
+  no_cause: No query or segment stands out.
+  companions: What changed with it
+  rare: Rare queries
+  rest: "The other {n}"
+  rest_one: One other
+  effect: Effect
 trends:
   title: Trends
-  key: "Shaded: the usual range. Red and green dots: days outside it. Hollow dots: later purchases can still be credited."
+  band_key: The shading is the usual range. Red and green dots are days outside it.
+  open_key: A hollow dot may still rise, as later purchases are credited.
   one_day: Trends start with the second day of logs.
   own: Your own metric
   surfaces: By surface
@@ -57,11 +103,13 @@ trends:
   against_week: Below each rate is its change from the 7 days before.
   all_metrics: Every metric
 segment:
-  ranker: ranker
-  sort: sort order
-  query_band: query frequency
-  category: category
-  device: device
+  ranker: Ranker
+  sort: Sort order
+  query_band: Query frequency
+  category: Category
+  device: Device
+  query: Query
+  top_category: Category shown
 segment_value:
   head: head
   torso: torso
@@ -69,12 +117,12 @@ segment_value:
   (none): (none)
 funnel:
   title: Funnel
-  stage: Searches that…
-  searched: were made
-  found: found something
-  clicked: had a click
-  carted: led to the cart
-  converted: converted
+  stage: Stage
+  searched: Searched
+  found: Found something
+  clicked: Clicked
+  carted: Added to cart
+  converted: Converted
   share: Share
   key: The grey ticks and the changes are against the 7 days before.
   returning: Returning users
@@ -103,10 +151,6 @@ work_list:
   rewritten: "typed next: {typed}, with a click: {clicked}"
   key: "From {first} to {last}. Clicks and revenue are estimates of what a fix would win."
   more: The next queries
-problem:
-  zero_hit: finds nothing
-  no_click: gets few clicks
-  bad_order: badly ordered
 experiments:
   title: Experiments
   none: No experiment ran this week. Log experiment and variant on searches (or teams, for interleaving) to see one here.
@@ -170,12 +214,12 @@ merchandising:
   top_position: Highest position
   clicks: Clicks
   shown: Times shown
-  uncounted: "+{n} on uncounted pages"
+  uncounted: "+{n} uncounted"
   lorenz: Lorenz curve
   top_impressions: "The top 10% of items had {share} of the impressions."
   top_views: "The top 10% by clicks had {share} of the clicks."
   lorenz_key: The diagonal is even exposure.
-  attribute: "Exposure by {name}"
+  attribute: "{name}: share of exposure"
   attribute_key: Bars are the share of impressions, and grey ticks the share of the catalogue.
   targets: Targets
   target: Target

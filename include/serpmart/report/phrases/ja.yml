@@ -9,8 +9,8 @@ date:
   short: "{month}/{day}（{weekday}）"
   axis: "{month}/{day}"
 unit:
-  seconds: "{0}秒"
-  milliseconds: "{0} ms"
+  seconds: 秒
+  milliseconds: ms
   points: "{number} pt"
   large: "1e4:1e4:万 1e8:1e8:億"
 common:
@@ -39,15 +39,60 @@ need:
   indexed_at: インデックス登録時刻（カタログの indexed_at）
 verdict:
   blocked: データに問題があり、判定できません
-  older_figures: "以下の数値は、検査を通過した直近の日（{day}）のものです。"
+  older_figures: "以下は、検査を通過した直近の日である{day}の数値です。"
   no_searches: 検索のログがありません
-  early: 判定にはまだ日数が足りません
+  worse: 普段より悪化しています
+  better: 普段より好調です
+  attention: 確認が必要です
+  tracking: 計測に異変があります
+  mix: 検索の構成が変わりました
+  traffic: 検索数が普段と異なります
+  normal: 普段どおりです
+  normal_why: "判定できた{n}指標は、すべて平常の範囲内です。"
+  normal_why_one: 判定できた指標は1つで、平常の範囲内です。
+  special: "{name}のため判定対象外です"
+  special_why: セールや休日は、通常の日とは比較しません。
+  partial: ログが途中までしかありません
+  partial_why: 残りのログが届きしだい判定します。
+  early: まだ判定できません
+  early_why: 判定には、比較のために1週間ほどのログが必要です。
+  fell: "{name}が{value}に低下しました（平常は{usual}）。"
+  rose: "{name}が{value}に上昇しました（平常は{usual}）。"
+  within: "{place}の{name}"
+  elsewhere: "{place}で、{name}"
+  earlier: "{day}の確定値：{text}"
+  more: "（ほか{n}件）"
+  today: 当日の途中までの集計です。
+  open: コンバージョンと売上は、後から購入が加算されるため、確定してから判定します。
+  warnings: "データに{n}件の警告があります（「データ品質」を参照）。"
+  warnings_one: データに1件の警告があります（「データ品質」を参照）。
   provisional: 速報値
   against_usual: 平常比
   against: "{day} 比"
+cause:
+  rate: "主な要因は{what}です（{before} → {after}）。"
+  traffic: "主な要因は{what}の検索数です（{before} → {after}）。"
+  zero_hits: "主な要因は{what}のゼロ件ヒットです（{before} → {after}）。"
+  tracking: "主な要因は{what}のクリック計測です（検索あたり {before} → {after}）。"
+  latency: "主な要因は{what}の応答時間です（{before} → {after}）。"
+  mix: "主な要因は{what}の構成比の変化です（{before} → {after}）。"
+  scattered_mix: 主な要因は、検索される内容の変化です。
+  everywhere: 特定の箇所ではなく、全体で変化しています。
+  all: 検索全体
+alerts:
+  title: アラートと要因
+  dated: "{day}：{text}"
+  causes: "{day}と比べた要因"
+  no_cause: 目立ったクエリやセグメントはありません。
+  companions: 同時に起きた変化
+  rare: 低頻度のクエリ
+  rest: "その他 {n}件"
+  rest_one: その他 1件
+  effect: 寄与
 trends:
   title: 推移
-  key: 帯は平常の範囲、赤と緑の点は範囲を外れた日です。白抜きの点は速報値で、後から購入が加算されることがあります。
+  band_key: 帯は平常の範囲、赤と緑の点は範囲を外れた日です。
+  open_key: 白抜きの点は速報値で、後から購入が加算されることがあります。
   one_day: ログが2日分たまると、推移を表示します。
   own: カスタム指標
   surfaces: 掲載面別
@@ -61,6 +106,8 @@ segment:
   query_band: クエリの頻度
   category: カテゴリ
   device: デバイス
+  query: クエリ
+  top_category: 表示カテゴリ
 segment_value:
   head: ヘッド
   torso: トルソー
@@ -102,10 +149,6 @@ work_list:
   rewritten: "再検索 {typed}回、うちクリック {clicked}回"
   key: "集計期間は {first}〜{last}です。クリック増と売上増は、改善した場合の見込みです。"
   more: 続きを見る
-problem:
-  zero_hit: ゼロ件ヒット
-  no_click: クリックが少ない
-  bad_order: 並び順に問題
 experiments:
   title: 実験
   none: この1週間に実施された実験はありません。検索ログに experiment と variant（インターリービングでは teams）を記録すると、ここに結果を表示します。

@@ -1,1 +1,1 @@
-"""The sections below the verdict. Each is a module with `blocks(source, say)`."""
+"""The sections below the verdict. Each module yields its section's `blocks`."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Heading, Listing, Note, Tone
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 # Besides the primary metric, the guardrails, the workspace's own and any that got worse.
 _SECONDARY = ("ctr", "cvr", "revenue_per_search", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
@@ -63,19 +64,24 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
             [
                 Cell(label, say.term("role", row["role"], "")),
                 f"{say.value(name, row['control_value'])} → {say.value(name, row['value'])}",
-                Cell(plot, say.span(row["ci_low"], row["ci_high"], "ratio"), tone),
-                Cell(say.signed(row["lift"]), say.term("outcome", row["verdict"]), tone),
+                Cell(plot, tone=tone),
+                Cell(say.signed(row["lift"]), say.span(row["ci_low"], row["ci_high"], "ratio"), tone),
+                Cell(say.term("outcome", row["verdict"]), tone=tone),
             ]
         )
     first = rows[0]
-    variant, control = quoted(first["variant"]), quoted(first["control"] or "?")
+    variant, control = printable(first["variant"]), printable(first["control"] or "?")
     headings = [Heading(say("common.metric"), "text"), Heading(f"{control} → {variant}", is_on_phone=False)]
-    headings += [Heading(say("experiments.interval"), "plot"), Heading(say.name("lift"))]
+    headings += [
+        Heading(say("experiments.interval"), "plot"),
+        Heading(say.name("lift")),
+        Heading("", is_on_phone=False),
+    ]
     sentences = [say.term("advice", first["verdict"], ""), _extent(say, first)]
     if first["verdict"] == "inconclusive" and first["days_needed"]:
         sentences.append(say("experiments.days_needed", n=first["days_needed"]))
     sentences.append(say("experiments.key"))
-    title = say("experiments.versus", experiment=quoted(first["experiment"]), variant=variant, control=control)
+    title = say("experiments.versus", experiment=printable(first["experiment"]), variant=variant, control=control)
     badge = Cell(say.term("outcome", first["verdict"]), tone=_TONES.get(first["verdict"], "warn"))
     return Listing(title, headings, cells, say.sentences(sentences), badge=badge)
 
@@ -90,17 +96,18 @@ def _extent(say: Wording, row: Row) -> str:
 def _interleaving(say: Wording, rows: list[Row]) -> Listing:
     plots = charts.intervals([(row["ci_low"], row["preference"], row["ci_high"]) for row in rows])
     headings = [Heading(say("experiments.experiment"), "text"), Heading(say("experiments.score"), is_on_phone=False)]
-    headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference"))]
+    headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference")), Heading("")]
     cells = []
     for row, plot in zip(rows, plots, strict=True):
         tone = _TONES.get(row["verdict"], "warn")
-        teams = say("experiments.teams", variant=quoted(row["team"]), control=quoted(row["control"]))
+        teams = say("experiments.teams", variant=printable(row["team"]), control=printable(row["control"]))
         cells.append(
             [
-                Cell(quoted(row["experiment"]), teams),
+                Cell(printable(row["experiment"]), teams),
                 " / ".join(say.number(row[name]) for name in ("wins", "losses", "ties")),
-                Cell(plot, say.span(row["ci_low"], row["ci_high"], "score"), tone),
-                Cell(say.signed(row["preference"], "score"), say.term("outcome", row["verdict"]), tone),
+                Cell(plot, tone=tone),
+                Cell(say.signed(row["preference"], "score"), say.span(row["ci_low"], row["ci_high"], "score"), tone),
+                Cell(say.term("outcome", row["verdict"]), tone=tone),
             ]
         )
     return Listing(say("experiments.interleaving"), headings, cells, say("experiments.interleaving_key"))
@@ -112,10 +119,10 @@ def _policies(say: Wording, rows: list[Row]) -> Listing:
     headings += [Heading(say("common.interval"), "plot"), Heading(say("experiments.estimate"))]
     cells = [
         [
-            Cell(quoted(row["policy"]), f"{quoted(row['surface'])} · {quoted(row['logged_ranker'] or '')}"),
+            Cell(printable(row["policy"]), f"{printable(row['surface'])} · {printable(row['logged_ranker'] or '')}"),
             say.number(row["logged_ctr"], "ratio"),
-            Cell(plot, say.span(row["snips_low"], row["snips_high"], "ratio")),
-            say.number(row["snips"], "ratio"),
+            plot,
+            Cell(say.number(row["snips"], "ratio"), say.span(row["snips_low"], row["snips_high"], "ratio")),
         ]
         for row, plot in zip(rows, plots, strict=True)
     ]

@@ -7,7 +7,7 @@ from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
 from serpmart.report.figures import column
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import NOTHING, Wording
+from serpmart.report.wording import Wording
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
@@ -25,13 +25,15 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         stages.items(), shares, usual, charts.bars(shares, usual), strict=True
     ):
         is_open = name == "converted" and not source.is_final
-        change = say.points(share - before) if before is not None and name != "searched" else NOTHING
+        change = say.points(share - before) if before is not None and name != "searched" else ""
         label = Cell(say(f"funnel.{name}"), say("verdict.provisional") if is_open else "")
         rows.append([label, bar, say.number(count), Cell(say.number(share, "ratio"), change)])
     headings = [Heading(say("funnel.stage"), "text"), Heading("", "plot"), Heading(say.name("searches"))]
     headings.append(Heading(say("funnel.share")))
-    yield Listing("", headings, rows, say("funnel.key") if week else "", width=2)
-    yield _returning(source, say)
+    returning = _returning(source, say)
+    if len(rows) > 1:
+        yield Listing("", headings, rows, say("funnel.key") if week else "", width=2 if returning.rows else 3)
+    yield returning
     needs = {"clicked": "click events", "converted": "conversion events"}
     if lacking := [need for name, need in needs.items() if name not in stages]:
         yield Note(say.lacking(*lacking))
@@ -63,8 +65,11 @@ def _returning(source: Source, say: Wording) -> Listing:
         Heading(say.name("retention_rate")),
     ]
     cells = [
-        [say("funnel.days_ago", n=row["n_days"]), say.number(row["cohort_users"])]
-        + [say.value("retention_rate", row["retention_rate"])]
+        [
+            say("funnel.days_ago", n=row["n_days"]),
+            say.number(row["cohort_users"]),
+            say.number(row["retention_rate"], "ratio"),
+        ]
         for row in rows
     ]
     return Listing(say("funnel.returning"), headings, cells, say("funnel.returning_key"), width=1)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
 from serpmart.report.figures import of_metrics, y_label
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 _LISTED, _ATTRIBUTES = 10, 4
 _SHARES = ("catalog_share", "impression_share", "click_share", "conversion_share")
@@ -42,8 +43,8 @@ def _blocked_items(source: Source, say: Wording) -> Listing:
         besides = say("merchandising.uncounted", n=say.number(uncounted)) if uncounted else ""
         cells.append(
             [
-                Cell(quoted(row["item_id"]), quoted(row["reason"] or "")),
-                Cell(say.query(row["first_query"]), quoted(row["surface"])),
+                Cell(printable(row["item_id"]), printable(row["reason"] or "")),
+                Cell(say.query(row["first_query"]), printable(row["surface"])),
                 say.number(row["top_position"]),
                 say.number(row["ng_clicks"]),
                 Cell(say.number(row["ng_impressions"]), besides),
@@ -78,13 +79,13 @@ def _attribute(source: Source, say: Wording, attribute: str) -> Listing:
         return Listing("", [], [])
     known = [name for name in _SHARES if any(row[name] is not None for row in rows)]
     shown, stocked = ([row[name] for row in rows] for name in ("impression_share", "catalog_share"))
-    bars = charts.bars(shown, stocked, top=max(share or 0 for share in (*shown, *stocked)))
+    bars = charts.bars(shown, stocked)
     label = say.term("segment", attribute)
     headings = [Heading(label, "text"), Heading("", "plot")]
     headings += [Heading(say.name(name), is_on_phone=name == "impression_share") for name in known]
     cells = [
         [
-            say("segment_value.(none)") if row["value"] == "(none)" else quoted(row["value"]),
+            say("segment_value.(none)") if row["value"] == "(none)" else printable(row["value"]),
             bar,
             *(say.value(name, row[name]) for name in known),
         ]
@@ -97,5 +98,5 @@ def _targets(source: Source, say: Wording) -> Listing:
     rows = source.rows("from mart_target_daily where metric_date = $day and surface = $surface order by target")
     names = ("target_searches", "target_rate", "target_cvr")
     headings = [Heading(say("merchandising.target"), "text"), *(Heading(say.name(name)) for name in names)]
-    cells = [[quoted(row["target"]), *(say.value(name, row[name]) for name in names)] for row in rows]
+    cells = [[printable(row["target"]), *(say.value(name, row[name]) for name in names)] for row in rows]
     return Listing(say("merchandising.targets"), headings, cells)

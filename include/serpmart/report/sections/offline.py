@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
+from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
 from serpmart.report.figures import over_days
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 _COLLECTIONS, _SYSTEMS, _METRICS = 4, 10, 4
 
@@ -42,14 +43,16 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     headings += [Heading(name, is_on_phone=False) for name in others]
     cells = [
         [
-            Cell(quoted(row["system"]), say(f"offline.{row['source']}", day=say.day(row["metric_date"], "axis"))),
-            Cell(plot, say.span(row["ci_low"], row["ci_high"], "score")),
-            Cell(say.number(row["value"], "score"), say("offline.queries", n=row["queries"])),
+            Cell(printable(row["system"]), _provenance(say, row)),
+            plot,
+            Cell(say.number(row["value"], "score"), say.span(row["ci_low"], row["ci_high"], "score")),
             *(say.number(values.get((row["system"], row["source"], name)), "score") for name in others),
         ]
         for row, plot in zip(systems, plots, strict=True)
     ]
-    title = say("offline.judgments") if collection == "default" else say("offline.collection", name=quoted(collection))
+    title = (
+        say("offline.judgments") if collection == "default" else say("offline.collection", name=printable(collection))
+    )
     yield Listing(title, headings, cells, say("offline.key"), width=2)
 
     # Live rankers have a score every day, so they have the first claim on the chart's colours.
@@ -63,14 +66,19 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     )
     lines: dict[str, dict[date, float]] = defaultdict(dict)
     for row in history:
-        lines[quoted(row["system"])][row["metric_date"]] = row["value"]
+        lines[printable(row["system"])][row["metric_date"]] = row["value"]
     if len({row["metric_date"] for row in history}) > 1:
         yield over_days(source, say, main, "score", lines, has_legend=True)
+
+
+def _provenance(say: Wording, row: Row) -> str:
+    scored = say(f"offline.{row['source']}", day=say.day(row["metric_date"], "axis"))
+    return f"{scored} · {say('offline.queries', n=row['queries'])}"
 
 
 def _predictions(source: Source, say: Wording) -> Listing:
     rows = source.rows(f"from mart_prediction_daily where metric_date = $day order by rmse, model limit {_SYSTEMS}")
     names = ("predictions", "rmse", "mae")
     headings = [Heading(say("offline.model"), "text"), *(Heading(say.name(name)) for name in names)]
-    cells = [[quoted(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]
+    cells = [[printable(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]
     return Listing(say("offline.predictions"), headings, cells)

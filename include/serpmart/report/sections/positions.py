@@ -66,7 +66,8 @@ def _examination(source: Source, say: Wording) -> Iterator[Figure]:
 
 def _ranking(source: Source, say: Wording) -> Listing:
     rows = source.rows("""
-        from mart_click_ranking_daily where metric_date = $day and surface = $surface and ndcg is not null order by k""")
+        from mart_click_ranking_daily where metric_date = $day and surface = $surface and ndcg is not null
+        order by k""")
     headings = [Heading(say("positions.cutoff"), "text"), *(Heading(say.name(name)) for name in _RANKING)]
     cells = [[say("positions.top", n=row["k"]), *(say.value(name, row[name]) for name in _RANKING)] for row in rows]
     return Listing(say("positions.ranking"), headings, cells, width=1)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from serpmart.explain.wording import printable
 from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 _ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unattributed")
 _LISTED = 20
@@ -44,16 +45,16 @@ def failed_checks(source: Source) -> list[Row]:
 
 def finding(say: Wording, check: Row) -> Cell:
     """The audit writes its messages in English. Another language puts a sentence of its own above them."""
-    message = quoted(check["message"] or check["check_name"], _LONGEST_MESSAGE)
+    message = (check["message"] or check["check_name"])[:_LONGEST_MESSAGE]
     summary = say.term("check", check["check_name"], "")
-    return Cell(summary, message) if summary else Cell(message, quoted(check["check_name"]))
+    return Cell(summary, message) if summary else Cell(message, printable(check["check_name"]))
 
 
 def _accounts(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("quality.input"), "text")]
     headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
     cells = [
-        [quoted(row["table_name"]), *(say.number(row[f"rows_{name}"]) for name in _ROW_COUNTS)]
+        [printable(row["table_name"]), *(say.number(row[f"rows_{name}"]) for name in _ROW_COUNTS)]
         for row in _rows(source)
         if row["check_type"] == "rows"
     ]
@@ -64,7 +65,7 @@ def _event_names(source: Source, say: Wording) -> Listing:
     rows = [row for row in _rows(source) if row["event_kind"] == "unknown"]
     rows.sort(key=lambda row: -row["events"])
     headings = [Heading(say("quality.event_name"), "text"), Heading(say("quality.events"))]
-    cells = [[quoted(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
+    cells = [[printable(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
     return Listing(say("quality.unknown_events"), headings, cells, say("quality.unknown_events_key"))
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
+from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
 from serpmart.report.charts import Dot
 from serpmart.report.figures import column, over_days
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording, quoted
+from serpmart.report.wording import Wording
 
 _TRENDS = (
     *("ctr", "ndcg", "abandon_rate"),
@@ -23,19 +24,25 @@ _LISTED = 8
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
     lacking = []
     for metric in (*_TRENDS, *source.custom_metrics):
-        if not column(source.daily, metric):
+        if not (values := column(source.daily, metric)):
             lacking += [need] if (need := source.metrics.get(metric, {}).get("needs")) else []
-        elif len(source.daily) > 1:
+        elif len(source.daily) > 1 and (metric != "reformulation_rate" or any(values.values())):
             yield _trend(source, say, metric)
-    if len(source.daily) > 1:
-        yield Note(say("trends.key"), is_aside=True)
-    else:
+    if len(source.daily) == 1:
         yield Note(say("trends.one_day"))
+    elif key := _key(source, say):
+        yield Note(key, is_aside=True)
     if lacking:
         yield Note(say.lacking(*(need.removesuffix(" with positions") for need in lacking)))
     yield _surfaces(source, say)
     yield _segments(source, say)
     yield _all_metrics(source, say)
+
+
+def _key(source: Source, say: Wording) -> str:
+    has_band = any(row["expected"] is not None for metric in _TRENDS for row in source.judged(metric).values())
+    is_open = source.figures.get("cvr") is not None and not source.is_final
+    return say.sentences([say("trends.band_key") * has_band, say("trends.open_key") * is_open])
 
 
 def _trend(source: Source, say: Wording, metric: str) -> Figure:
@@ -70,7 +77,7 @@ def _segments(source: Source, say: Wording) -> Listing:
         for row in values[:_LISTED] if len(values) > 1 else ():
             value = row["key"][1]
             is_ours = name == "query_band" or value == "(none)"
-            label = Cell(say.term("segment_value", value) if is_ours else quoted(value), say.term("segment", name))
+            label = Cell(say.term("segment_value", value) if is_ours else printable(value), say.term("segment", name))
             listed.append(row | {"label": label})
     return _breakdown(say, say("trends.segments"), say("trends.segment"), listed)
 
@@ -99,7 +106,7 @@ def _breakdown(say: Wording, title: str, label: str, rows: list[Row]) -> Listing
     headings += [Heading(say.name(name), is_on_phone=name != "cvr") for name in known]
     cells = [
         [
-            row.get("label") or quoted(row["key"][0]),
+            row.get("label") or printable(row["key"][0]),
             say.number(row["volume"]),
             *(Cell(say.value(name, row[name]), say.change(name, row[name], row[f"{name}_before"])) for name in known),
         ]

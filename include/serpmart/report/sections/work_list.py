@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from serpmart.explain.wording import printable, problem
 from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import NOTHING, Wording, quoted
+from serpmart.report.wording import NOTHING, Wording
 
 _OPEN, _LISTED = 10, 50
 
@@ -23,7 +24,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     headings += [Heading(say(f"work_list.{name}"), is_on_phone=unit == "count") for name, unit in gains.items()]
     cells = [
         [
-            Cell(say.query(row["query"]), say.term("problem", row["problem"])),
+            Cell(say.query(row["query"]), problem(row["problem"], say.language)),
             _lead(say, row),
             say.number(row["searches"]),
             *(
@@ -41,8 +42,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
 
 def _lead(say: Wording, row: Row) -> Cell:
     if row["item_to_promote"]:
-        return Cell(say("work_list.promote", item=quoted(row["item_to_promote"])))
+        return Cell(say("work_list.promote", item=printable(row["item_to_promote"])))
     if row["rewrite"]:
         counts = {"typed": say.number(row["rewrite_searches"]), "clicked": say.number(row["rewrite_clicked_searches"])}
-        return Cell(f"→ {quoted(row['rewrite'])}", say("work_list.rewritten", **counts))
+        return Cell(f"→ {printable(row['rewrite'])}", say("work_list.rewritten", **counts))
     return Cell(NOTHING, tone="quiet")

@@ -1,0 +1,72 @@
+"""Each incident in full: its alerts, its causes, what changed with it, and the parts of the change."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from serpmart.alerts import alert_text
+from serpmart.explain import Explanation
+from serpmart.explain import wording as explained
+from serpmart.explain.results import QUERY
+from serpmart.explain.wording import printable
+from serpmart.report import charts
+from serpmart.report.blocks import Block, Cell, Heading, Listing, Story, Tone
+from serpmart.report.incidents import Incident
+from serpmart.report.source import Source
+from serpmart.report.wording import Wording
+
+_CAUSES, _PARTS, _MOST_LINES = 3, 5, 12
+
+
+def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Iterator[Block]:
+    others = []
+    for incident in incidents:
+        lines = [_line(source, say, incident, n) for n in range(len(incident.alerts))]
+        if incident.explanation:
+            yield _story(say, incident, incident.explanation, lines)
+        else:
+            others += lines
+    if others:
+        rest = say("common.rest", table="mart_alert_daily") if len(others) > _MOST_LINES else ""
+        yield Story(others[:_MOST_LINES], footnote=rest)
+
+
+def _line(source: Source, say: Wording, incident: Incident, place: int) -> Cell:
+    alert = incident.alerts[place]
+    text = alert_text(alert, source.settings, say.language)
+    if alert.metric_date != source.report_day:
+        text = say("alerts.dated", day=say.day(alert.metric_date), text=text)
+    return Cell(text, tone="good" if incident.is_good else "bad")
+
+
+def _story(say: Wording, incident: Incident, explanation: Explanation, lines: list[Cell]) -> Story:
+    causes = [explained.cause(cause, explanation, say.language) for cause in explanation.causes[:_CAUSES]]
+    lists = {
+        say("alerts.causes", day=say.day(explanation.against)): causes or [say("alerts.no_cause")],
+        say("alerts.companions"): [explained.companion(one, say.language) for one in explanation.companions[:_CAUSES]],
+    }
+    command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.day)]
+    command += ["--against", str(explanation.against)]
+    command += ["--surface", printable(explanation.surface)] * (explanation.surface != "search")
+    parts = _parts(say, explanation, incident.cause.dimension if incident.cause else None)
+    return Story(lines, {title: items for title, items in lists.items() if items}, parts, shlex.join(command))
+
+
+def _parts(say: Wording, explanation: Explanation, dimension: str | None) -> Listing:
+    """The largest parts of the change and the sum of the rest, which add up to the whole."""
+    splits = {split.dimension: split for split in explanation.splits}
+    split = splits.get(dimension or QUERY, explanation.splits[0])
+    metric, shown = explanation.metric, split.parts[:_PARTS]
+    labels = [say("alerts.rare") if part.group is None else say.query(part.group) for part in shown]
+    figures = [f"{say.number(part.before, metric.unit)} → {say.number(part.after, metric.unit)}" for part in shown]
+    effects = [part.effect for part in shown]
+    if rest := split.parts[_PARTS:]:
+        labels.append(say("alerts.rest", n=len(rest)))
+        figures.append("")
+        effects.append(sum(part.effect for part in rest))
+    rows = []
+    for label, figure, effect, bar in zip(labels, figures, effects, charts.bars(effects), strict=True):
+        tone: Tone = "good" if (effect > 0) == (metric.better == "higher") else "bad"
+        size = say.points(effect) if metric.unit == "ratio" else say.signed(effect, metric.unit)
+        rows.append([label, figure, Cell(bar, tone="" if metric.better == "neither" else tone), size])
+    headings = [Heading(say.term("segment", split.dimension), "text"), Heading(say.name(metric.name))]
+    return Listing("", [*headings, Heading("", "plot", is_on_phone=False), Heading(say("alerts.effect"))], rows)
