@@ -18,7 +18,7 @@ from serpmart.tables import Table, Type
 
 if TYPE_CHECKING:
     import pandas as pd
-    from pyspark.sql import DataFrame, DataFrameReader, SparkSession
+    from pyspark.sql import DataFrame, SparkSession
 
 # Comments and names are matched too, so that a quote within one opens no text.
 _TEXT = re.compile(r"""--[^\n]*|/\*.*?\*/|"[^"]*"|'((?:[^']|'')*)'""", re.DOTALL)
@@ -66,7 +66,7 @@ class SparkEngine(Engine):
         rows.write.parquet(_address(folder))
         self.drop(name)
         self._cached[name] = folder
-        self._reader().schema(rows.schema).parquet(_address(folder)).createOrReplaceTempView(name)
+        self.session.read.schema(rows.schema).parquet(_pattern(folder)).createOrReplaceTempView(name)
 
     def drop(self, name: str) -> None:
         if folder := self._cached.pop(name, None):
@@ -85,10 +85,10 @@ class SparkEngine(Engine):
         if not files:
             self.view(name or table.name, self.no_rows(table))
             return
-        reader = self._reader().schema(", ".join(f"`{c.name}` {self.types[c.type]}" for c in table.columns))
+        reader = self.session.read.schema(", ".join(f"`{c.name}` {self.types[c.type]}" for c in table.columns))
         if table.is_partitioned:
             reader = reader.option("basePath", _address(files[0].parent.parent))
-        rows = reader.parquet(*map(_address, files))
+        rows = reader.parquet(*map(_pattern, files))
         rows.select(*table.column_names).createOrReplaceTempView(name or table.name)
 
     def write(self, table: Table, query: str, folder: Path, days: Sequence[date]) -> None:
@@ -106,11 +106,12 @@ class SparkEngine(Engine):
     def close(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _reader(self) -> "DataFrameReader":
-        # A path is no pattern, whatever brackets it has.
-        return self.session.read.option("__globPaths__", "false")
-
 
 def _address(path: Path) -> str:
     """Never on the cluster's default file system. Hadoop does its own percent-encoding."""
     return f"file://{path.absolute()}"
+
+
+def _pattern(path: Path) -> str:
+    """Spark reads from patterns. This one matches the path alone, whatever brackets it has."""
+    return re.sub(r"[][{}*?\\]", r"\\\g<0>", _address(path))
