@@ -75,7 +75,7 @@ def read_form() -> dict[str, Any]:
 @task
 def plan(wanted: dict[str, Any]) -> list[str]:
     """Cut the days to build into chunks."""
-    return pipeline.plan(open_workspace(), *(_day(wanted[key]) for key in ("first", "last", "restate_through")))
+    return pipeline.plan(open_workspace(), _day(wanted["first"]), _day(wanted["last"]), _day(wanted["restate_through"]))
 
 
 @task(**_PER_CHUNK)
