@@ -84,9 +84,9 @@ def test_no_file_and_no_mirror_holds_a_forgotten_user(shop, tmp_path, postgres, 
     unreadable = shop.deliver("events", [event("click", "never", user=USER)])
     unreadable.write_text(unreadable.read_text() + json.dumps(event("click", "never", user=USER)))
     shop.run()
-    # Leave replaced files in the raw store and the lake, and a chunk that a DAG gave up on.
+    # Leave replaced files in the raw store, and a chunk that a DAG gave up on.
     shop.configure(inputs={"events": {"position_base": 0}})
-    shop.run()
+    pipeline.ingest_logs(shop.workspace)
     pipeline.build_facts(shop.workspace, *pipeline.plan(shop.workspace, date(2026, 12, 1)))
     before = " ".join(files_holding(shop.root, THEIRS))
     places = ("raw/rejects", "raw/impressions", "runs/dag-", "collections", "lake/state_", "offline_query", "warehouse")

@@ -9,7 +9,7 @@ from typing import Literal
 from serpmart.collection_store import CollectionStore, Entry
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError, UsageError
-from serpmart.ingest.forgetting import erase_from_collections
+from serpmart.ingest.forgetting import is_for_forgotten
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import database
@@ -113,9 +113,9 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
             from given
             join spellings as texts on texts.typed = given.query
             left join spellings as ids on ids.typed = given.query_id"""
+        rows = f"from ({rows}) where not ({is_for_forgotten(workspace, db)})"
         draft = target.with_suffix(".draft")
         ((count,),) = db.execute(f"copy ({rows}) to {literal(draft)} (format parquet)").fetchall()
-        erase_from_collections(workspace, db, draft)
     draft.replace(target)
     report.files += 1
     report.rows_read += count

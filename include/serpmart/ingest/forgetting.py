@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 
@@ -55,6 +56,7 @@ def forget(workspace: Workspace, user_ids: Collection[str]) -> Counter[str]:
             traces.remember(book)
             book.execute("update counter set version = version + 1")
             book.execute("update privacy set erasing_since = (select version from counter)")
+        erase_from_collections(workspace, db)
     return removed
 
 
@@ -67,15 +69,32 @@ def keep_out(workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change
             traces.remember(book)
 
 
-def erase_from_collections(workspace: Workspace, db: duckdb.DuckDBPyConnection, *files: Path) -> None:
-    """Rewrite stored judgments and runs, or all of them, without the lists that are for a forgotten user."""
-    tombstones = Tombstones(Ledger(workspace), db)
-    is_theirs = f"query_id is null and {tombstones.match('query', AS_QUERY)}"
-    for file in files or list(CollectionStore(workspace).folder.glob("*.parquet")):
-        if tombstones.are_any and db.sql(f"from {_rows([file])} where {is_theirs} limit 1").fetchall():
-            draft = file.with_suffix(".erasing")
-            db.execute(f"copy (from {_rows([file])} where not ({is_theirs})) to {literal(draft)} (format parquet)")
-            draft.replace(file)
+def is_for_forgotten(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> str:
+    """The SQL condition that a stored judgment, or item of a run, has a forgotten user in place of a query."""
+    return f"query_id is null and {Tombstones(Ledger(workspace), db).match('query', AS_QUERY)}"
+
+
+def erase_from_collections(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
+    """A rewritten file gets a new name, which tells the next run that its days have changed."""
+    store, is_theirs = CollectionStore(workspace), is_for_forgotten(workspace, db)
+    holding = [
+        file
+        for file in store.folder.glob("*.parquet")
+        if db.sql(f"from {_rows([file])} where {is_theirs} limit 1").fetchall()
+    ]
+    renamed = {file.stem: uuid4().hex for file in holding}
+    for old in renamed.keys() & {entry.content for entry in store.entries.values()}:
+        rest = f"select * replace ('{renamed[old]}' as content) from {_rows([store.path(old)])} where not ({is_theirs})"
+        db.execute(f"copy ({rest}) to {literal(store.path(renamed[old]))} (format parquet)")
+    if holding:
+        store.replace(
+            {
+                name: e.model_copy(update={"content": renamed.get(e.content, e.content)})
+                for name, e in store.entries.items()
+            }
+        )
+    for file in holding:
+        file.unlink(missing_ok=True)
 
 
 def erasing_since(ledger: Ledger) -> int | None:
