@@ -31,7 +31,7 @@ class Watch:
 
     @property
     def waits_for_final_day(self) -> bool:
-        return self.metric.needs in ("conversion events", "action events")
+        return self.metric.needs in ("conversion events", "action events", "revenue")
 
 
 def watchable(settings: Settings) -> dict[str, Metric]:
@@ -59,7 +59,7 @@ def _watch(metric: Metric, least_change: float) -> Watch:
         variation, least = 0.1, 0.25
     elif isinstance(metric, Total) or metric.is_additive:
         variation, least = 0.08, 0.15
-    elif metric.name == "zero_hit_rate" or metric.needs == "conversion events":
+    elif metric.name == "zero_hit_rate" or metric.needs in ("conversion events", "revenue"):
         variation, least = 0.05, 0.0
     else:
         variation, least = 0.02, 0.0

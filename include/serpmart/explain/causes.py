@@ -170,7 +170,9 @@ class Inquiry:
             return "latency"
         if (metric.numerator or metric.name) == "zero_hit_searches" or _zero_hits_account_for(rates, before, after):
             return "zero_hits"
-        is_of_events = metric.needs is not None and ("events" in metric.needs or metric.needs == "dwell_ms")
+        is_of_events = metric.needs is not None and (
+            "events" in metric.needs or metric.needs in ("dwell_ms", "revenue")
+        )
         if is_of_events and suspect.dimension not in (QUERY, TOP_CATEGORY) and has_tracking_gap(suspect.group):
             return "tracking"
         is_behaviour = is_of_events or metric.needs is None
