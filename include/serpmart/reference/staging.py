@@ -10,7 +10,7 @@ from serpmart.reference.versions import Window
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
-# A line with several attributes covers the versions that have them all.
+# A line with several attributes covers the versions that have them all, in any letter case.
 _BLOCKED_ITEMS = """
     select item_id, reason, valid_from_us, valid_to_us from lines where item_id is not null
     union
@@ -19,14 +19,14 @@ _BLOCKED_ITEMS = """
         select content, reason, valid_from_us as line_from_us, valid_to_us as line_to_us,
             cardinality(attributes) as conditions, unnest(map_entries(attributes), recursive := true)
         from lines
-    )
+    ) as wanted
     join (
         select item_id, valid_from_us, valid_to_us, key,
             case key
                 when 'category' then category when 'parent_item_id' then parent_item_id else attributes[key]
             end as value
         from ref_items, (select distinct unnest(map_keys(attributes)) as key from lines)
-    ) using (key, value)
+    ) as held on wanted.key = held.key and lower(wanted.value) = lower(held.value)
     group by content, reason, conditions, line_from_us, line_to_us, item_id, valid_from_us, valid_to_us
     having count(*) = conditions and from_us < to_us"""
 
