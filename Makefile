@@ -6,7 +6,7 @@ EXTRAS := postgres,s3,spark,test
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: help install demo test test-quick lint constraints up
+.PHONY: help install demo test test-quick lint docs constraints up
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z.-]+:.*## /{printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -27,6 +27,9 @@ lint: install ## check style, types and SQL
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint dbt_project/models
+
+docs: install ## write the metric, table and settings references from their declarations
+	$(BIN)/python docs/generate.py
 
 constraints: $(BIN)/uv ## pin what pyproject.toml newly asks for; add UPGRADE=1 to move every pin
 	echo uv | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --python-version 3.11 --quiet \

@@ -21,7 +21,11 @@ _METRICS = (
         needs="action events",
         better="higher",
     ),
-    replace(_SHARED["searches"], description="All of the surface's searches that day, on each action's row."),
+    replace(
+        _SHARED["searches"],
+        is_additive=False,
+        description="All of the surface's searches that day, on each action's row.",
+    ),
     ratio(
         "action_rate",
         name_en="Action rate",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import wraps
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from serpmart.config import Settings
 from serpmart.engines import Engine
@@ -14,7 +14,7 @@ from serpmart.workspace import Workspace
 if TYPE_CHECKING:
     import pandas as pd
 
-    Rows = str | pd.DataFrame
+    Rows: TypeAlias = str | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ def _counts(context: SpanContext, days: list[date], ns: list[int]) -> dict[tuple
         return f"(select * from (values {', '.join(spelled)}) as bits ({labels}, {', '.join(words)}))"
 
     context.published.attach(USER_DAY.name, read[0], read[-1], "retention_users")
-    wanted = {", ".join(map(literal, figure)): needed for figure, needed in figures.items()}
+    wanted = {f"{literal(day)}, {n}, '{name}'": needed for (day, n, name), needed in figures.items()}
     counts = context.engine.frame(f"""
         select metric_date, surface, n_days, figure, count(*) as users
         from (
