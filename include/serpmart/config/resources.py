@@ -1,8 +1,13 @@
 """The settings that bound what a run may use."""
 
-from pydantic import ByteSize, Field
+import re
+from typing import Any, Self
+
+from pydantic import ByteSize, Field, field_validator, model_validator
 
 from serpmart.config.base import Section
+
+_ON_THIS_MACHINE = r"local.*|spark://(localhost|127\.0\.0\.1):\d+"
 
 
 class Resources(Section):
@@ -16,6 +21,23 @@ class Resources(Section):
 
 class Spark(Section):
     master: str = "local[*]"
-    """The cluster's address, for `engine: spark`."""
+    """For `engine: spark`: the cluster's address, such as spark://master:7077. By default, this machine's cores."""
     conf: dict[str, str] = {}
-    """Further Spark properties."""
+    """Further Spark properties, such as {spark.executor.memory: 16g}."""
+
+    @field_validator("conf", mode="before")
+    @classmethod
+    def _spell_booleans(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: str(value).lower() if isinstance(value, bool) else value for name, value in given.items()}
+
+    @model_validator(mode="after")
+    def _refuse_unreachable_driver(self) -> Self:
+        """Spark would wait for ever for workers that can't call back."""
+        if not re.fullmatch(_ON_THIS_MACHINE, self.master) and "spark.driver.host" not in self.conf:
+            raise ValueError(
+                f"the workers of {self.master} must reach this machine, where serpmart listens only on loopback. "
+                "Set spark.driver.host under `conf` to this machine's address on the cluster's network."
+            )
+        return self

@@ -14,6 +14,8 @@ from serpmart.engines.spark import SparkEngine
 def lent_to_dbt(engine: SparkEngine) -> Iterator[None]:
     """dbt-spark has no hook for this. Its own cursor would take the process's first session, and turn ANSI mode off."""
     own_cursor = session.Cursor
+    # Each model is made once, so its plan can be kept, where Spark would analyse its text again at every use.
+    engine.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")
 
     class LentCursor(session.Cursor):
         def execute(self, sql: str, *parameters: Any) -> None:

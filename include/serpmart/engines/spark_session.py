@@ -55,8 +55,6 @@ _REQUIRED = {
 
 
 def import_pyspark() -> None:
-    if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
-        raise UsageError("`engine: spark` needs the spark extra: pip install 'serpmart[spark]'")
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # data goes through Arrow
     from pyspark.logger import PySparkLogger
 
@@ -69,10 +67,12 @@ def new_session(settings: "Settings", searches: int) -> "SparkSession":
     chosen = {"spark.master": settings.spark.master, "spark.driver.memory": f"{memory // 2**20}m"}
     session = _application(tuple((_DEFAULTS | chosen | settings.spark.conf).items())).newSession()
     partitions = max(session.sparkContext.defaultParallelism, searches // _SEARCHES_PER_PARTITION)
+    # For few rows, compiling a query and planning it anew after each stage cost more than they save.
+    is_large = str(searches >= _SEARCHES_PER_PARTITION).lower()
     sized = {
         "spark.sql.shuffle.partitions": str(partitions),
-        # For few rows, compiling a query costs more than it saves.
-        "spark.sql.codegen.wholeStage": str(searches >= _SEARCHES_PER_PARTITION).lower(),
+        "spark.sql.codegen.wholeStage": is_large,
+        "spark.sql.adaptive.enabled": is_large,
     }
     for name, value in ({name: settings.spark.conf.get(name, sized[name]) for name in sized} | _REQUIRED).items():
         session.conf.set(name, value)
@@ -81,15 +81,12 @@ def new_session(settings: "Settings", searches: int) -> "SparkSession":
 
 @cache
 def _application(properties: tuple[tuple[str, str], ...]) -> "SparkSession":
+    _refuse_missing_parts()
     import_pyspark()
     from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
-    java_home = os.environ.get("JAVA_HOME")
-    if not shutil.which(Path(java_home, "bin", "java") if java_home else "java"):
-        place = f"JAVA_HOME is {java_home}, which has no bin/java" if java_home else "there is no `java` on the PATH"
-        raise UsageError(f"`engine: spark` needs Java 17 or later, and {place}.")
     try:
         return SparkSession.builder.config(map=dict(properties)).getOrCreate()
     except (Py4JJavaError, PySparkException) as error:
@@ -98,3 +95,12 @@ def _application(properties: tuple[tuple[str, str], ...]) -> "SparkSession":
             f"Spark didn't start on {dict(properties)['spark.master']}. Check `spark` in serpmart.yml, and that "
             f"Java is 17 or later. {str(cause).splitlines()[0]}"
         ) from None
+
+
+def _refuse_missing_parts() -> None:
+    if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
+        raise UsageError("`engine: spark` needs the spark extra: pip install 'serpmart[spark]'")
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which(Path(java_home, "bin", "java") if java_home else "java"):
+        place = f"JAVA_HOME is {java_home}, which has no bin/java" if java_home else "there is no `java` on the PATH"
+        raise UsageError(f"`engine: spark` needs Java 17 or later, and {place}.")
