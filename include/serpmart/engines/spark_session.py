@@ -28,6 +28,8 @@ _DEFAULTS = {
     "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={_LOG_SETTINGS.as_uri()}",
     # Nothing is stored in the catalogue, but Spark would make its folder in the current one.
     "spark.sql.warehouse.dir": tempfile.gettempdir(),
+    "spark.sql.parquet.compression.codec": "zstd",
+    "spark.hadoop.parquet.compression.codec.zstd.level": "1",
     # Without checksum files.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
 }
