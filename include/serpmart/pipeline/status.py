@@ -29,7 +29,9 @@ class Status:
 
 
 def status(workspace: Workspace) -> Status:
-    state = Lake(workspace).state()
+    lake = Lake(workspace)
+    lake.restore_warehouse()
+    state = lake.state()
     known = read_days(state)
     reach = Reach(workspace.settings, Ledger(workspace).snapshot())
     days = set().union(*buildable_days(workspace, state, reach))

@@ -1,0 +1,22 @@
+"""An analyst's loop: connect, query, close. It prints each new publish that it sees, and fails on a mix of two."""
+
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+
+warehouse, stop = map(Path, sys.argv[1:])
+print(duckdb.__version__, flush=True)
+latest = None
+while not stop.exists():
+    with duckdb.connect(warehouse, read_only=True) as db:
+        answers = set()
+        for table in ("mart_large", "mart_small", "fct_thing", "mart_large"):
+            answers.update(db.execute(f"select min(n), max(n), count(*) from {table}").fetchall())
+            time.sleep(0.04)
+    # The nth publish gives n days, each with the number n.
+    ((least, most, days),) = answers
+    assert least == most == days >= (latest or 0), answers
+    if days != latest:
+        print(latest := days, flush=True)
