@@ -6,22 +6,21 @@ BENCH is the folder of make_inputs.py, with data/trec_eval beside it.
 """
 
 import argparse
-import os
 import re
 import subprocess
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+from processes import Usage, measure
 
 METRICS = ("map", "ndcg_cut.10", "recip_rank", "P.10", "recall.100")
 # trec_eval looks each query up in a list, so its time grows with the square of their number.
 PATIENCE_SECONDS = 40
 # A tool is run again, and its best time kept, until it has had this long or three turns.
-REPEAT_SECONDS = 6
+REPEAT_SECONDS = 4
 
 PYTREC_EVAL = """
 import sys, pytrec_eval
@@ -93,31 +92,12 @@ def commands(qrels: Path, *runs: Path) -> dict[str, list[list[str | Path]]]:
     }
 
 
-@dataclass(frozen=True, order=True)
-class Timing:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    means: list[tuple[str, float]] | None  # None where it was stopped
+def time_once(steps: list[list[str | Path]]) -> Usage:
+    seconds, cpu, memory, printed = zip(*(astuple(measure(step, PATIENCE_SECONDS)) for step in steps), strict=True)
+    return Usage(sum(seconds), sum(cpu), max(memory), None if None in printed else "".join(printed))
 
 
-def time_once(steps: list[list[str | Path]]) -> Timing:
-    start, cpu, memory, printed = time.perf_counter(), 0.0, 0.0, ""
-    for step in steps:
-        with subprocess.Popen(step, stdout=subprocess.PIPE, text=True) as process:
-            alarm = threading.Timer(PATIENCE_SECONDS, process.kill)
-            alarm.start()
-            _, status, usage = os.wait4(process.pid, 0)
-            alarm.cancel()
-            printed += process.stdout.read()
-        cpu, memory = cpu + usage.ru_utime + usage.ru_stime, max(memory, usage.ru_maxrss / 1024)
-        if status and time.perf_counter() - start < PATIENCE_SECONDS:
-            sys.exit(f"{step[0]} failed.")
-    means = sorted((name, float(mean)) for name, mean in re.findall(r"(\S+)\s+all\s+([\d.]+)\n", printed))
-    return Timing(time.perf_counter() - start, cpu, memory, None if status else means)
-
-
-def best_time(steps: list[list[str | Path]]) -> Timing:
+def best_time(steps: list[list[str | Path]]) -> Usage:
     timings = [time_once(steps)]
     while len(timings) < 3 and sum(timing.seconds for timing in timings) < REPEAT_SECONDS:
         timings.append(time_once(steps))
@@ -133,8 +113,9 @@ def compare(inputs: Inputs, only: str, tools: str) -> None:
         for tool, steps in commands(*files(inputs)).items():
             if re.search(tools, tool):
                 timing = best_time(steps)
-                first = first or timing.means
-                verdict = "stopped" if timing.means is None else "same" if timing.means == first else "DIFFERENT"
+                means = sorted(re.findall(r"(\S+)\s+all\s+([\d.]+)\n", timing.printed or ""))
+                first = first or means
+                verdict = "stopped" if not means else "same" if means == first else "DIFFERENT"
                 figures = f"{timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f}"
                 print(f"| {case} | {tool} | {figures} | {verdict} |", flush=True)
 

@@ -6,11 +6,9 @@ A million searches show only a few thousand patterns of clicks, so each pattern 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakSet
 
-from serpmart.engines import Engine
 from serpmart.engines.sql import divide, identifier
-from serpmart.metrics.mart import DayContext
+from serpmart.metrics.mart import DayContext, once
 from serpmart.metrics.search_metric import Ratio, SearchMetric, Total
 from serpmart.offline.measures import MEASURES
 from serpmart.offline.scoring import Choice, score_query
@@ -21,8 +19,6 @@ SEARCH_PATTERNS = "search_click_pattern"
 # A row for each pattern_id and k, with a column for each score.
 PATTERN_SCORES = "click_pattern_score"
 _SCORED_SEARCHES = "search_click_score"
-
-_prepared: WeakSet[Engine] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -124,11 +120,10 @@ def search_score(column: str) -> str:
     return f"case when is_rankable then coalesce(scores.{identifier(column)}, 0) end"
 
 
+@once
 def score_patterns(context: DayContext) -> None:
-    """Give the engine SEARCH_PATTERNS and PATTERN_SCORES, unless it has them."""
+    """Give the engine SEARCH_PATTERNS and PATTERN_SCORES."""
     engine, cutoffs = context.engine, context.settings.definitions.cutoffs
-    if engine in _prepared:
-        return
     engine.cache("click_touch", _touches(max(cutoffs)))
     engine.cache("click_pattern", _patterns(max(cutoffs)))
     engine.cache("click_pattern_touch", _PATTERN_TOUCHES)
@@ -136,7 +131,6 @@ def score_patterns(context: DayContext) -> None:
     engine.cache("click_unplaced_day", _UNPLACED_DAYS)
     engine.view(SEARCH_PATTERNS, _SEARCH_PATTERNS)
     engine.drop("click_touch")
-    _prepared.add(engine)
 
 
 def cutoff_rows(cutoffs: Sequence[int]) -> str:

@@ -59,7 +59,7 @@ def _stored_rows(
 ) -> str:
     uses = sorted({(day, entry.name, entry.content) for day, listed in entries.items() for entry in listed})
     engine.attach(STORED, sorted({store.path(content) for *_, content in uses}), name)
-    values = ", ".join(f"({', '.join(map(literal, use))})" for use in uses)
+    values = ", ".join(f"({literal(day)}, {literal(owner)}, {literal(content)})" for day, owner, content in uses)
     query, query_id = (
         f"translate({column}, {literal(KATAKANA)}, {literal(HIRAGANA)})" if settings.definitions.fold_kana else column
         for column in ("query", "query_id")
