@@ -70,7 +70,7 @@ def update_log(lake: Path, stored: StoredTable) -> None:
             log.create_write_transaction([], "overwrite", schema, partition_by, [(partition_by[0], "=", "0001-01-01")])
         log = DeltaTable(folder)
     if added or removed:
-        log.create_write_transaction(added + removed, "append", schema, partition_by)
+        log.create_write_transaction([*added, *removed], "append", schema, partition_by)
     if log.metadata().description != table.description:
         DeltaTable(folder).alter.set_table_description(table.description)
 

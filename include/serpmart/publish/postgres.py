@@ -37,7 +37,7 @@ def _update(workspace: Workspace, url: str | None) -> list[str]:
 
     from serpmart.publish.mirror import Mirror
 
-    options = _DEFAULTS | parse_url(url) | {"client_encoding": "utf8"}
+    options: dict[str, Any] = _DEFAULTS | parse_url(url) | {"client_encoding": "utf8"}
     try:
         with psycopg.connect(**options) as db:
             mirror = Mirror(db, workspace)
