@@ -15,6 +15,13 @@ with exits as (
     where events.kind = 'exit' and {{ actor }} is not null
 ),
 
+ways as (
+    select distinct
+        actor,
+        item_id is not null as has_item
+    from exits
+),
+
 clicks as (
     select
         events.event_key,
@@ -25,7 +32,7 @@ clicks as (
         ways.actor,
         case when ways.has_item then events.item_id end as item_id
     from {{ ref('int_events') }} as events
-    inner join (select distinct actor, item_id is not null as has_item from exits) as ways on {{ actor }} = ways.actor
+    inner join ways on {{ actor }} = ways.actor
     where events.kind = 'click'
 ),
 

@@ -16,5 +16,5 @@ with flagged as (
 
 select
     *,
-    not (is_failed or is_bot or is_superseded) as is_counted
+    not is_failed and not is_bot and not is_superseded as is_counted
 from flagged

@@ -13,6 +13,13 @@ undecided as (
     semi join {{ ref('int_reused_ids') }} as reused on logged.search_id = reused.search_id
 ),
 
+ways as (
+    select distinct
+        search_id,
+        is_timed
+    from undecided
+),
+
 shared_pages as (
     select
         pages.serp_id,
@@ -28,7 +35,7 @@ shared_pages as (
         end as at_us,
         cast(pages.at_us as string) || {{ page_order('pages') }} as page_order
     from {{ ref('int_pages') }} as pages
-    inner join (select distinct search_id, is_timed from undecided) as ways on pages.search_id = ways.search_id
+    inner join ways on pages.search_id = ways.search_id
 ),
 
 decided as (

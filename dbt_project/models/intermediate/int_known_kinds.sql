@@ -11,7 +11,7 @@ credited as (
         search_day,
         surface,
         {% for kind in ['click', 'action', 'conversion'] -%}
-        bool_or(kind = '{{ kind }}') as has_{{ kind }},
+            bool_or(kind = '{{ kind }}') as has_{{ kind }},
         {% endfor -%}
         bool_or(is_counted and dwell_ms is not null) as has_dwell,
         bool_or(kind = 'conversion' and revenue is not null) as has_revenue
@@ -31,15 +31,15 @@ select
     surfaces.search_day,
     surfaces.surface,
     {% for kind in ['click', 'action', 'conversion'] -%}
-    coalesce(
-        {{ kind in var('earlier_kinds') }}
-        or surfaces.search_day >= (
-            select {{ day_of('min(first_events.at_us)') }} from first_events
-            where first_events.kind = '{{ kind }}'
-        )
-        or bool_or(credited.has_{{ kind }}) over same_day,
-        false
-    ) as knows_{{ kind }}s,
+        coalesce(
+            {{ kind in var('earlier_kinds') }}
+            or surfaces.search_day >= (
+                select {{ day_of('min(first_events.at_us)') }} from first_events
+                where first_events.kind = '{{ kind }}'
+            )
+            or bool_or(credited.has_{{ kind }}) over same_day,
+            false
+        ) as knows_{{ kind }}s,
     {% endfor -%}
     coalesce(credited.has_dwell, false) as knows_dwell,
     coalesce(bool_or(credited.has_conversion) over same_day, false)

@@ -13,8 +13,10 @@ with links as (
             pages.{{ link }} as link,
             {{ page_order('pages') }} as page_order
         from {{ ref('int_flagged_pages') }} as pages
-        semi join (select {{ link }} from {{ ref('int_pages') }} where page > 1) as later
-            on pages.{{ link }} = later.{{ link }}
+        semi join (
+            select {{ link }} from {{ ref('int_pages') }}
+            where page > 1
+        ) as later on pages.{{ link }} = later.{{ link }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),

@@ -35,7 +35,9 @@ select
     on_pages.search_day,
     on_pages.surface,
     on_pages.item_id,
-    case when on_pages.is_by_parent and on_pages.page_id is not null then on_pages.parent_item_id end as shown_parent_id,
+    case
+        when on_pages.is_by_parent and on_pages.page_id is not null then on_pages.parent_item_id
+    end as shown_parent_id,
     cast(coalesce(on_pages.listed_position, on_pages.own_position) as int) as position,
     on_pages.listed_position is not null or coalesce(
         on_pages.item_id is null and on_pages.own_position - on_pages.start_position <= on_pages.shown_items, false

@@ -19,8 +19,8 @@ ranked as (
     window same_slot as (
         partition by impressions.serp_id, impressions.slot
         order by
-            impressions.at_us nulls last, impressions.item_id asc, impressions.is_viewed desc nulls last,
-            impressions.team nulls last, impressions.propensity nulls last
+            impressions.at_us asc nulls last, impressions.item_id asc, impressions.is_viewed desc nulls last,
+            impressions.team asc nulls last, impressions.propensity asc nulls last
     )
 )
 

@@ -30,7 +30,7 @@ outcomes as (
         count(*) filter (where kind = 'click') as clicks,
         min(at_us) filter (where kind = 'click') as first_click_us,
         -- Counting bits is far cheaper than counting distinct values, and serves all but the deepest positions.
-        coalesce(bit_count(bit_or(case when {{ is_on_item }} and position < 62 then cast(1 as bigint) << position end)), 0)
+        bit_count(bit_or(case when {{ is_on_item }} and position < 62 then cast(1 as bigint) << position else 0 end))
         + count(distinct position) filter (where {{ is_on_item }} and position >= 62) as clicked_impressions,
         count(dwell_ms) as dwell_clicks,
         count(*) filter (where dwell_ms * 1000 >= {{ limit('satisfied') }}) as sat_clicks,

@@ -34,7 +34,8 @@ touches_0 as (
         coalesce(events.named_serp_us, showing.serp_us) as serp_us
     from {{ ref('int_events') }} as events
     semi join probes on events.user_id = probes.user_id and events.item_id = probes.item_id
-    left join {{ ref('int_showing_pages') }} as showing on events.event_key = showing.event_key and events.kind = 'click'
+    left join {{ ref('int_showing_pages') }} as showing
+        on events.event_key = showing.event_key and events.kind = 'click'
     where events.kind in ('click', 'action') and coalesce(events.named_serp_id, showing.serp_id) is not null
 ),
 

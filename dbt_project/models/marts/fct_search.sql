@@ -55,7 +55,7 @@ select
         ('orders', 'known.knows_conversions'),
         ('revenue', 'known.knows_conversions and not known.lacks_revenue'),
     ] -%}
-    case when {{ condition }} then coalesce(outcomes.{{ column }}, 0) end as {{ column }},
+        case when {{ condition }} then coalesce(outcomes.{{ column }}, 0) end as {{ column }},
     {% endfor -%}
     case when known.knows_dwell then coalesce(outcomes.dwell_clicks - outcomes.sat_clicks, 0) end as dsat_clicks,
     case
@@ -70,7 +70,9 @@ select
             then coalesce(sequences.is_session_clicked, {{ has_session }} and outcomes.first_click_us is not null)
     end as is_session_clicked,
     sequences.next_query,
-    case when known.knows_clicks and sequences.next_query is not null then sequences.is_next_clicked end as is_next_clicked
+    case
+        when known.knows_clicks and sequences.next_query is not null then sequences.is_next_clicked
+    end as is_next_clicked
 from searches
 inner join {{ ref('int_known_kinds') }} as known
     on searches.search_day = known.search_day and searches.surface = known.surface

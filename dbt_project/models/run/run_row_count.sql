@@ -12,14 +12,19 @@ with tallies as (
         ('impressions', ref('int_impressions'), ref('int_repeated_impressions'), kept_impressions),
     ] %}
         {{ 'union all' if not loop.first }}
-        select '{{ input }}' as input, local_day, count(*) as stored, 0 as duplicate, 0 as conflicting, 0 as kept
-        from {{ stored }} group by local_day
-        union all
-        select '{{ input }}', local_day, 0, count(*), count(*) filter (where is_conflict), 0
-        from {{ repeats }} group by local_day
-        union all
-        select '{{ input }}', local_day, 0, 0, 0, count(*)
-        from {{ kept }} group by local_day
+        {% for rows, tally in [
+            (stored, 'count(*) as stored, 0 as duplicate, 0 as conflicting, 0 as kept'),
+            (repeats, '0, count(*), count(*) filter (where is_conflict), 0'),
+            (kept, '0, 0, 0, count(*)'),
+        ] %}
+            {{ 'union all' if not loop.first }}
+            select
+                '{{ input }}' as input,
+                local_day,
+                {{ tally }}
+            from {{ rows }}
+            group by local_day
+        {% endfor %}
     {% endfor %}
 )
 

@@ -120,6 +120,8 @@ class DuckEngine(Engine):
         folder.mkdir(parents=True, exist_ok=True)
         if table.is_partitioned and len(days) > 1:
             rows = self.typed(table.columns, query)
+            # Rows are sorted into days a batch at a time. A small batch is faster, but mustn't leave tiny row groups.
+            self.db.execute(f"set partitioned_write_flush_threshold = {65_536 * min(len(days), 8)}")
             layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
             self.db.execute(f"copy ({rows}) to {literal(folder)} ({PARQUET}, {layout})")
             return
