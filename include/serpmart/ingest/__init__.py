@@ -46,8 +46,8 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
         for name, folder in folders.items():
             if waiting := [file for file in unread if file.folder == name]:
                 landing.land(folder, waiting)
-        if needs_linking(ledger):
-            link_impressions(ledger, db)
+        if needs_linking(ledger) and (orphans := link_impressions(ledger, db)):
+            report.warnings.append(f"{orphans:,} impressions name no search so far. They count once it is delivered.")
 
 
 def _unread(ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]) -> list[InboxFile]:

@@ -15,7 +15,7 @@ from serpmart.config.inputs import Reading, UbiReading
 from serpmart.errors import DataError
 from serpmart.ingest import ubi
 from serpmart.ingest.content import TEXT, Content
-from serpmart.ingest.conversion import raw_rows
+from serpmart.ingest.conversion import AMBIGUOUS_DATE, raw_rows
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.folders import SELECTS, Folder
 from serpmart.ingest.layout import Layout, fetch_block, select_text, show_block
@@ -123,7 +123,8 @@ class Batch:
         block = block.append_column("row_id", pa.array(np.arange(first_id, first_id + len(block))))
         show_block(self._db, block)
         texts = select_text(self._db, route.layout, carried="row_id, delivery_id,")
-        results = {input: self._typed(input, rows) for input, rows in self._texts(route.input, texts).items() if rows}
+        cells = self._texts(route.input, texts)
+        results = {input: self._typed(input, rows) for input, rows in cells.items() if rows}
         self.next_row_id += len(block)
         for rows in results.values():
             self._count(rows)
@@ -132,6 +133,7 @@ class Batch:
                 rejected = rows.filter(rows["reason"].is_valid())
                 show_block(self._db, block.take(pc.subtract(rejected["row_id"], first_id)))
                 self._reject(input, rejected, texts)
+                self._keep_examples(input, rejected, cells[input])
                 rows = rows.filter(rows["reason"].is_null())
             self._writer.write(input, rows.drop_columns("reason"))
 
@@ -164,6 +166,16 @@ class Batch:
                 self._deliveries[id].reasons[reason] += count
             if middle:
                 self._typical_times.setdefault(id, (middle, has_zone))
+
+    def _keep_examples(self, input: str, rejected: pa.Table, texts: pa.Table) -> None:
+        """Only times, numbers and flags: a refusal's message is kept, and must name nobody."""
+        columns = shape(input, self._settings, self._reading)
+        for first in rejected.group_by(["delivery_id", "reason"]).aggregate([("row_id", "min")]).to_pylist():
+            name = columns.time if first["reason"] == AMBIGUOUS_DATE else first["reason"].split()[0]
+            if columns.kinds.get(name) in ("time", "integer", "number", "boolean"):
+                row = pc.index(texts["row_id"], first["row_id_min"]).as_py()
+                if value := texts[name][row].as_py():
+                    self._deliveries[first["delivery_id"]].examples.setdefault(first["reason"], value[:40])
 
     def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
         """`block` holds these rows as they were read."""

@@ -65,9 +65,11 @@ def open_utf8(path: Path, encoding: str) -> IO[bytes]:
     return stream
 
 
-def encoding_of(head: bytes, configured: str) -> str:
+def encoding_of(path: Path, head: bytes, configured: str) -> str:
     """The configured encoding is for the files that are not UTF-8, since one folder often holds both kinds."""
     is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 0 in head[:4]
+    if configured != "utf-8" and not is_wide:
+        head = _first_beyond_ascii(path)
     lines = [] if head.isascii() else head.splitlines()[: -1 if len(head) == HEAD_BYTES else None]
     marked = [line.decode(errors="ignore").encode() == line for line in lines if not line.isascii()]
     is_foreign = marked.count(False) > marked.count(True)
@@ -75,8 +77,15 @@ def encoding_of(head: bytes, configured: str) -> str:
         if is_wide or (is_foreign and marked.count(False) > 1):
             raise DataError(f"it is {NOT_UTF8}")
         return configured
-    is_ascii_compatible = not configured.startswith(("utf-16", "utf-32"))
-    return configured if is_wide or is_foreign or (is_ascii_compatible and not marked) else "utf-8"
+    # ISO-2022-JP is all ASCII bytes.
+    return configured if is_wide or is_foreign or configured.startswith("iso2022") else "utf-8"
+
+
+def _first_beyond_ascii(path: Path) -> bytes:
+    with open_bytes(path) as stream:
+        while (lines := stream.read(HEAD_BYTES) + stream.readline(MAX_LINE_BYTES)) and lines.isascii():
+            pass
+    return lines
 
 
 def decoded(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:

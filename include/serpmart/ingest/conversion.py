@@ -15,7 +15,7 @@ from serpmart.ingest.content import FAULT
 from serpmart.ingest.shapes import Kind, Shape
 from serpmart.raw import LOG_TABLES
 
-AMBIGUOUS_DATE = 'a date such as 03/04/2026 can be read two ways: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
+AMBIGUOUS_DATE = 'a date can be read day first or month first: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
 # How each kind is parsed, its SQL type, and what is wrong with text that gives no value.
 _PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {

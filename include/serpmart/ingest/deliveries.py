@@ -29,6 +29,7 @@ class Delivery:
     refusal: str | None = None
     rows_read: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason
+    examples: dict[str, str] = field(default_factory=dict)  # for some reasons, a value that was unreadable
 
     def beginnings(self, sizes: dict[str, int]) -> list[str]:
         """Those of the deliveries, given as ids with sizes, that this one starts with."""

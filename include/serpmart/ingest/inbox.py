@@ -103,3 +103,5 @@ def _reaching_store() -> Iterator[None]:
         raise UsageError(f"inputs.inbox can't be opened: {error}. For S3, install serpmart[s3].") from None
     except (FileNotFoundError, PermissionError) as error:
         raise UsageError(f"inputs.inbox can't be listed; check the URL and the credentials: {error}") from None
+    except Exception as error:  # each store's client has errors of its own
+        raise ConnectionError(f"inputs.inbox can't be reached: {error}") from None

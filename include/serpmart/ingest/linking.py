@@ -5,6 +5,7 @@ ids it shares; and with those within a day of either it or these.
 """
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 
 import duckdb
@@ -34,7 +35,8 @@ def needs_linking(ledger: Ledger) -> bool:
         return bool(book.execute(f"{unlinked} and exists (select 1 from file where {_UNTIMED})").fetchone())
 
 
-def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> None:
+def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> int:
+    """Gives a count of new impressions that name no stored search: all of them, unless search ids repeat."""
     with ledger.transaction() as book:
         listed = book.execute(f"select path, input, rows, sketch from file where {_LINKABLE} order by number desc")
         files = {row[0]: _File(*row) for row in listed}
@@ -91,3 +93,7 @@ def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> None:
         book.executemany("insert into piece values (?, ?, ?, ?, ?, 0, 0, '{}', ?)", spans)
         book.executemany("update file set sketch = ? where path = ?", sketches)
         book.execute("update counter set version = version + ?", [bool(spans)])
+    linked: Counter[str] = Counter()
+    for path, _, _, _, count, _ in spans:
+        linked[path] += count
+    return sum(max(file.rows - linked[file.path], 0) for file in new_impressions)

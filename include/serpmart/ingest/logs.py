@@ -42,15 +42,22 @@ class Landing:
     def land(self, folder: Folder, files: Sequence[InboxFile]) -> None:
         self._progress(f"Reading {len(files):,} file{'s' * (len(files) > 1)} in inbox/{folder.name}")
         reasons: Counter[str] = Counter()
+        examples: dict[str, str] = {}
+        files_before, rows_before = self._report.files, self._report.rows_read
         for deliveries in self._batches(files):
             for delivery in self._land_batch(folder, deliveries):
                 self._report.files += 1
                 self._report.rows_read += delivery.rows_read
                 self._report.rows_rejected += delivery.reasons.total()
                 reasons += delivery.reasons
+                examples = delivery.examples | examples
         del reasons[ubi.FACET_REQUEST]
         if reasons:
-            self._report.warnings.append(f"inbox/{folder.name}: rows were rejected: {_spell(reasons)}.")
+            self._report.warnings.append(
+                f"inbox/{folder.name}: rows were rejected: {_spell(reasons, examples)}. See them with: serpmart rejects"
+            )
+        if self._report.files > files_before and self._report.rows_read == rows_before:
+            self._report.warnings.append(f"inbox/{folder.name}: the new files gave no rows.")
 
     def _batches(self, files: Sequence[InboxFile]) -> Iterator[list[Delivery]]:
         batch: list[Delivery] = []
@@ -129,13 +136,14 @@ class Landing:
         if delivery.reasons[AMBIGUOUS_DATE] and (
             delivery.reasons[AMBIGUOUS_DATE] > _TOLERATED_ROWS or 2 * delivery.reasons.total() > delivery.rows_read
         ):
-            return AMBIGUOUS_DATE
+            return _spell(Counter({AMBIGUOUS_DATE: delivery.reasons[AMBIGUOUS_DATE]}), delivery.examples)
         reasons = delivery.reasons.copy()
         del reasons[ubi.FACET_REQUEST]
         if reasons.total() > max(
             _TOLERATED_ROWS, self._workspace.settings.inputs.unreadable_share * delivery.rows_read
         ):
-            return f"{reasons.total():,} of its {delivery.rows_read:,} rows are unreadable: {_spell(reasons)}"
+            causes = _spell(reasons, delivery.examples)
+            return f"{reasons.total():,} of its {delivery.rows_read:,} rows are unreadable: {causes}"
         return None
 
     def _outgrown(self, book: sqlite3.Connection, delivery: Delivery, batch: set[str]) -> list[str]:
@@ -143,14 +151,16 @@ class Landing:
 
         One that is still in the inbox under another name is a delivery in its own right.
         """
+        barely_begun = "select id from delivery where head is null order by rowid desc limit 20"
         earlier = book.execute(
-            """select id, size from delivery
-            where (head = ? or name = ?) and size < ? and not is_retracted
+            f"""select id, size from delivery
+            where (head = ? or name = ? or id in ({barely_begun})) and size < ? and not is_retracted
                 and not exists (select 1 from seen where delivery_id = delivery.id)""",
             [delivery.head, delivery.file.name, delivery.size],
         ).fetchall()
         return delivery.beginnings({id: size for id, size in earlier if id not in batch})
 
 
-def _spell(reasons: Counter[str]) -> str:
-    return "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common(3))
+def _spell(reasons: Counter[str], examples: dict[str, str]) -> str:
+    shown = {reason: f", such as {value!r}" for reason, value in examples.items()}
+    return "; ".join(f"{reason} ({count:,}{shown.get(reason, '')})" for reason, count in reasons.most_common(3))

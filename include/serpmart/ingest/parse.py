@@ -41,7 +41,7 @@ def common_spellings(kind: str, column: str) -> dict[str, str]:
             rf"^({_ID}\|)*{_ID}$": f"string_split({column}, '|')",
         },
         "time": {
-            rf"^{_ISO}(Z|[+-]\d\d(:?\d\d)?)$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
+            rf"^{_ISO}(Z| UTC|[+-]\d\d(:?\d\d)?)$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
             f"^{_ISO}$": _wall(f"try_cast({column} as timestamp)"),
             r"^[1-9]\d{9}$": _moment(f"cast({column} as bigint) * 1000000", "true"),
             r"^[1-9]\d{12}$": _moment(f"cast({column} as bigint) * 1000", "true"),
@@ -162,7 +162,7 @@ def _counted_time(digits: str, date_format: str | None) -> str:
 
 def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
-    tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at) ', ' ', 'g')"
+    tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
     parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"
     wall = "if(part.clock = '', tidy, rtrim(part.clock || ' ' || upper(part.half)))"
     wall = f"regexp_replace(regexp_replace({wall}, '(\\d)[Tt](\\d)', '\\1 \\2'), '日(\\d)', '日 \\1')"

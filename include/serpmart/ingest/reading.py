@@ -100,7 +100,7 @@ def open_content(
         return table_files.open_workbook(path, expected)
     if kind := _UNSUPPORTED.get(head[:4]):
         raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain or gzip")
-    encoding = encoding_of(head, reading.encoding or "utf-8")
+    encoding = encoding_of(path, head, reading.encoding or "utf-8")
     with open_utf8(path, encoding) as stream:
         head = stream.read(HEAD_BYTES)
     if json_files.is_json(head):
@@ -133,6 +133,8 @@ def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
     found = [(name,) for name in content.names if fold(name) == fold(place) and (fold(name) or name == place)]
     found += [(name, *rest) for name in content.names if rest and fold(name) == fold(head)]
     if content.is_json:
+        # OpenSearch and Elasticsearch export each document within a wrapper.
+        found += [("_source", head, *rest)] if "_source" in content.names else []
         return tuple(dict.fromkeys([(head, *rest), *found]))
     if len(found) > 1 and content.names.count(place) != 1:
         raise DataError(f"it has {len(found)} columns named {place}")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -69,17 +70,28 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
         raise DataError(f"it is {NOT_UTF8}")
     header_lines = options[separator][skipped][1] if names else 0
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
+    is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
 
     def blocks() -> Iterator[pa.Table]:
         with open_utf8(path, encoding) as stream:
             stream.read(start)
             if names and stream.peek(1):  # type: ignore[attr-defined]
-                yield from _delimited_blocks(stream, separator, len(names))
+                yield from (_spaced_blocks if is_spaced else _delimited_blocks)(stream, separator, len(names))
 
     return Content(tuple(names), blocks, is_delimited=True, separator=separator)
 
 
-def _delimited_blocks(stream: Iterable[bytes], separator: str, width: int) -> Iterator[pa.Table]:
+def _spaced_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa.Table]:
+    """With a space after each separator, Arrow would take a cell's quotes for part of its text."""
+    reader = csv.reader(io.TextIOWrapper(stream, "utf-8", newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        while rows := list(islice(reader, _BLOCK_ROWS)):
+            yield _fitted_block(rows, list(map(separator.join, rows)), separator, width)
+    except csv.Error as error:
+        raise DataError(f"a cell is too long, or a quote is never closed: {error}") from None
+
+
+def _delimited_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa.Table]:
     uneven: list[str] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -115,16 +127,22 @@ def _uneven_blocks(pending: list[str], separator: str, width: int) -> Iterator[p
     lines = pending[:]
     del pending[: len(lines)]
     if lines:
-        _refuse_open_quote([pa.array(lines)], separator, width)
         rows = [next((row for row, _ in _split([line], separator)), None) for line in lines]
-        faults = [
-            "the row can't be split into cells" if row is None
-            else "the row has more cells than the header" if any(map(str.strip, row[width:]))
-            else None
-            for row in rows
-        ]  # fmt: skip
-        cells = [["" if cell in _NULLS else cell for cell in row or []] for row in rows]
-        yield block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), pa.array(lines))
+        yield _fitted_block(rows, lines, separator, width)
+
+
+def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], separator: str, width: int) -> pa.Table:
+    _refuse_open_quote([pa.array(lines)], separator, width)
+    faults = [
+        "the row can't be split into cells" if row is None
+        else "the row has more cells than the header" if any(map(str.strip, row[width:]))
+        else None
+        for row in rows
+    ]  # fmt: skip
+    cells = [["" if cell in _NULLS else cell for cell in row or []] for row in rows]
+    # Where the text is NULL, it is the cells as JSON, as for any other row.
+    texts = pa.array([fault and line for fault, line in zip(faults, lines, strict=True)], pa.string())
+    return block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
 
 
 def _refuse_open_quote(columns: Sequence[pa.Array], separator: str, width: int) -> None:
@@ -140,7 +158,7 @@ def _refuse_open_quote(columns: Sequence[pa.Array], separator: str, width: int) 
 
 def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
     """Each row, with the count of lines up to its end."""
-    reader = csv.reader(lines, delimiter=separator)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = []
     with suppress(csv.Error):
         for row in reader:

@@ -23,6 +23,7 @@ _PATHS = {
     "item_ids": "query_response_hit_ids",
     "object_ids": "query_response_object_ids",
     "type": "action_name",
+    "event_attributes": "event_attributes",
     "item_id": "event_attributes.object.object_id",
     "position": "event_attributes.position.ordinal",
     "order_id": "event_attributes.object.transaction_id",
@@ -47,7 +48,7 @@ def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
             {base} as position_base,
             case when {base} is null then coalesce(nullif(application, ''), 'ubi') end as position_group,
             case
-                when type is null then 'searches'
+                when type is null and event_attributes is null then 'searches'
                 when lower(type) = 'impression' and search_id <> '' and item_id <> '' and position <> '' then 'impressions'
                 else 'events'
             end as _input

@@ -1,0 +1,48 @@
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from serpmart.cli.options import WorkspaceFolder
+from serpmart.errors import UsageError
+
+_EXAMPLE_CHARACTERS = 300
+
+
+def rejects(
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="Only files with this in their path.")] = "",
+    folder: WorkspaceFolder = Path(),
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.csv", dir_okay=False, help="Save every row.")
+    ] = None,
+) -> None:
+    """Show the rows that were rejected, by file and reason."""
+    from serpmart import export
+    from serpmart.engines.duck import connect
+    from serpmart.engines.sql import literal
+    from serpmart.ingest.rejects import view_rejects
+    from serpmart.workspace import Workspace
+
+    if output and (output.suffix.lower() != ".csv" or not output.parent.is_dir()):
+        raise UsageError("--output needs a file that ends in .csv, in a folder that exists.")
+    workspace = Workspace.open(folder)
+    with TemporaryDirectory() as scratch, connect(Path(scratch)) as db:
+        view_rejects(workspace, db)
+        rows = f"from (from rejects select * replace ('inbox/' || file as file)) where contains(file, {literal(name)})"
+        if output:
+            draft = Path(scratch) / "rejects.csv"
+            export.write_csv(db, db.sql(f"{rows} order by all"), draft)
+            with output.open("wb") as target:
+                export.send(draft, target, marks_encoding=True)
+            return
+        counts = db.sql(f"select file, reason, count(*), min(row_text) {rows} group by all order by all").fetchall()
+    lines = []
+    for file, reasons in groupby(counts, key=lambda count: count[0]):
+        lines.append(file)
+        for _, reason, count, example in reasons:
+            lines += [f"{count:>9,}  {reason}", f"{'':11}{(example or '')[:_EXAMPLE_CHARACTERS]}"]
+    for line in lines or ["No rows were rejected. serpmart status lists the files that were refused whole."]:
+        # A log's control characters must not reach the terminal.
+        print("".join(letter if letter.isprintable() else " " for letter in line))

@@ -1,0 +1,21 @@
+"""The rejected rows of every input, for a user to look at."""
+
+import duckdb
+
+from serpmart.engines.duck import file_list
+from serpmart.ledger import REJECTS, Ledger
+from serpmart.reference.store import INPUTS, open_store
+from serpmart.workspace import Workspace
+
+
+def view_rejects(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
+    """Make the view `rejects`, with the columns file, reason and row_text."""
+    columns = "file, reason, row_text"
+    db.execute("create temp table of_reference (file varchar, reason varchar, row_text varchar)")
+    # These are few, and their files may go once the store is closed.
+    with open_store(workspace) as store:
+        if files := [store.folder / file for name in INPUTS for file in store.shelf(name).rejects.values()]:
+            db.execute(f"insert into of_reference select {columns} from read_parquet({file_list(files)})")
+    files = Ledger(workspace).files(REJECTS)
+    of_logs = f"union all select {columns} from read_parquet({file_list(files)}, hive_partitioning = false)"
+    db.execute(f"create temp view rejects as from of_reference {of_logs if files else ''}")

@@ -1,0 +1,195 @@
+"""The same searches, saved as people and their tools save them."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.ingest.stores import by_file, land, put, refusal, stored
+from tests.support import Shop
+
+NAMES = ["search_id", "searched_at", "user_id", "query", "item_ids", "total_hits", "latency_ms"]
+ROWS = [
+    ["s1", "2026-12-01 09:30:00", "007", "ワンピース, 赤", ["A", "B"], 1234, 12.5],
+    ["s2", "2026-12-13 21:05:10", "7", '12" ピザ①', ["10", "020"], 2, 1530.25],
+    ["s3", "2026-12-25 00:00:00", None, "靴", [], 0, None],
+]
+COLUMNS = "search_id, moment, user_id, query_raw, item_ids, total_hits, latency_ms"
+RECORDS = [dict(zip(NAMES, row, strict=True)) for row in ROWS]
+
+
+def cells(listed=json.dumps, number=str):
+    return [[*row[:4], listed(row[4]), *(None if n is None else number(n) for n in row[5:])] for row in ROWS]
+
+
+def table(rows=None, names=NAMES, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows([names, *(rows or cells())])
+    return text.getvalue()
+
+
+def lines(records=RECORDS, end="\n", **options):
+    return "".join(json.dumps(record, **{"ensure_ascii": False, **options}) + end for record in records)
+
+
+def parquet(**columns):
+    rows = pa.Table.from_pylist(RECORDS)
+    for name, convert in columns.items():
+        rows = rows.set_column(NAMES.index(name), name, convert(rows[name]))
+    pq.write_table(rows, sink := io.BytesIO())
+    return sink.getvalue()
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this export"])
+    sheet = book.create_sheet()
+    for row in [["December"], [], NAMES, *cells(number=float)]:
+        sheet.append([datetime.fromisoformat(cell) if str(cell).startswith("2026-") else cell for cell in row])
+    book.save(sink := io.BytesIO())
+    return sink.getvalue()
+
+
+def zipped():
+    with zipfile.ZipFile(sink := io.BytesIO(), "w") as archive:
+        archive.writestr("searches.csv", table())
+    return sink.getvalue()
+
+
+HEADER, *BODY = table().splitlines(keepends=True)
+READABLE = {
+    "plain.csv": table(),
+    "windows.csv": "\ufeff" + table(lineterminator="\r\n"),
+    "old_mac.csv": table(lineterminator="\r"),
+    "no_last_newline.csv": table().rstrip(),
+    "all_quoted.csv": table(quoting=csv.QUOTE_ALL),
+    "tabs.tsv": table(delimiter="\t"),
+    "german.csv": table(cells(number=lambda n: f"{n:,}".translate(str.maketrans(",.", ".,"))), delimiter=";"),
+    "thousands.csv": table(cells(number=lambda n: f"{n:,}")),
+    "separator_line.csv": "sep=;\n" + table(delimiter=";"),
+    "titled.csv": "Search log,,,,,,\nExported in December\n\n" + table(),
+    "blank_rows.csv": HEADER + "\n,,,,,,\n".join(BODY) + "\n\n",
+    "joined_with_cat.csv": "".join("\ufeff" + HEADER + row for row in BODY),
+    "spelled_names.csv": table(names=["Search ID", "searchedAt", " USER_ID ", "Query", "item-ids", *NAMES[5:]]),
+    "pandas_index.csv": table([[n, *row] for n, row in enumerate(cells(listed=str))], ["", *NAMES]),
+    "pipes.csv": table(cells(listed=lambda ids: "|".join(ids) or "[]")),
+    "postgres.csv": table(cells(listed=lambda ids: "{" + ",".join(ids) + "}")),
+    "ragged.csv": HEADER + BODY[0].replace("\n", ",,\n") + BODY[1] + BODY[2].replace(",\n", "\n"),
+    "spaced.csv": table(quoting=csv.QUOTE_ALL, delimiter="\t").replace("\t", ", "),
+    "gzip_without_its_suffix.csv": gzip.compress(table(lineterminator="\r\n").encode()),
+    "plain.jsonl": lines(),
+    "escaped.jsonl": lines(ensure_ascii=True),
+    "windows.jsonl": "\ufeff" + lines(end="\r\n"),
+    "old_mac.jsonl": lines(end="\r"),
+    "no_last_newline.jsonl": lines().rstrip(),
+    "commas_and_gaps.jsonl": lines(end=",\n\n"),
+    "camel.jsonl": lines().replace("search_id", "searchId").replace("total_hits", "totalHits"),
+    "number_ids.jsonl": lines().replace('"7"', "7.0").replace('"10"', "10"),
+    "opensearch_dump.jsonl": lines([{"_id": "x", "_source": record} for record in RECORDS]),
+    "array.json": json.dumps(RECORDS),
+    "indented.json": lines(indent=2),
+    "two_members.jsonl.gz": gzip.compress(lines(RECORDS[:1], " \n").encode())
+    + gzip.compress(lines(RECORDS[1:]).encode()),
+    "text.parquet": parquet(),
+    "typed.parquet": parquet(
+        searched_at=lambda times: times.cast(pa.timestamp("ns")),
+        query=lambda queries: queries.dictionary_encode(),
+        total_hits=lambda hits: hits.cast(pa.float64()),
+    ),
+    "second_sheet.xlsx": workbook(),
+}
+REFUSED = {
+    "no_time.csv": (table().replace("searched_at", "when"), "it has no column searched_at. It has: search_id, when"),
+    "no_time.jsonl": (lines().replace("searched_at", "when"), "it has no column searched_at"),
+    "two_queries.csv": (table().replace("user_id", "query"), "it has 2 columns named query"),
+    "open_quote.csv": ('search_id,searched_at\n"s0,x\n' + "s1,2026-12-01\n" * 3, "a quote is not closed"),
+    "unclear_numbers.csv": (
+        "search_id;searched_at;latency_ms\ns1;2026-12-01;1.234\n",
+        "1.234 may be .* inputs.decimal",
+    ),
+    "shift_jis.csv": (table().encode("cp932"), "inputs.encoding .* cp932"),
+    "shift_jis.jsonl": (lines().encode("cp932"), "inputs.encoding .* cp932"),
+    "unicode_text.tsv": (table(delimiter="\t").encode("utf-16"), "inputs.encoding .* utf-16"),
+    "day_first.csv": ("search_id,searched_at\ns1,03/04/2026 10:00\n", "inputs.date_format .* '03/04/2026 10:00'"),
+    "cut.parquet": (parquet()[:-20], "damaged or cut off"),
+    "cut.json": (json.dumps(RECORDS)[:-20], "not valid JSON"),
+    "cut.xlsx": (workbook()[:-200], "damaged or cut off"),
+    "logs.zip": (zipped(), "a zip archive: unpack it"),
+    "logs.zst": (b"\x28\xb5\x2f\xfd" + bytes(30), "compressed with zstd"),
+}
+
+
+@pytest.fixture(scope="module")
+def landed(tmp_path_factory):
+    shop = Shop(tmp_path_factory.mktemp("formats"))
+    for name, content in {**READABLE, **{name: content for name, (content, _) in REFUSED.items()}}.items():
+        put(shop, f"searches/{name}", content)
+    return land(shop), by_file(shop, "searches", COLUMNS), by_file(shop, "rejects", "reason")
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_an_ordinary_file_gives_the_same_rows(landed, name):
+    report, rows, rejected = landed
+    assert rows.get(name) == list(map(tuple, ROWS)), (rejected.get(name), [m for m in report.refused if name in m])
+    assert name not in rejected
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_the_file_and_its_cause(landed, name):
+    report, rows, _ = landed
+    assert re.search(REFUSED[name][1], refusal(report, name))
+    assert name not in rows
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "shift_jis", "utf-16"])
+def test_a_refused_file_is_read_once_its_encoding_is_set_and_utf8_files_beside_it_still_are(shop, encoding):
+    codec = encoding.replace("shift_jis", "cp932")
+    put(shop, "searches/a.csv", table(lineterminator="\r\n").encode(codec))
+    put(shop, "searches/b.jsonl.gz", gzip.compress(lines().encode(codec)))
+    put(shop, "searches/utf8.csv", table())
+    assert len(land(shop).refused) == 2
+    shop.configure(inputs={"encoding": encoding})
+    assert land(shop).refused == []
+    assert list(by_file(shop, "searches", COLUMNS).values()) == [list(map(tuple, ROWS))] * 3
+
+
+@pytest.mark.parametrize("codec", ["cp1252", "utf-8"])
+def test_a_file_whose_first_accent_comes_late_is_read_in_its_own_encoding(shop, codec):
+    shop.configure(inputs={"encoding": "cp1252"})
+    text = "search_id,searched_at,query\n" + "s,2026-12-01,plain\n" * 10_000 + "t,2026-12-01,café\n"
+    put(shop, "searches/a.csv", text.encode(codec))
+    land(shop)
+    assert stored(shop, "searches", "distinct query") == ["café", "plain"]
+
+
+@pytest.mark.parametrize(("pattern", "day"), [("%d/%m/%Y", "2026-04-03"), ("%m/%d/%Y", "2026-03-04")])
+def test_an_ambiguous_date_is_read_once_its_format_is_set(shop, pattern, day):
+    put(shop, "searches/a.csv", "search_id,searched_at\ns1,03/04/2026 10:00\ns2,03/04/2026 1:05:09 PM\n")
+    assert "date_format" in refusal(land(shop), "a.csv")
+    shop.configure(inputs={"date_format": pattern})
+    land(shop)
+    assert stored(shop, "searches", "moment") == [f"{day} 10:00:00", f"{day} 13:05:09"]
+
+
+def test_what_tools_leave_beside_the_logs_is_not_read(shop):
+    for name in (".DS_Store", "~$a.xlsx", "_SUCCESS", "a.csv.crdownload", "README.md", "_temporary/0/part-0.csv"):
+        put(shop, f"searches/{name}", "not a log\n")
+    put(shop, "searches/dt=2026-12-01/[a] *.csv", table())
+    report = land(shop)
+    assert (report.files, report.rows_read, report.refused, report.warnings) == (1, 3, [], [])
+
+
+def test_a_misplaced_file_is_pointed_out(shop):
+    put(shop, "serches/a.csv", table())
+    put(shop, "b.csv", table())
+    folder, loose = land(shop).warnings
+    assert "inbox/serches is not read" in folder and "'searches'" in folder
+    assert "b.csv" in loose

@@ -1,0 +1,132 @@
+"""An inbox in a real S3 server: SeaweedFS, on loopback."""
+
+import gzip
+import json
+import secrets
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+from serpmart.errors import UsageError
+from tests.ingest.stores import land, stored
+from tests.support import at, program, search
+
+pytestmark = pytest.mark.slow
+s3fs = pytest.importorskip("s3fs")
+
+KEY, SECRET = secrets.token_hex(8), secrets.token_hex(16)
+PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def listening(process):
+    return {one.laddr for one in psutil.Process(process.pid).net_connections() if one.status == psutil.CONN_LISTEN}
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s3")
+    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    ports = dict(zip(PORTS, free_ports(len(PORTS)), strict=True))
+    options = {
+        **ports,
+        **dict.fromkeys(("ip", "ip.bind", "s3.ip.bind"), "127.0.0.1"),
+        "dir": folder,
+        "master.telemetry": "false",
+        "master.volumeSizeLimitMB": 16,
+        "volume.max": 40,
+        "s3": "true",
+        "s3.config": "s3.json",
+        "s3.port.iceberg": 0,
+    }
+    command = [program("weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
+    with (folder / "log").open("wb") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while ("127.0.0.1", ports["s3.port"]) not in listening(server):
+                assert server.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()
+                time.sleep(0.2)
+            assert {address.ip for address in listening(server)} == {"127.0.0.1"}
+            yield f"http://127.0.0.1:{ports['s3.port']}"
+        finally:
+            server.kill()
+            for port in ports.values():
+                for left in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                    left.unlink()
+
+
+@pytest.fixture
+def store(endpoint, monkeypatch, tmp_path):
+    """The client has these settings alone, and asks no other host for any."""
+    for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL_S3"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in {
+        "AWS_ENDPOINT_URL": endpoint,
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_MAX_ATTEMPTS": "1",
+        "AWS_CONFIG_FILE": str(tmp_path / "none"),
+        "AWS_SHARED_CREDENTIALS_FILE": str(tmp_path / "none"),
+        "no_proxy": "127.0.0.1",
+    }.items():
+        monkeypatch.setenv(name, value)
+    return s3fs.S3FileSystem(skip_instance_cache=True)
+
+
+def log(*ids):
+    return "".join(json.dumps(search(id, at("10:00"))) + "\n" for id in ids).encode()
+
+
+def test_new_replaced_and_deleted_objects_lose_and_double_nothing(shop, store):
+    store.mkdir("logs")
+    shop.configure(inputs={"inbox": "s3://logs/shop"})
+    store.pipe("logs/shop/searches/dt=2026-12-01/検索 1.jsonl.gz", gzip.compress(log("a", "b")))
+    store.pipe("logs/shop/searches/app.jsonl", log("c"))
+    store.pipe("logs/shop/searches/_SUCCESS", b"")
+    store.pipe("logs/shop/items/items.csv", b"item_id,category\nA,shoes\n")
+    store.pipe("logs/shop2/searches/app.jsonl", log("another shop's"))
+    first = land(shop)
+    assert (first.files, first.rows_read, first.refused, first.warnings) == (3, 4, [], [])
+    assert land(shop).files == 0
+
+    store.pipe("logs/shop/searches/app.jsonl", log("d"))  # of the same size
+    store.rm("logs/shop/searches/dt=2026-12-01", recursive=True)
+    assert land(shop).files == 1
+    store.pipe("logs/shop/searches/app.jsonl", log("d", "e"))
+    land(shop)
+    assert stored(shop, "searches", "search_id") == list("abcde")
+
+
+def test_a_wrong_bucket_or_secret_is_not_taken_for_an_empty_inbox(shop, store, monkeypatch):
+    shop.configure(inputs={"inbox": "s3://absent"})
+    with pytest.raises(UsageError, match="check the URL"):
+        land(shop)
+    store.mkdir("empty")
+    shop.configure(inputs={"inbox": "s3://empty"})
+    assert land(shop).files == 0
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", wrong := secrets.token_hex(16))
+    with pytest.raises(UsageError, match="credentials") as raised:
+        land(shop)
+    assert wrong not in str(raised.value)
+
+
+def test_a_store_that_is_down_is_a_passing_fault(shop, store, monkeypatch):
+    shop.configure(inputs={"inbox": "s3://logs"})
+    monkeypatch.setattr(s3fs.S3FileSystem, "retries", 1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(ConnectionError, match="can't be reached"):
+            land(shop)
