@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -95,19 +95,22 @@ def import_bundle(page, bundle, reader_password, kind):
 def check_tabs(page, settings, folder):
     newest = max(dashboard["id"] for dashboard in page.request.get("/api/v1/dashboard/").json()["result"])
     page.goto(f"/superset/dashboard/{newest}/")
+    charts = page.locator(".dashboard-component-chart-holder:visible")
+    drawn = charts.filter(has=page.locator("canvas, tbody tr, .header-line"))
+    empty = charts.filter(has_text=re.compile("No data|No results|No matching|error:", re.IGNORECASE))
+    faults = []
     for number, ((title, _), rows) in enumerate(tabs(settings).items()):
         page.get_by_role("tab", name=title).click()
-        charts = page.locator(".dashboard-component-chart-holder:visible")
-        drawn = charts.filter(has=page.locator("canvas, tbody tr, .header-line"))
-        try:
-            expect(drawn).to_have_count(sum(map(len, rows)), timeout=120_000)
-            page.wait_for_timeout(3000)
-            expect(charts.filter(has_text=re.compile("No data|No results|No matching|error:", re.I))).to_have_count(0)
-        finally:
-            page.screenshot(path=folder / f"tab-{number}.png")
-        print(f"{title}: {drawn.count()} charts drew", flush=True)
-        if title.startswith("Queries"):
-            expect(page.get_by_text(MARKUP, exact=True).first).to_be_attached()
+        with suppress(AssertionError):
+            expect(drawn).to_have_count(wanted := sum(map(len, rows)), timeout=60_000)
+        page.wait_for_timeout(3000)  # for the animations
+        page.screenshot(path=folder / f"tab-{number}.png")
+        print(f"{title}: {drawn.count()} of {wanted} charts drew, {empty.count()} empty", flush=True)
+        if drawn.count() != wanted or empty.count():
+            faults.append(title)
+        if title.startswith("Queries") and not page.get_by_text(MARKUP, exact=True).count():
+            faults.append("a query is not shown as text")
+    assert not faults, faults
 
 
 def main(environment, folder):
@@ -127,9 +130,9 @@ def main(environment, folder):
         # Superset's pages ask for a tracking pixel.
         page.route(lambda asked: not asked.startswith(address), lambda route: route.abort())
         page.goto("/login/")
-        page.fill("#username", "admin")
-        page.fill("#password", password)
-        page.press("#password", "Enter")
+        page.fill("[data-test=username-input]", "admin")
+        page.fill("input[type=password]", password)
+        page.press("input[type=password]", "Enter")
         page.wait_for_url("**/welcome/**")
         # A first import, then an update.
         for kind in ("dashboard", "dataset", "chart", "dashboard"):
