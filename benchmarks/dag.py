@@ -3,10 +3,11 @@
 python benchmarks/dag.py WORKSPACE
 
 The workspace lends its settings and inbox to a new one, and isn't changed. The run builds every day in that inbox up
-to yesterday, as `serpmart run` would, and also writes the report.
+to yesterday, as `serpmart run` would, and also writes the report. It tells no mirror or webhook.
 """
 
 import argparse
+import os
 import shutil
 import socket
 import subprocess
@@ -22,6 +23,7 @@ from typing import Any
 
 import yaml
 
+from serpmart import alerts
 from serpmart.orchestration.home import LOOPBACK, AirflowHome
 from serpmart.workspace import SETTINGS_FILE, Workspace
 
@@ -56,7 +58,8 @@ def time_dag(source: Path) -> Timing:
 
 def _without_logs(source: Path, folder: str) -> Workspace:
     settings = Workspace.open(source).settings.model_dump(mode="json", exclude_unset=True)
-    (Path(folder) / SETTINGS_FILE).write_text(yaml.safe_dump(settings | {"schedule": {"wait_hours": 0}}))
+    settings |= {"schedule": {"wait_hours": 0}, "publish": {"postgres": {"enabled": False}}}
+    (Path(folder) / SETTINGS_FILE).write_text(yaml.safe_dump(settings))
     return Workspace.create(folder)
 
 
@@ -65,7 +68,8 @@ def _airflow(workspace: Workspace) -> Iterator[AirflowHome]:
     with socket.create_server((LOOPBACK, 0)) as probe:
         home = AirflowHome(workspace, port=probe.getsockname()[1])
     command = [sys.executable, "-m", "serpmart", "airflow", "-w", str(workspace.root), "--port", str(home.port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {alerts.URL_VARIABLE: ""}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             if not any("ready" in line for line in server.stdout or ()):
                 raise SystemExit("Airflow didn't start.")

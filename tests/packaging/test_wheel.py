@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 
@@ -30,7 +31,10 @@ def demo(installed, tmp_path_factory):
     trace = [program("strace"), "-f", "--seccomp-bpf", "-e", "trace=%network,execve", "-o", "trace.txt"]
     command = [*trace, installed / "bin" / "serpmart", "demo"]
     environment = os.environ | {"PYTHONPATH": str(installed)}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    with socket.create_server(("127.0.0.1", 0)) as real_shop:
+        address = f"127.0.0.1:{real_shop.getsockname()[1]}"
+        environment |= {"SERPMART_POSTGRES_URL": f"postgresql://{address}", "SERPMART_WEBHOOK_URL": f"http://{address}"}
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return folder, done.stdout
 
@@ -59,11 +63,11 @@ def test_the_demo_prints_the_planted_verdicts(demo):
 
 
 @pytest.mark.slow
-def test_the_demo_makes_no_outside_connection(demo):
+def test_the_demo_connects_to_nothing_not_even_the_mirror_and_webhook_of_its_environment(demo):
     calls = (demo[0] / "trace.txt").read_text()
     assert '"dags", "test"' in calls  # the trace followed the demo into Airflow
     assert set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls)) <= {"127.0.0.1", "::1"}
-    assert "htons(53)" not in calls
+    assert not re.findall(r"(?:connect|sendto|sendmm?sg)\(.*AF_INET.*", calls)
 
 
 def test_the_wheel_carries_every_file_of_the_package_and_its_shipped_folders(installed):

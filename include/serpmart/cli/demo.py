@@ -1,3 +1,4 @@
+import os
 import shlex
 from datetime import date, datetime, timedelta
 from itertools import count
@@ -49,14 +50,19 @@ def demo(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder, and the demo overwrites nothing. Name another.")
 
+    from serpmart import alerts
     from serpmart.orchestration.home import AirflowHome
     from serpmart.simulate import demo_scenario, write_demo
-    from serpmart.workspace import Workspace
+    from serpmart.workspace import SETTINGS_FILE, Workspace
 
     # The logs end yesterday, so that the nightly run of `serpmart airflow` finds its day.
     scenario = demo_scenario(date.today())
     print(f"Simulating {scenario.days} days of a shop in {folder}", flush=True)
     write_demo(folder, datetime.now(ZoneInfo(scenario.timezone)).date() - timedelta(days=1))
+    # The environment may name a real shop's server and channel. Simulated figures must reach neither.
+    with (folder / SETTINGS_FILE).open("a", encoding="utf-8") as settings:
+        settings.write("publish:\n  postgres:\n    enabled: false\n")
+    os.environ.pop(alerts.URL_VARIABLE, None)
     workspace = Workspace.open(folder)
     home = AirflowHome(workspace)
     print("Setting up Airflow", flush=True)
