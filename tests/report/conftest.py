@@ -21,5 +21,6 @@ def _built_once(build):
 
 troubled = _built_once(workspaces.troubled)
 odd_text = _built_once(workspaces.odd_text)
+eventful = _built_once(workspaces.eventful)
 bare = _built_once(workspaces.bare)
 never_published = _built_once(workspaces.never_published)

@@ -46,7 +46,7 @@ def test_today_is_reported_only_when_asked_for(shop):
 def test_mistakes_are_named_and_write_nothing(copy, shop):
     with pytest.raises(UsageError, match="Nothing is published"):
         write_report(shop.workspace)
-    with pytest.raises(UsageError, match="2026-11-01 has not been built. These days have: 2026-12-01 to"):
+    with pytest.raises(UsageError, match=r"2026-11-01 has not been built\. These days have: 2026-12-01 to"):
         write_report(copy.workspace, date(2026, 11, 1))
     with pytest.raises(UsageError, match=r"ends in \.html"):
         write_report(copy.workspace, output=copy.root / "warehouse.duckdb")

@@ -1,19 +1,48 @@
 """What the report says, on workspaces built by the real pipeline."""
 
 import re
+from datetime import date
 
 import pytest
 
 from serpmart.simulate import Simulation
 from tests.report.pages import Page, text
-from tests.report.workspaces import BAD, BLOCKED, FORMULA, MARKUP, QUIET, SALE, SCENARIO, SCRIPT
+from tests.report.workspaces import (
+    BAD,
+    BLOCKED,
+    FORMULA,
+    MARKUP,
+    MIXED,
+    QUIET,
+    SALE,
+    SCENARIO,
+    SCRIPT,
+    SLOW,
+    UNTRACKED,
+    ZERO_HITS,
+)
 
-SECTIONS = ["trends", "funnel", "positions", "work_list", "experiments", "offline", "merchandising", "system", "quality"]
+SECTIONS = [
+    "trends",
+    "funnel",
+    "positions",
+    "work_list",
+    "experiments",
+    "offline",
+    "merchandising",
+    "system",
+    "quality",
+]
 
 
 @pytest.fixture(scope="module")
 def bad_day(troubled, tmp_path_factory):
     return Page.of(troubled, tmp_path_factory.mktemp("page"), SCENARIO.date(BAD))
+
+
+@pytest.fixture(scope="module")
+def last_published(troubled, tmp_path_factory):
+    return Page.of(troubled, tmp_path_factory.mktemp("page"), SCENARIO.date(SLOW))
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +73,45 @@ def test_alerts_with_one_cause_are_told_once_and_its_parts_sum_to_the_change(bad
     assert sum(points) == pytest.approx(100 * (rates[day] - rates[against]), abs=0.05 * len(points))
 
 
-def test_an_open_attribution_window_is_marked_and_not_judged(bad_day):
-    assert bad_day.tiles["Conversion rate"][1:] == ("may still rise", "")
-    assert "not judged yet" in bad_day.text("verdict")
-    assert bad_day.figure("Conversion rate").find(".//path[@fill='white']") is not None
-    assert bad_day.figure("Click-through rate").find(".//path[@fill='white']") is None
+@pytest.mark.parametrize(
+    ("day", "headline", "cause"),
+    [
+        (ZERO_HITS, "Worse than usual", "zero hits for .*“kitchen”"),
+        (UNTRACKED, "Tracking has changed", "click tracking for device “app”"),
+        (SLOW, "Worse than usual", "response time for all searches"),
+        (MIXED, "The mix of searches changed", "the share of .*“gifts”"),
+    ],
+)
+def test_each_kind_of_incident_has_its_verdict(troubled, tmp_path, day, headline, cause):
+    page = Page.of(troubled, tmp_path, SCENARIO.date(day))
+    assert page.headline == headline
+    assert re.search(f"Main cause: {cause}", text(page.section("verdict").find("p")))
+
+
+def test_a_good_day_is_called_better(eventful, tmp_path):
+    page = Page.of(eventful, tmp_path, date(2026, 12, 9))
+    assert page.headline == "Better than usual"
+    assert "Click-through rate rose to 60.0%, from a usual 30.0%." in page.text("verdict")
+    assert page.tiles["Click-through rate"] == ("60.0%", "+30.0 pt vs usual", "good")
+
+
+def test_a_fall_in_conversions_is_told_on_the_morning_that_it_becomes_final(eventful, tmp_path):
+    page = Page.of(eventful, tmp_path)
+    assert page.headline == "Needs attention"
+    assert re.search(
+        r"Thu 10 Dec, now final: (Conversion rate fell to 1.00%|Revenue per search fell to 1,)", page.text("verdict")
+    )
+
+
+def test_an_open_attribution_window_is_marked_and_not_judged(last_published):
+    assert (
+        last_published.tiles["Conversion rate"][1:]
+        == last_published.tiles["Revenue per search"][1:]
+        == ("may still rise", "")
+    )
+    assert "not judged yet" in last_published.text("verdict")
+    assert last_published.figure("Conversion rate").find(".//path[@fill='white']") is not None
+    assert last_published.figure("Click-through rate").find(".//path[@fill='white']") is None
 
 
 def test_a_custom_metric_has_a_trend_and_a_row_in_the_experiment(bad_day):
@@ -59,15 +122,22 @@ def test_a_custom_metric_has_a_trend_and_a_row_in_the_experiment(bad_day):
     assert "Deep browsing" in [row[0] for row in bad_day.rows("experiments")]
 
 
-def test_every_section_is_filled_where_every_input_is_there(bad_day):
-    assert "To see more here" not in text(bad_day.root)
+def test_the_work_list_of_later_days_is_not_shown_for_an_early_one(troubled, tmp_path):
+    page = Page.of(troubled, tmp_path, SCENARIO.date(2))
+    assert page.rows("work_list") == []
+    assert "See the latest report" in page.text("work_list")
+
+
+def test_every_section_is_filled_where_every_input_is_there(last_published):
+    assert "To see more here" not in text(last_published.root)
     for title in ("Click rate by position", "Lorenz curve", "Latency (p95) by hour", "ndcg@10"):
-        assert bad_day.figure(title).find(".//g[@class][path]") is not None
-    firsts = [row[0] for name in SECTIONS for row in bad_day.rows(name)]
+        assert last_published.figure(title).find(".//g[@class][path]") is not None
+    firsts = [row[0] for name in SECTIONS for row in last_published.rows(name)]
     for label in ("Added to cart", "ltr_interleaving", "uniform", "presents", "factorisation", "searches"):
         assert any(first.startswith(label) for first in firsts), label
-    assert len(bad_day.rows("work_list")) >= 10
-    assert bad_day.path.stat().st_size < 500_000
+    problems = {row[1].split()[-1] for row in last_published.rows("work_list")[:12]}
+    assert problems >= {"nothing", "ordered"}
+    assert last_published.path.stat().st_size < 500_000
 
 
 @pytest.mark.parametrize(
@@ -82,14 +152,14 @@ def test_a_day_without_alerts_says_why(troubled, tmp_path, day, headline):
     assert last_tip.startswith(f"{SCENARIO.date(day):%a %-d %b}")
 
 
-def test_a_blocked_latest_day_gives_the_reason_and_the_day_before(troubled, bad_day, tmp_path):
+def test_a_blocked_latest_day_gives_the_reason_and_the_day_before(troubled, last_published, tmp_path):
     page = Page.of(troubled, tmp_path)
     assert page.root.find(".//time").get("datetime") == str(SCENARIO.date(BLOCKED))
     assert page.headline.startswith("No verdict")
     assert "The click feed seems to have stopped" in page.text("verdict")
-    assert "The figures below are for Sun 15 Nov" in page.text("verdict")
-    assert page.tiles == bad_day.tiles
-    assert all(text(line).startswith("Sun 15 Nov: ") for line in page.root.iterfind(".//p[@class='line bad']"))
+    assert text(page.root.find(".//h2")).startswith("The figures below are for Thu 19 Nov")
+    assert page.tiles == last_published.tiles
+    assert page.text("alerts").startswith("Alerts and causes Thu 19 Nov: ")
 
 
 def test_japanese_has_no_english_sentence(troubled, tmp_path):
@@ -108,7 +178,7 @@ def test_one_day_has_its_figures_and_no_trends(one_day):
         "Click nDCG@10": "0.300",
         "Zero-hit rate": "40.0%",
         "Conversion rate": "7.50%",
-        "Revenue": "<i>15,000",
+        "Revenue per search": "<i>75",
     }
     assert [row[2:] for row in one_day.rows("funnel")] == [
         ["200", "100.0%"],
@@ -120,8 +190,19 @@ def test_one_day_has_its_figures_and_no_trends(one_day):
     assert one_day.section("trends").find(".//figure") is None
 
 
+def test_an_experiment_without_a_verdict_says_what_to_do(one_day):
+    assert [text(badge) for badge in one_day.section("experiments").iterfind(".//h3/span[@class]")] == [
+        "split is off",
+        "no control",
+        "no control",
+    ]
+    assert "Name the control in serpmart.yml" in one_day.text("experiments")
+    assert one_day.headline == "Needs attention"
+    assert "Check assignment and logging" in one_day.text("alerts")
+
+
 def test_users_text_stays_text(one_day):
-    queries = [row[0] for row in one_day.rows("work_list")]
+    queries = [row[1] for row in one_day.rows("work_list")]
     assert {f"{MARKUP} Finds nothing", f"{FORMULA} Finds nothing"} <= set(queries)
     body = text(one_day.root.find("body"))
     places = "title surface metric target item reason category query experiment variant ranker device0 event model"

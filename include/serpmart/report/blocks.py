@@ -16,10 +16,14 @@ class Cell:
     tone: Tone = ""
 
 
+# Text, or a chart as `Markup`, stands for a plain cell.
+Cells = list[list[Cell | str]]
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str
-    kind: Literal["text", "number", "plot"] = "number"
+    kind: Literal["text", "number", "plot", "place"] = "number"
     is_on_phone: bool = True
 
 
@@ -28,7 +32,7 @@ class Listing:
     shape: ClassVar = "listing"
     title: str
     headings: Sequence[Heading]
-    rows: Sequence[Sequence[Cell | str | Markup]]
+    rows: Cells
     caption: str = ""
     # In thirds of the page.
     width: int = 3

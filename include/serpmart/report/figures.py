@@ -12,6 +12,7 @@ from serpmart.report.wording import Wording
 ByDay = Mapping[date, float | None]
 # Units whose changes are small beside their level, so that an axis from zero would hide them.
 _LEVELS = ("ratio", "score", "position")
+_STATUS_COLOURS = {"alert": charts.RED, "better": charts.GREEN}
 
 
 def column(history: Mapping[date, Row], name: str) -> dict[date, float]:
@@ -26,10 +27,12 @@ def y_label(say: Wording, unit: str) -> str:
     if unit == "ratio":
         return "format(datum.value, '.3~%')"
     label = "format(datum.value, ',.4~f')"
+    if suffix := say.term("unit", unit, ""):
+        return f"{label} + '{suffix}'"
     for step in say("unit.large").split():
         start, size, suffix = step.split(":")
         label = f"abs(datum.value) >= {start} ? format(datum.value / {size}, '.3~f') + '{suffix}' : ({label})"
-    return f"({label}) + '{say.term('unit', unit, '')}'"
+    return label
 
 
 def over_days(
@@ -64,10 +67,29 @@ def over_days(
     return Figure(title, svg, say.number(lines[title].get(source.day), unit))
 
 
-def of_metrics(source: Source, say: Wording, history: Mapping[date, Row], *metrics: str) -> list[Figure]:
-    """A chart for each of these metrics that has a value."""
-    return [
-        over_days(source, say, say.name(metric), say.unit(metric), {say.name(metric): values})
-        for metric in metrics
-        if (values := column(history, metric))
-    ]
+def trend(source: Source, say: Wording, history: Mapping[date, Row], metric: str) -> Figure:
+    """One metric, with its usual range where it is watched."""
+    values, title = column(history, metric), say.name(metric, source.cutoff)
+    band = {
+        day: (row["expected_low"], row["expected_high"])
+        for day, row in source.judged(metric).items()
+        if None not in (row["expected_low"], row["expected_high"])
+    }
+    return over_days(source, say, title, say.unit(metric), {title: values}, marked_days(source, metric, values), band)
+
+
+def trends(source: Source, say: Wording, history: Mapping[date, Row], *metrics: str) -> list[Figure]:
+    """Those of these metrics that have a value."""
+    return [trend(source, say, history, metric) for metric in metrics if column(history, metric)]
+
+
+def marked_days(
+    source: Source, metric: str, values: Mapping[date, float], colour: str = charts.COLOURS[0]
+) -> list[Dot]:
+    """The last day, those outside the usual range, and those that may still rise."""
+    judged, dots = source.judged(metric), []
+    for day, value in values.items():
+        status, is_open = judged.get(day, {}).get("status", ""), source.may_grow(metric, day)
+        if status in _STATUS_COLOURS or is_open or day == source.day:
+            dots.append(Dot(day.toordinal(), value, _STATUS_COLOURS.get(status, colour), is_open))
+    return dots

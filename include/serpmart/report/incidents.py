@@ -52,6 +52,8 @@ def is_change(alert: Alert) -> bool:
 
 
 def _merged(source: Source, group: list[Incident]) -> Incident:
+    if group[0].lead.kind == "blocked_item":
+        group = sorted(group, key=lambda one: -one.lead.value)
     # Click-through rate tells the same story as nDCG, in plainer words.
     group = sorted(group, key=lambda one: source.metrics.get(one.lead.metric, {}).get("family") == "ranking")
     return Incident([one.lead for one in group], group[0].explanation, group[0].is_good)

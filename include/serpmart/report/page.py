@@ -43,6 +43,7 @@ def render(source: Source, say: Wording) -> str:
         say=say,
         title=source.settings.report.title or say("page.title"),
         day=source.report_day,
+        figures_day=source.day,
         surface=printable(source.surface),
         timezone=source.settings.timezone,
         verdict=verdict(source, say, found),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from serpmart.config import Settings
 from serpmart.days import spell_days
 from serpmart.errors import UsageError, did_you_mean
+from serpmart.explain import latest_day
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -29,8 +30,7 @@ class Source:
             raise UsageError(f"{wanted} has not been built. These days have: {spell_days(self.statuses)}.")
         searched = {row["metric_date"] for row in self.rows("select distinct metric_date from mart_search_daily")}
         blocked = {day for day, row in self.statuses.items() if row["status"] == "blocked"}
-        # Today isn't over, and a few events after midnight make a day with no searches.
-        self.latest_day = max((searched | blocked) - {self.today} or searched | blocked or self.statuses)
+        self.latest_day = self._latest(searched, blocked)
         self.report_day = wanted or self.latest_day
         self.is_blocked = self.report_day in blocked
         earlier = [day for day in searched - blocked if day < self.report_day]
@@ -38,6 +38,12 @@ class Source:
         self.is_final = self.statuses[self.day]["is_final"]
         self.first_day = self.day - timedelta(days=settings.report.trend_days - 1)
         self.metrics = {row["metric"]: row for row in self.rows("from dim_metric")}
+
+    def _latest(self, searched: set[date], blocked: set[date]) -> date:
+        """Today isn't over. A day with only a few rows is a stray, unless it is yesterday: then it is an outage."""
+        last_full_day = (latest_day(self.db) if searched else None) or date.min
+        days = blocked | {day for day in searched if day <= last_full_day or day == self.today - timedelta(days=1)}
+        return max(days - {self.today} or days or self.statuses)
 
     def has(self, table: str) -> bool:
         return table in self._tables
@@ -106,7 +112,7 @@ class Source:
 
     def comes_late(self, metric: str) -> bool:
         """Whether the metric counts events that can be credited long after their search."""
-        return self.metrics.get(metric, {}).get("needs") in ("conversion events", "action events")
+        return self.metrics.get(metric, {}).get("needs") in ("conversion events", "action events", "revenue")
 
     def may_grow(self, metric: str, day: date) -> bool:
         return self.comes_late(metric) and not self.statuses.get(day, {}).get("is_final")

@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from serpmart.report import charts
 from serpmart.report.blocks import Tone
-from serpmart.report.charts import Dot, Series
-from serpmart.report.figures import by_number, column
+from serpmart.report.charts import Series
+from serpmart.report.figures import by_number, column, marked_days
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 # The first six that the logs can give.
-_HEADLINES = ("searches", "ctr", "ndcg", "zero_hit_rate", "cvr", "revenue")
+_HEADLINES = ("searches", "ctr", "ndcg", "zero_hit_rate", "cvr", "revenue_per_search")
 _STAND_INS = ("abandon_rate", "search_users", "reformulation_rate", "mean_hits", "mean_latency_ms")
 _TONES: dict[str, Tone] = {"alert": "bad", "better": "good"}
 _SPARK_DAYS = 14
@@ -55,9 +55,8 @@ def _tile(source: Source, say: Wording, metric: str) -> Tile:
     recent = {day: number for day, number in values.items() if day > source.day - timedelta(days=_SPARK_DAYS)}
     sparkline = None
     if len(recent) > 1:
-        colour = {"bad": charts.RED, "good": charts.GREEN}.get(tone, charts.COLOURS[0])
-        span = (min(recent).toordinal(), source.day.toordinal())
+        last = marked_days(source, metric, {source.day: value})
         sparkline = charts.lines(
-            [Series(by_number(recent), charts.GREY)], span, dots=[Dot(span[1], value, colour, is_open)]
+            [Series(by_number(recent), charts.GREY)], (min(recent).toordinal(), last[0].x), dots=last
         )
     return Tile(say.name(metric, source.cutoff), say.value(metric, value), change, against, tone, sparkline)

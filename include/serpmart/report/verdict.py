@@ -15,7 +15,13 @@ from serpmart.report.wording import Wording
 
 _MOST_REASONS = 3
 # What a cause's before and after are, where they are not the metric itself.
-_EVIDENCE_UNITS = {"zero_hits": "ratio", "tracking": "score", "latency": "milliseconds", "mix": "ratio"}
+_EVIDENCE_UNITS = {
+    "zero_hits": "ratio",
+    "latency": "milliseconds",
+    "mix": "ratio",
+    "tracking": "count",
+    "traffic": "count",
+}
 # The gravest first.
 _TONES: dict[str, Tone] = {"worse": "bad", "tracking": "warn", "attention": "warn", "mix": "warn", "traffic": "warn"}
 _TONES |= {"better": "good"}
@@ -26,23 +32,22 @@ class Verdict:
     tone: Tone
     headline: str
     reasons: Sequence[Cell]
-    notes: Sequence[str] = ()
+    caveats: str = ""
 
 
 def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verdict:
     if source.is_blocked:
         reasons = [finding(say, check) for check in failed_checks(source) if check["severity"] == "block"]
-        notes = [say("verdict.older_figures", day=say.day(source.day))] if source.figures else []
-        return Verdict("warn", say("verdict.blocked"), reasons[:_MOST_REASONS], notes)
+        return Verdict("warn", say("verdict.blocked"), reasons[:_MOST_REASONS])
     if not source.figures:
         return Verdict("warn", say("verdict.no_searches"), [])
-    notes = _caveats(source, say)
+    caveats = _caveats(source, say)
     if not incidents:
-        return Verdict(*_without_incident(source, say), notes)
+        return Verdict(*_without_incident(source, say), caveats)
     ranked = sorted(incidents, key=lambda incident: list(_TONES).index(_nature(source, incident)))
     gravest = _nature(source, ranked[0])
     reasons = [_reason(source, say, incident) for incident in ranked[:_MOST_REASONS]]
-    return Verdict(_TONES[gravest], say(f"verdict.{gravest}"), reasons, notes)
+    return Verdict(_TONES[gravest], say(f"verdict.{gravest}"), reasons, caveats)
 
 
 def _nature(source: Source, incident: Incident) -> str:
@@ -66,14 +71,12 @@ def _without_incident(source: Source, say: Wording) -> tuple[Tone, str, list[Cel
     if "normal" in statuses:
         judged = {row["metric"] for row in rows if row["status"] == "normal"}
         return "", say("verdict.normal"), [Cell(say("verdict.normal_why", n=len(judged)))]
-    if statuses == {"pending"} or any(
-        row["status"] == "pending" and not source.comes_late(row["metric"]) for row in rows
-    ):
+    if any(row["status"] == "pending" and not source.comes_late(row["metric"]) for row in rows):
         return "quiet", say("verdict.partial"), [Cell(say("verdict.partial_why"))]
     return "quiet", say("verdict.early"), [Cell(say("verdict.early_why"))]
 
 
-def _caveats(source: Source, say: Wording) -> list[str]:
+def _caveats(source: Source, say: Wording) -> str:
     caveats = []
     if source.day == source.today:
         caveats.append(say("verdict.today"))
@@ -81,7 +84,7 @@ def _caveats(source: Source, say: Wording) -> list[str]:
         caveats.append(say("verdict.open"))
     if warnings := failed_checks(source):
         caveats.append(say("verdict.warnings", n=len(warnings)))
-    return [say.sentences(caveats)] * bool(caveats)
+    return say.sentences(caveats)
 
 
 def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
@@ -99,7 +102,7 @@ def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
     if alert.metric_date != source.day:
         text = say("verdict.earlier", day=say.day(alert.metric_date), text=text)
     if incident.explanation and incident.cause:
-        text = say.sentences([text, _cause(say, incident.cause, incident.explanation)])
+        text += "\n" + _cause(say, incident.cause, incident.explanation)
     return Cell(text)
 
 
@@ -108,8 +111,6 @@ def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
         return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
     what = explained.group(cause.dimension, cause.group, say.language) if cause.dimension else say("cause.all")
     unit = _EVIDENCE_UNITS.get(cause.kind, explanation.metric.unit)
-    if cause.kind == "traffic":
-        unit = "count"
     return say(
         f"cause.{cause.kind}", what=what, before=say.number(cause.before, unit), after=say.number(cause.after, unit)
     )

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from serpmart.explain.wording import number, printable
+from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.report.source import Row
 
 NOTHING = "–"
@@ -50,6 +51,8 @@ class Wording:
         if value is None or not math.isfinite(value):
             return NOTHING
         spelled = f"{abs(value):,.3f}" if unit == "score" else number(abs(value), unit, self.language)
+        if unit in ("count", "money") and "." in spelled:
+            spelled = spelled.rstrip("0").removesuffix(".")
         return "−" * (value < 0) + self._currency * (unit == "money") + spelled
 
     def signed(self, value: float | None, unit: str = "ratio") -> str:
@@ -77,6 +80,10 @@ class Wording:
 
     def query(self, query: str | None) -> str:
         return printable(query) if query else self("common.no_query")
+
+    def group(self, value: str) -> str:
+        """A segment's or an attribute's value."""
+        return self("common.no_value") if value == NO_VALUE else printable(value)
 
     def listed(self, words: Iterable[str]) -> str:
         return self("common.comma").join(words)

@@ -21,6 +21,7 @@ common:
   range: "{low} to {high}"
   lacking: "To see more here, add {inputs}."
   rest: "The rest are in {table}."
+  no_value: (none)
   no_query: (no query)
   metric: Metric
   query: Query
@@ -38,10 +39,11 @@ need:
   judgments: relevance judgments (inbox/judgments)
   items: a catalogue (inbox/items)
   blocklist: a blocklist (inbox/blocklist)
+  revenue: revenue on purchases
   indexed_at: indexed_at in the catalogue
 verdict:
   blocked: "No verdict: the day's data failed its checks"
-  older_figures: "The figures below are for {day}, the last day that passed."
+  older_figures: "The figures below are for {day}, the last day that passed"
   no_searches: No searches were logged
   worse: Worse than usual
   better: Better than usual
@@ -63,7 +65,8 @@ verdict:
   within: "{name} for {place}"
   elsewhere: "{name} on {place}"
   earlier: "{day}, now final: {text}"
-  more: "({n} more like it.)"
+  more: "There are {n} more alerts like it."
+  more_one: There is one more alert like it.
   today: The day is not over yet.
   open: Purchases can still be credited to this day, so conversions and revenue are not judged yet.
   warnings: "The data has {n} warnings: see Data quality."
@@ -87,6 +90,7 @@ alerts:
   causes: "Why, against {day}"
   no_cause: No query or segment stands out.
   companions: What changed with it
+  items: "Take down: {items}"
   rare: Rare queries
   rest: "The other {n}"
   rest_one: One other
@@ -110,11 +114,10 @@ segment:
   device: Device
   query: Query
   top_category: Category shown
-segment_value:
+query_band_value:
   head: head
   torso: torso
   tail: tail
-  (none): (none)
 funnel:
   title: Funnel
   stage: Stage
@@ -144,17 +147,20 @@ positions:
 work_list:
   title: What to fix first
   empty: No query stands out as worth fixing.
-  lead: Lead
+  latest_only: The work list covers only the latest days. See the latest report.
+  lead: What to try
+  rewrite: "Users went on to “{query}”"
   daily_click_gain: Clicks a day
   daily_revenue_gain: Revenue a day
   promote: "Rank {item} higher"
-  rewritten: "typed next: {typed}, with a click: {clicked}"
+  rewritten: "{clicked} of {typed} then clicked"
   key: "From {first} to {last}. Clicks and revenue are estimates of what a fix would win."
-  more: The next queries
+  more: More queries
 experiments:
   title: Experiments
   none: No experiment ran this week. Log experiment and variant on searches (or teams, for interleaving) to see one here.
   versus: "{experiment}: {variant} against {control}"
+  alone: "{experiment}: {variant}"
   teams: "{variant} against {control}"
   per_user: "{name} per user"
   interval: Always-valid interval

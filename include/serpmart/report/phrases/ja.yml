@@ -19,6 +19,7 @@ common:
   range: "{low} 〜 {high}"
   lacking: "{inputs}を追加すると、表示できる指標が増えます。"
   rest: "残りは {table} で確認できます。"
+  no_value: （未設定）
   no_query: （クエリなし）
   metric: 指標
   query: クエリ
@@ -36,10 +37,11 @@ need:
   judgments: 適合性の判定データ（inbox/judgments）
   items: カタログ（inbox/items）
   blocklist: NGリスト（inbox/blocklist）
+  revenue: 購入金額（イベントの revenue）
   indexed_at: インデックス登録時刻（カタログの indexed_at）
 verdict:
   blocked: データに問題があり、判定できません
-  older_figures: "以下は、検査を通過した直近の日である{day}の数値です。"
+  older_figures: "以下は{day}の数値です（検査を通過した直近の日）"
   no_searches: 検索のログがありません
   worse: 普段より悪化しています
   better: 普段より好調です
@@ -61,7 +63,8 @@ verdict:
   within: "{place}の{name}"
   elsewhere: "{place}で、{name}"
   earlier: "{day}の確定値：{text}"
-  more: "（ほか{n}件）"
+  more: "同様のアラートがほかに{n}件あります。"
+  more_one: 同様のアラートがほかに1件あります。
   today: 当日の途中までの集計です。
   open: コンバージョンと売上は、後から購入が加算されるため、確定してから判定します。
   warnings: "データに{n}件の警告があります（「データ品質」を参照）。"
@@ -73,7 +76,7 @@ cause:
   rate: "主な要因は{what}です（{before} → {after}）。"
   traffic: "主な要因は{what}の検索数です（{before} → {after}）。"
   zero_hits: "主な要因は{what}のゼロ件ヒットです（{before} → {after}）。"
-  tracking: "主な要因は{what}のクリック計測です（検索あたり {before} → {after}）。"
+  tracking: "主な要因は{what}のクリック計測です（1検索あたりのクリック数 {before} → {after}）。"
   latency: "主な要因は{what}の応答時間です（{before} → {after}）。"
   mix: "主な要因は{what}の構成比の変化です（{before} → {after}）。"
   scattered_mix: 主な要因は、検索される内容の変化です。
@@ -85,6 +88,7 @@ alerts:
   causes: "{day}と比べた要因"
   no_cause: 目立ったクエリやセグメントはありません。
   companions: 同時に起きた変化
+  items: "対象のアイテム：{items}"
   rare: 低頻度のクエリ
   rest: "その他 {n}件"
   rest_one: その他 1件
@@ -108,11 +112,10 @@ segment:
   device: デバイス
   query: クエリ
   top_category: 表示カテゴリ
-segment_value:
+query_band_value:
   head: ヘッド
   torso: トルソー
   tail: テール
-  (none): （未設定）
 funnel:
   title: ファネル
   stage: 段階
@@ -142,17 +145,20 @@ positions:
 work_list:
   title: 優先して直すクエリ
   empty: 今すぐ直すべきクエリは見つかりませんでした。
+  latest_only: この一覧は直近の期間だけを集計しています。最新のレポートをご覧ください。
+  rewrite: "「{query}」で再検索されています"
   lead: 改善のヒント
   daily_click_gain: クリック増／日
   daily_revenue_gain: 売上増／日
   promote: "{item} を上位に"
-  rewritten: "再検索 {typed}回、うちクリック {clicked}回"
+  rewritten: "{typed}回中{clicked}回でクリック"
   key: "集計期間は {first}〜{last}です。クリック増と売上増は、改善した場合の見込みです。"
   more: 続きを見る
 experiments:
   title: 実験
   none: この1週間に実施された実験はありません。検索ログに experiment と variant（インターリービングでは teams）を記録すると、ここに結果を表示します。
   versus: "{experiment}：{variant} と {control} の比較"
+  alone: "{experiment}：{variant}"
   teams: "{variant} 対 {control}"
   per_user: "1人あたり{name}"
   interval: 信頼区間（逐次検定）
@@ -197,10 +203,10 @@ offline:
   collection: "判定データ {name} による評価"
   system: システム
   live: "本番 {day}"
-  run: "オフライン {day}"
+  run: "ラン {day}"
   queries: "{n}クエリ"
   queries_one: 1クエリ
-  key: 本番のランカーは判定済みクエリのうち実際に検索されたもので、オフラインの結果はすべての判定済みクエリで評価しています。
+  key: 本番のランカーは判定済みクエリのうち実際に検索されたもので、ラン（提出された検索結果）はすべての判定済みクエリで評価しています。
   predictions: 予測誤差
   model: モデル
 merchandising:

@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from serpmart.alerts import alert_text
-from serpmart.explain import Explanation
+from serpmart.alerts import Alert, alert_text
+from serpmart.explain import Cause, Explanation
 from serpmart.explain import wording as explained
 from serpmart.explain.results import QUERY
 from serpmart.explain.wording import printable
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Heading, Listing, Story, Tone
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Story, Tone
 from serpmart.report.incidents import Incident
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
@@ -35,7 +35,19 @@ def _line(source: Source, say: Wording, incident: Incident, place: int) -> Cell:
     text = alert_text(alert, source.settings, say.language)
     if alert.metric_date != source.report_day:
         text = say("alerts.dated", day=say.day(alert.metric_date), text=text)
-    return Cell(text, tone="good" if incident.is_good else "bad")
+    detail = _blocked_items(source, say, alert) if alert.kind == "blocked_item" else ""
+    return Cell(text, detail, "good" if incident.is_good else "bad")
+
+
+def _blocked_items(source: Source, say: Wording, alert: Alert) -> str:
+    rows = source.rows(
+        f"""
+        select item_id from mart_blocked_item_daily where metric_date = $day and surface = $surface
+        order by ng_impressions desc, item_id limit {_PARTS + 1}""",
+        surface=alert.surface,
+    )
+    items = [printable(row["item_id"]) for row in rows[:_PARTS]] + ["…"] * (len(rows) > _PARTS)
+    return say("alerts.items", items=", ".join(items))
 
 
 def _story(say: Wording, incident: Incident, explanation: Explanation, lines: list[Cell]) -> Story:
@@ -47,26 +59,34 @@ def _story(say: Wording, incident: Incident, explanation: Explanation, lines: li
     command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.day)]
     command += ["--against", str(explanation.against)]
     command += ["--surface", printable(explanation.surface)] * (explanation.surface != "search")
-    parts = _parts(say, explanation, incident.cause.dimension if incident.cause else None)
+    parts = _parts(say, explanation, incident.cause)
     return Story(lines, {title: items for title, items in lists.items() if items}, parts, shlex.join(command))
 
 
-def _parts(say: Wording, explanation: Explanation, dimension: str | None) -> Listing:
+def _parts(say: Wording, explanation: Explanation, cause: Cause | None) -> Listing:
     """The largest parts of the change and the sum of the rest, which add up to the whole."""
     splits = {split.dimension: split for split in explanation.splits}
-    split = splits.get(dimension or QUERY, explanation.splits[0])
+    split = splits.get((cause and cause.dimension) or QUERY, explanation.splits[0])
     metric, shown = explanation.metric, split.parts[:_PARTS]
-    labels = [say("alerts.rare") if part.group is None else say.query(part.group) for part in shown]
-    figures = [f"{say.number(part.before, metric.unit)} → {say.number(part.after, metric.unit)}" for part in shown]
+    is_of_traffic = metric.name == "searches" or (cause is not None and cause.kind in ("mix", "traffic"))
+    spell = say.query if split.dimension == QUERY else say.group
+    labels = [say("alerts.rare") if part.group is None else spell(part.group) for part in shown]
+    figures = [
+        f"{say.number(part.searches_before)} → {say.number(part.searches_after)}"
+        if is_of_traffic
+        else f"{say.number(part.before, metric.unit)} → {say.number(part.after, metric.unit)}"
+        for part in shown
+    ]
     effects = [part.effect for part in shown]
     if rest := split.parts[_PARTS:]:
         labels.append(say("alerts.rest", n=len(rest)))
         figures.append("")
         effects.append(sum(part.effect for part in rest))
-    rows = []
+    rows: Cells = []
     for label, figure, effect, bar in zip(labels, figures, effects, charts.bars(effects), strict=True):
         tone: Tone = "good" if (effect > 0) == (metric.better == "higher") else "bad"
         size = say.points(effect) if metric.unit == "ratio" else say.signed(effect, metric.unit)
         rows.append([label, figure, Cell(bar, tone="" if metric.better == "neither" else tone), size])
-    headings = [Heading(say.term("segment", split.dimension), "text"), Heading(say.name(metric.name))]
-    return Listing("", [*headings, Heading("", "plot", is_on_phone=False), Heading(say("alerts.effect"))], rows)
+    headings = [Heading(say.term("segment", split.dimension), "text")]
+    headings += [Heading(say.name("searches" if is_of_traffic else metric.name)), Heading("", "plot", False)]
+    return Listing("", [*headings, Heading(say("alerts.effect"))], rows)

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from serpmart.explain.wording import printable
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Heading, Listing, Note, Tone
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note, Tone
 from serpmart.report.source import Row, Source
-from serpmart.report.wording import Wording
+from serpmart.report.wording import NOTHING, Wording
 
 # Besides the primary metric, the guardrails, the workspace's own and any that got worse.
 _SECONDARY = ("ctr", "cvr", "revenue_per_search", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
@@ -22,7 +22,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         list(rows)
         for _, rows in groupby(_latest(source, "mart_experiment_daily", "variant"), lambda row: row["comparison"])
     ]
-    duels = _latest(source, "mart_interleaving_daily", "team, control")
+    duels = _latest(source, "mart_interleaving_daily", "team")
     policies = source.rows(f"""
         from mart_policy_daily where metric_date = $day
         order by impressions desc, surface, logged_ranker, policy limit {_COMPARISONS}""")
@@ -38,11 +38,11 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         yield Note(say("common.rest", table=say.listed(["mart_experiment_daily", "mart_interleaving_daily"])), True)
 
 
-def _latest(source: Source, table: str, arms: str) -> list[Row]:
+def _latest(source: Source, table: str, arm: str) -> list[Row]:
     """The last reading of each experiment that had one this week, the largest first."""
     return source.rows(f"""
-        select *, [experiment, {arms}] as comparison from {table}
-        where metric_date between $week_before and $day and verdict <> 'control'
+        select *, [experiment, {arm}, control] as comparison from {table}
+        where metric_date between $week_before and $day and {arm} is distinct from control
         qualify metric_date = max(metric_date) over (partition by experiment)
         order by metric_date desc, max(users) over (partition by experiment) desc, comparison""")
 
@@ -55,7 +55,7 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
     places = {name: place for place, name in enumerate(usual)}
     rows.sort(key=lambda row: (_ROLES.index(row["role"]), places.get(row["metric"], len(usual)), row["metric"]))
     plots = charts.intervals([(row["ci_low"], row["lift"], row["ci_high"]) for row in rows])
-    cells = []
+    cells: Cells = []
     for row, plot in zip(rows, plots, strict=True):
         name, tone = row["metric"], _TONES.get(row["verdict"], "warn")
         is_rate = source.metrics.get(name, {}).get("numerator")
@@ -70,7 +70,7 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
             ]
         )
     first = rows[0]
-    variant, control = printable(first["variant"]), printable(first["control"] or "?")
+    variant, control = printable(first["variant"]), printable(first["control"] or NOTHING)
     headings = [Heading(say("common.metric"), "text"), Heading(f"{control} → {variant}", is_on_phone=False)]
     headings += [
         Heading(say("experiments.interval"), "plot"),
@@ -81,7 +81,8 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
     if first["verdict"] == "inconclusive" and first["days_needed"]:
         sentences.append(say("experiments.days_needed", n=first["days_needed"]))
     sentences.append(say("experiments.key"))
-    title = say("experiments.versus", experiment=printable(first["experiment"]), variant=variant, control=control)
+    form = "experiments.versus" if first["control"] else "experiments.alone"
+    title = say(form, experiment=printable(first["experiment"]), variant=variant, control=control)
     badge = Cell(say.term("outcome", first["verdict"]), tone=_TONES.get(first["verdict"], "warn"))
     return Listing(title, headings, cells, say.sentences(sentences), badge=badge)
 
@@ -97,7 +98,7 @@ def _interleaving(say: Wording, rows: list[Row]) -> Listing:
     plots = charts.intervals([(row["ci_low"], row["preference"], row["ci_high"]) for row in rows])
     headings = [Heading(say("experiments.experiment"), "text"), Heading(say("experiments.score"), is_on_phone=False)]
     headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference")), Heading("")]
-    cells = []
+    cells: Cells = []
     for row, plot in zip(rows, plots, strict=True):
         tone = _TONES.get(row["verdict"], "warn")
         teams = say("experiments.teams", variant=printable(row["team"]), control=printable(row["control"]))
@@ -117,7 +118,7 @@ def _policies(say: Wording, rows: list[Row]) -> Listing:
     plots = charts.intervals([(row["snips_low"], row["snips"], row["snips_high"]) for row in rows], has_zero_line=False)
     headings = [Heading(say("experiments.policy"), "text"), Heading(say("experiments.logged"), is_on_phone=False)]
     headings += [Heading(say("common.interval"), "plot"), Heading(say("experiments.estimate"))]
-    cells = [
+    cells: Cells = [
         [
             Cell(printable(row["policy"]), f"{printable(row['surface'])} · {printable(row['logged_ranker'] or '')}"),
             say.number(row["logged_ctr"], "ratio"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.figures import column
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
@@ -20,7 +20,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     stages = {name: count for name, count in week.pop(source.day).items() if count is not None}
     shares = [count / stages["searched"] for count in stages.values()]
     usual = [_share(week, name) for name in stages]
-    rows = []
+    rows: Cells = []
     for (name, count), share, before, bar in zip(
         stages.items(), shares, usual, charts.bars(shares, usual), strict=True
     ):
@@ -64,7 +64,7 @@ def _returning(source: Source, say: Wording) -> Listing:
         Heading(say("common.users")),
         Heading(say.name("retention_rate")),
     ]
-    cells = [
+    cells: Cells = [
         [
             say("funnel.days_ago", n=row["n_days"]),
             say.number(row["cohort_users"]),

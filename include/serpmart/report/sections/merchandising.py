@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from serpmart.explain.wording import printable
+from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
+from serpmart.report.blocks import Block, Cell, Cells, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
-from serpmart.report.figures import of_metrics, y_label
+from serpmart.report.figures import trends, y_label
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
 
@@ -20,7 +21,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     yield _blocked_items(source, say)
     yield from _lorenz(source, say, exposure)
     if len(history) > 1:
-        yield from of_metrics(source, say, history, "catalog_coverage", "ng_impressions")
+        yield from trends(source, say, history, "catalog_coverage", "ng_impressions")
     for attribute in source.settings.merchandising.attributes[:_ATTRIBUTES]:
         yield _attribute(source, say, attribute)
     yield _targets(source, say)
@@ -37,7 +38,7 @@ def _blocked_items(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("merchandising.item"), "text"), Heading(say("merchandising.first_query"), "text")]
     headings += [Heading(say(f"merchandising.{name}"), is_on_phone=False) for name in ("top_position", "clicks")]
     headings.append(Heading(say("merchandising.shown")))
-    cells = []
+    cells: Cells = []
     for row in rows:
         uncounted = row["uncounted_ng_impressions"]
         besides = say("merchandising.uncounted", n=say.number(uncounted)) if uncounted else ""
@@ -75,7 +76,7 @@ def _attribute(source: Source, say: Wording, attribute: str) -> Listing:
         order by impressions desc, value limit {_LISTED}""",
         attribute=attribute,
     )
-    if all(row["value"] == "(none)" or row["impression_share"] is None for row in rows):
+    if all(row["value"] == NO_VALUE or row["impression_share"] is None for row in rows):
         return Listing("", [], [])
     known = [name for name in _SHARES if any(row[name] is not None for row in rows)]
     shown, stocked = ([row[name] for row in rows] for name in ("impression_share", "catalog_share"))
@@ -83,9 +84,9 @@ def _attribute(source: Source, say: Wording, attribute: str) -> Listing:
     label = say.term("segment", attribute)
     headings = [Heading(label, "text"), Heading("", "plot")]
     headings += [Heading(say.name(name), is_on_phone=name == "impression_share") for name in known]
-    cells = [
+    cells: Cells = [
         [
-            say("segment_value.(none)") if row["value"] == "(none)" else printable(row["value"]),
+            say.group(row["value"]),
             bar,
             *(say.value(name, row[name]) for name in known),
         ]
@@ -98,5 +99,5 @@ def _targets(source: Source, say: Wording) -> Listing:
     rows = source.rows("from mart_target_daily where metric_date = $day and surface = $surface order by target")
     names = ("target_searches", "target_rate", "target_cvr")
     headings = [Heading(say("merchandising.target"), "text"), *(Heading(say.name(name)) for name in names)]
-    cells = [[printable(row["target"]), *(say.value(name, row[name]) for name in names)] for row in rows]
+    cells: Cells = [[printable(row["target"]), *(say.value(name, row[name]) for name in names)] for row in rows]
     return Listing(say("merchandising.targets"), headings, cells)

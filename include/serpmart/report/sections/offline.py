@@ -6,7 +6,7 @@ from datetime import date
 
 from serpmart.explain.wording import printable
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.figures import over_days
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
@@ -41,7 +41,7 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     plots = charts.intervals([(row["ci_low"], row["value"], row["ci_high"]) for row in systems], has_zero_line=False)
     headings = [Heading(say("offline.system"), "text"), Heading(say("common.interval"), "plot"), Heading(main)]
     headings += [Heading(name, is_on_phone=False) for name in others]
-    cells = [
+    cells: Cells = [
         [
             Cell(printable(row["system"]), _provenance(say, row)),
             plot,
@@ -80,5 +80,5 @@ def _predictions(source: Source, say: Wording) -> Listing:
     rows = source.rows(f"from mart_prediction_daily where metric_date = $day order by rmse, model limit {_SYSTEMS}")
     names = ("predictions", "rmse", "mae")
     headings = [Heading(say("offline.model"), "text"), *(Heading(say.name(name)) for name in names)]
-    cells = [[printable(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]
+    cells: Cells = [[printable(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]
     return Listing(say("offline.predictions"), headings, cells)

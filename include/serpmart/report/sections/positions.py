@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from serpmart.report import charts
-from serpmart.report.blocks import Block, Figure, Heading, Listing, Note
+from serpmart.report.blocks import Block, Cells, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
 from serpmart.report.figures import y_label
 from serpmart.report.source import Source
@@ -69,5 +69,7 @@ def _ranking(source: Source, say: Wording) -> Listing:
         from mart_click_ranking_daily where metric_date = $day and surface = $surface and ndcg is not null
         order by k""")
     headings = [Heading(say("positions.cutoff"), "text"), *(Heading(say.name(name)) for name in _RANKING)]
-    cells = [[say("positions.top", n=row["k"]), *(say.value(name, row[name]) for name in _RANKING)] for row in rows]
+    cells: Cells = [
+        [say("positions.top", n=row["k"]), *(say.value(name, row[name]) for name in _RANKING)] for row in rows
+    ]
     return Listing(say("positions.ranking"), headings, cells, width=1)

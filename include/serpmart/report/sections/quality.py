@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from serpmart.explain.wording import printable
-from serpmart.report.blocks import Block, Cell, Heading, Listing, Note
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
 
@@ -17,7 +17,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     checks = sum(row["check_type"] == "expectation" for row in _rows(source))
     if failed:
         headings = [Heading(say("quality.finding"), "text"), Heading(say("quality.effect"))]
-        cells = [
+        cells: Cells = [
             [finding(say, row), Cell(say(f"quality.{row['severity']}"), tone="bad" if _blocks(row) else "warn")]
             for row in failed
         ]
@@ -53,7 +53,7 @@ def finding(say: Wording, check: Row) -> Cell:
 def _accounts(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("quality.input"), "text")]
     headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
-    cells = [
+    cells: Cells = [
         [printable(row["table_name"]), *(say.number(row[f"rows_{name}"]) for name in _ROW_COUNTS)]
         for row in _rows(source)
         if row["check_type"] == "rows"
@@ -65,7 +65,7 @@ def _event_names(source: Source, say: Wording) -> Listing:
     rows = [row for row in _rows(source) if row["event_kind"] == "unknown"]
     rows.sort(key=lambda row: -row["events"])
     headings = [Heading(say("quality.event_name"), "text"), Heading(say("quality.events"))]
-    cells = [[printable(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
+    cells: Cells = [[printable(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
     return Listing(say("quality.unknown_events"), headings, cells, say("quality.unknown_events_key"))
 
 

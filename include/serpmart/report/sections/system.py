@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
-from serpmart.report.figures import column, of_metrics, over_days, y_label
+from serpmart.report.figures import column, marked_days, over_days, trends, y_label
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
@@ -19,14 +19,15 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     latencies = {f"p{percentile}": column(history, f"latency_p{percentile}_ms") for percentile in _PERCENTILES}
     if len(history) > 1:
         if latencies["p50"]:
-            yield over_days(source, say, say("system.latency"), "milliseconds", latencies, has_legend=True)
+            dots = marked_days(source, "latency_p95_ms", latencies["p95"], charts.COLOURS[1])
+            yield over_days(source, say, say("system.latency"), "milliseconds", latencies, dots, has_legend=True)
     else:
         known = [name for name in ("requests", "latency_p95_ms", *_OVER_DAYS) if figures.get(name) is not None]
         headings = [Heading(say("common.metric"), "text"), Heading(say.day(source.day))]
         yield Listing("", headings, [[say.name(name), say.value(name, figures[name])] for name in known], width=1)
     yield from _by_hour(source, say)
     if len(history) > 1:
-        yield from of_metrics(source, say, history, *_OVER_DAYS)
+        yield from trends(source, say, history, *_OVER_DAYS)
     needs = {"latency_p50_ms": "latency_ms", "index_lag_p95_seconds": "indexed_at"}
     if lacking := [need for name, need in needs.items() if not column(history, name)]:
         yield Note(say.lacking(*lacking))

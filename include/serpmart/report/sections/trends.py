@@ -5,17 +5,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from serpmart.explain.wording import printable
-from serpmart.report import charts
-from serpmart.report.blocks import Block, Cell, Figure, Heading, Listing, Note
-from serpmart.report.charts import Dot
-from serpmart.report.figures import column, over_days
+from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
+from serpmart.report.figures import column, trend
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
 
 _TRENDS = (
     *("ctr", "ndcg", "abandon_rate"),
     *("searches", "zero_hit_rate", "reformulation_rate"),
-    *("cvr", "revenue", "mean_dwell_seconds"),
+    *("cvr", "revenue_per_search", "revenue"),
 )
 _COMPARED = ("zero_hit_rate", "ctr", "cvr")
 _LISTED = 8
@@ -27,7 +25,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         if not (values := column(source.daily, metric)):
             lacking += [need] if (need := source.metrics.get(metric, {}).get("needs")) else []
         elif len(source.daily) > 1 and (metric != "reformulation_rate" or any(values.values())):
-            yield _trend(source, say, metric)
+            figure = trend(source, say, source.daily, metric)
+            yield replace(figure, caption=say("trends.own")) if metric in source.custom_metrics else figure
     if len(source.daily) == 1:
         yield Note(say("trends.one_day"))
     elif key := _key(source, say):
@@ -45,24 +44,6 @@ def _key(source: Source, say: Wording) -> str:
     return say.sentences([say("trends.band_key") * has_band, say("trends.open_key") * is_open])
 
 
-def _trend(source: Source, say: Wording, metric: str) -> Figure:
-    values, judged = column(source.daily, metric), source.judged(metric)
-    colours = {"alert": charts.RED, "better": charts.GREEN}
-    dots = []
-    for day, value in values.items():
-        status, is_open = judged.get(day, {}).get("status"), source.may_grow(metric, day)
-        if status in colours or is_open or day == source.day:
-            dots.append(Dot(day.toordinal(), value, colours.get(status or "", charts.COLOURS[0]), is_open))
-    band = {
-        day: (max(row["expected_low"], min(0, *values.values())), row["expected_high"])
-        for day, row in judged.items()
-        if None not in (row["expected_low"], row["expected_high"])
-    }
-    title = say.name(metric, source.cutoff)
-    figure = over_days(source, say, title, say.unit(metric), {title: values}, dots, band)
-    return replace(figure, caption=say("trends.own")) if metric in source.custom_metrics else figure
-
-
 def _surfaces(source: Source, say: Wording) -> Listing:
     rows = _against_week_before(source, "mart_search_daily", "surface", "true")
     listing = _breakdown(say, say("trends.surfaces"), say("common.surface"), rows[: _LISTED * 3])
@@ -75,9 +56,8 @@ def _segments(source: Source, say: Wording) -> Listing:
     for name in dict.fromkeys([*source.settings.segments, *sorted(row["key"][0] for row in rows)]):
         values = [row for row in rows if row["key"][0] == name]
         for row in values[:_LISTED] if len(values) > 1 else ():
-            value = row["key"][1]
-            is_ours = name == "query_band" or value == "(none)"
-            label = Cell(say.term("segment_value", value) if is_ours else printable(value), say.term("segment", name))
+            value = say.group(row["key"][1])
+            label = Cell(say.term(f"{name}_value", value), say.term("segment", name))
             listed.append(row | {"label": label})
     return _breakdown(say, say("trends.segments"), say("trends.segment"), listed)
 
@@ -104,7 +84,7 @@ def _breakdown(say: Wording, title: str, label: str, rows: list[Row]) -> Listing
     known = [name for name in _COMPARED if any(row.get(name) is not None for row in rows)]
     headings = [Heading(label, "text"), Heading(say.name("searches"))]
     headings += [Heading(say.name(name), is_on_phone=name != "cvr") for name in known]
-    cells = [
+    cells: Cells = [
         [
             row.get("label") or printable(row["key"][0]),
             say.number(row["volume"]),
@@ -119,7 +99,7 @@ def _all_metrics(source: Source, say: Wording) -> Listing:
     days = [source.day, source.day - timedelta(days=1), source.week_before]
     days = [day for day in days if day in source.daily]
     parts = {f"{name}_{part}" for name in source.custom_metrics for part in ("numerator", "denominator")}
-    rows = [
+    rows: Cells = [
         [
             Cell(say.name(name, source.cutoff), name),
             *(say.value(name, source.daily[day].get(name)) for day in days),
@@ -127,7 +107,10 @@ def _all_metrics(source: Source, say: Wording) -> Listing:
         for name in source.metrics
         if source.figures.get(name) is not None and name not in parts and not _is_ranking_sum(source, name)
     ]
-    headings = [Heading(say("common.metric"), "text"), *(Heading(say.day(day)) for day in days)]
+    headings = [
+        Heading(say("common.metric"), "text"),
+        *(Heading(say.day(day), is_on_phone=n < 2) for n, day in enumerate(days)),
+    ]
     return Listing(say("trends.all_metrics"), headings, rows, is_folded=True)
 
 
