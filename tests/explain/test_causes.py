@@ -67,6 +67,11 @@ def test_one_query_is_named_itself_and_many_by_their_category(broken, cause):
     assert causes(query=queries, top_category=categories) == [cause]
 
 
+def test_a_small_dead_segment_is_named_though_the_rest_is_noisy():
+    devices = [group("mobile", (200, 0.13), (200, 0)), group("desktop", (200, 0.25), (200, 0.29))]
+    assert causes(device=devices)[0] == ("tracking", "device", "mobile")
+
+
 def test_two_faults_are_ranked_by_size():
     countries = [
         group(name, (1e4, 0.4), (1e4, ctr)) for name, ctr in zip("abcdef", (0.4, 0.2, 0.1, 0.4, 0.4, 0.4), strict=True)

@@ -103,6 +103,14 @@ def test_a_failure_is_a_warning_without_the_url_and_is_made_good(hook, tell, sho
     assert [len(alerts_in(message)) for message in hook.messages] == [10]
 
 
+def test_a_stray_row_in_the_future_silences_nothing(hook, shop):
+    shop.deliver("blocklist", [{"item_id": "A"}])
+    rows = [search(f"s{n}", at("10:00"), f"u{n}") for n in range(30)]
+    shop.deliver("searches", [*rows, search("stray", at("10:00", day=20), items="B")])
+    shop.run()
+    assert [alerts_in(message) for message in hook.messages] == [["• Blocked items were shown 30 times on “search”."]]
+
+
 def test_runs_tell_what_is_owed_and_a_backfill_tells_nothing(hook, shop):
     shop.deliver("blocklist", [{"item_id": "A"}])
     shop.deliver("searches", [search("s1", at("10:00", day=10))])

@@ -14,7 +14,7 @@ from serpmart.alerts.reading import Alert, explain_alert, read_alerts
 from serpmart.alerts.wording import alert_text
 from serpmart.config import Settings
 from serpmart.durable import read_json, write_json
-from serpmart.explain import wording
+from serpmart.explain import latest_day, wording
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,14 +35,13 @@ def tell_webhook(workspace: Workspace) -> list[str]:
         return []
     settings, record = workspace.settings, workspace.state / "alerts-told.json"
     with workspace.lock("webhook"), warehouse.connect(workspace) as db:
-        [(latest,)] = db.execute("select max(metric_date) from mart_alert_daily").fetchall()
-        if latest is None:
+        if (latest := latest_day(db)) is None:
             return []
         # An alert stays news until its day has had time to turn final.
         recent = latest - timedelta(days=ceil(settings.definitions.attribution_hours / 24) + 2)
         saved = read_json(record) or {"told": [], "owed_from": None}
         first = min(recent, date.fromisoformat(saved["owed_from"] or str(recent)))
-        news = [alert for alert in read_alerts(db, first, latest) if _key(alert) not in saved["told"]]
+        news = [alert for alert in read_alerts(db, first, date.max) if _key(alert) not in saved["told"]]
         if not news:
             return []
         if fault := _post(url, _message(db, settings, news)):

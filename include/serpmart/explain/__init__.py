@@ -17,7 +17,7 @@ from serpmart.explain.splitting import split
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-__all__ = ["Cause", "Companion", "Explanation", "Part", "Split", "explain"]
+__all__ = ["Cause", "Companion", "Explanation", "Part", "Split", "explain", "latest_day"]
 
 
 def explain(
@@ -37,7 +37,7 @@ def explain(
     )
     if not surfaces:
         raise UsageError("No day with searches is published yet. See: serpmart status")
-    day = day or max(surfaces)
+    day = day or latest_day(db) or max(surfaces)
     _check_published(day, surfaces)
     surface = _choose_surface(surface, day, surfaces[day])
     against = against or _default_against(day, [other for other in surfaces if surface in surfaces[other]])
@@ -61,6 +61,14 @@ def explain(
         companions(db, dimensions, surface, against, day),
         [split(name, groups, is_ratio=declared.numerator is not None) for name, groups in dimensions.items()],
     )
+
+
+def latest_day(db: "DuckDBPyConnection") -> date | None:
+    """Not counting a day that has only a few rows, which spilled past midnight or bear a wrong time."""
+    return db.execute("""
+        with days as (select metric_date, sum(searches) as searches from mart_search_daily group by metric_date)
+        select max(metric_date) from days where searches >= (select median(searches) from days) / 10
+    """).fetchall()[0][0]
 
 
 def _check_published(day: date, surfaces: dict[date, list[str]]) -> None:

@@ -23,6 +23,7 @@ _LEAST_SHARE = 0.15
 _FALSE_CAUSE_RATE = 0.005
 # Causes this near in size are taken for views of one thing, and the sharpest is named first.
 _NEAR = 0.7
+_NEARLY_ALL = 0.85
 _Lever = Literal["rate", "mix", "traffic"]
 
 
@@ -70,6 +71,10 @@ class Inquiry:
             alike = [s for s in suspects if _is_rival(s, largest) and s.excess >= _NEAR * largest.excess]
             named.append(max(alike, key=self._sharpness))
             suspects = [suspect for suspect in suspects if not _repeats(suspect, named[-1])]
+            # A fault that accounts for nearly everything also shows, more faintly, in whatever overlaps it.
+            if named[-1].excess >= _NEARLY_ALL * abs(self._change):
+                faint = _NEAR * named[-1].excess
+                suspects = [s for s in suspects if s.dimension == named[-1].dimension or s.excess >= faint]
         return [self._cause(suspect) for suspect in named]
 
     def _sharpness(self, suspect: _Suspect) -> tuple[bool, bool, float]:
@@ -97,15 +102,14 @@ class Inquiry:
         rest_before, rest_after = rest.before.rate, rest.after.rate
         if own_before is None or own_after is None or rest_before is None or rest_after is None:
             return None
-        # The rest may have moved by an amount or by a factor. The group has to stand out from both readings.
-        followed = [own_before, own_before + rest_after - rest_before]
+        # The group has to stand out from its own past, and from the rest's move, as an amount and as a factor.
+        followed = [own_before + rest_after - rest_before]
         followed += [own_before * rest_after / rest_before] if rest_before else []
-        gap = min(self._sign * (own_after - rate) for rate in followed)
-        variance = rate_variance(group, self._metric) + rate_variance(rest, self._metric)
+        own_gap, gap = self._sign * (own_after - own_before), min(self._sign * (own_after - rate) for rate in followed)
+        variance = rate_variance(group, self._metric)
+        z = min(z_score(own_gap, variance), z_score(gap, variance + rate_variance(rest, self._metric)))
         weight = self._scale * sum(shares(group, self._whole)) / 2
-        return _Suspect(
-            "rate", dimension, group, weight * (own_after - own_before), weight * gap, z_score(gap, variance)
-        )
+        return _Suspect("rate", dimension, group, weight * (own_after - own_before), weight * min(own_gap, gap), z)
 
     def _share_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect:
         z = share_z(group, self._whole)
@@ -134,7 +138,7 @@ class Inquiry:
         }
         left = min(unexplained("rate", dimension, effect) for dimension, effect in rates.items())
         # Beside a group that stands out, it takes more to believe in a second cause, and the rest is its evidence.
-        largest = max((s for s in local if s.lever == "rate" and s.excess > left), key=lambda s: s.excess, default=None)
+        largest = max((s for s in local if s.excess > left), key=lambda s: s.excess, default=None)
         if left > (3 if largest else 1.5) * self._rate_error and self.is_beyond_noise:
             yield _Suspect("rate", None, self._rest(largest.group) if largest else whole, self._sign * left, left, 0)
         if self._is_total:

@@ -44,7 +44,7 @@ def _cache_noise(context: DayContext, metrics: list[Metric]) -> None:
     names = sorted({name for m in metrics for name in (m.numerator or m.name, m.denominator) if name})
     sums = {name: f"sum_{n}" for n, name in enumerate(names)}
     per_user = [
-        f"cast({t.aggregate} as double) as {sums[t.name]}" for t in map(totals.get, names) if isinstance(t, Total)
+        f"sum(cast({t.per_search} as double)) as {sums[t.name]}" for t in map(totals.get, names) if isinstance(t, Total)
     ]
     searches = scored_searches(context) if any(metric.family == "ranking" for metric in metrics) else "fct_search"
     engine.cache(

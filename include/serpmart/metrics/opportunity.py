@@ -1,7 +1,5 @@
 """`mart_query_opportunity`: the queries to fix first, and what each fix should win."""
 
-from datetime import timedelta
-
 from serpmart.config import Settings
 from serpmart.engines.sql import divide, literal
 from serpmart.metrics.mart import Mart, Restated, SpanContext, SpanningMart
@@ -26,7 +24,7 @@ def _query_opportunity(context: SpanContext) -> Restated | None:
     engine, published = context.engine, context.published
     if not published.days:
         return Restated(None, engine.no_rows(QUERY_OPPORTUNITY))
-    days = [day for day in published.days if published.days[-1] - day < timedelta(days=WINDOW_DAYS)]
+    days = published.days[-WINDOW_DAYS:]
     judged_days = published.days[-context.settings.offline.click_days :]
     if max(context.days) < min(days[0], judged_days[0]) and set(context.days) <= set(published.days):
         return None
