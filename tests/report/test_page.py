@@ -22,6 +22,7 @@ from tests.report.workspaces import (
     ZERO_HITS,
 )
 
+pytestmark = pytest.mark.slow
 SECTIONS = [
     "trends",
     "funnel",
