@@ -7,7 +7,11 @@ from zoneinfo import ZoneInfo
 
 TIMEZONE = "Europe/Berlin"
 BOT_SERPS_PER_DAY = 30
-SETTINGS = {"timezone": TIMEZONE, "definitions": {"bot_serps_per_day": BOT_SERPS_PER_DAY}}
+SETTINGS = {
+    "timezone": TIMEZONE,
+    "definitions": {"bot_serps_per_day": BOT_SERPS_PER_DAY},
+    "audit": {"unmatched_click_share": 1},
+}
 
 # The clocks go forward on the third day.
 _MIDNIGHTS = [datetime(2026, 3, day, tzinfo=ZoneInfo(TIMEZONE)).astimezone(UTC) for day in range(27, 32)]

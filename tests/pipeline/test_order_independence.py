@@ -3,15 +3,16 @@
 import json
 import random
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 import pytest
 
+from serpmart.pipeline.tables import lake_tables
 from serpmart.simulate import ABTest, Interleaving, Scenario, Simulation
 from tests.oracle.random_logs import SETTINGS, TIMEZONE, random_logs
-from tests.support import Shop, cli
-from tests.warehouses import assert_same_warehouse
+from tests.pipeline.forks import Fork, command
+from tests.support import Shop
+from tests.warehouses import assert_same_warehouse, read_warehouse
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +84,12 @@ def clean(new_shop, logs):
     return shop
 
 
+def test_every_fact_and_mart_is_compared_and_nearly_all_have_rows(clean):
+    compared = read_warehouse(clean.root)
+    assert set(compared) == {name for name, table in lake_tables(clean.workspace.settings).items() if table.is_public}
+    assert len(empty := [name for name, (_, rows) in compared.items() if not rows]) <= 3, empty
+
+
 def pieces(logs, chance):
     """Stretches of time, with stragglers and rows that are sent twice, in any order."""
     found = []
@@ -129,8 +136,8 @@ def test_four_runs_at_once_end_as_one_clean_run(logs, new_shop, clean):
         shop.deliver(name, rows)
     ranges = [(), (), ("--from", SCENARIO.date(0), "--to", SCENARIO.date(3)), ("--from", SCENARIO.date(3))]
 
-    with ThreadPoolExecutor(len(ranges)) as pool:
-        results = list(pool.map(lambda days: cli("run", "-w", shop.root, *days), ranges))
+    runs = [Fork(command, "run", "-w", shop.root, *days) for days in ranges]
+    results = [run.wait().result for run in runs]
 
-    assert [result.returncode for result in results] == [0] * len(ranges), [result.stderr for result in results]
+    assert [code for code, _ in results] == [0] * len(ranges), results
     assert_same_warehouse(shop.root, clean.root)
