@@ -68,7 +68,7 @@ def test_one_query_is_named_itself_and_many_by_their_category(broken, cause):
 
 
 def test_a_small_dead_segment_is_named_though_the_rest_is_noisy():
-    devices = [group("mobile", (200, 0.13), (200, 0)), group("desktop", (200, 0.25), (200, 0.29))]
+    devices = [group("mobile", (200, 0.16), (200, 0)), group("desktop", (200, 0.25), (200, 0.29))]
     assert causes(device=devices)[0] == ("tracking", "device", "mobile")
 
 

@@ -14,7 +14,8 @@ LEAST_DAYS = 5
 # The assumed day-to-day variation weighs as much as this many observed days.
 _PRIOR_DAYS = 4
 # A squared deviation this many times the typical one was an incident, and says nothing about ordinary days.
-_OUTLYING = 12
+_OUTLYING = 6
+_MEAN_OF_THE_REST = 0.9  # of χ² with one degree of freedom, below that
 _MEDIAN_OF_CHI_SQUARED = 0.455
 # The variance of the median of n normal values is at most this many times that of their mean.
 _MEDIAN_LOSS = np.pi / 2
@@ -115,7 +116,8 @@ def _weekdays(
 def _mean_square(squares: np.ndarray, least_typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     typical = np.fmax(_median(squares) / _MEDIAN_OF_CHI_SQUARED, least_typical)
     is_kept = squares <= _OUTLYING * typical[:, None]
-    return np.where(is_kept, squares, 0).sum(axis=1) / is_kept.sum(axis=1), is_kept.sum(axis=1)
+    kept = is_kept.sum(axis=1)
+    return np.where(is_kept, squares, 0).sum(axis=1) / kept / _MEAN_OF_THE_REST, kept
 
 
 def _ordinary_lag(past: np.ndarray, is_ordinary: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from serpmart.days import day_range
 
 Row = dict[str, Any]
 # How the day's chance of a false alarm is shared out. The rest is for the sample-ratio check.
-SHARES = {"metric": 0.6, "segment": 0.25, "offline": 0.1}
+SHARES = {"metric": 0.55, "segment": 0.2, "offline": 0.2}
 _KEY = ["surface", "subject", "metric"]
 
 

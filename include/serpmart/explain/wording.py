@@ -47,6 +47,10 @@ _PROBLEMS = {
     "no_click": ("Seldom clicked", "クリックが少ない"),
     "bad_order": ("Badly ordered", "並び順が悪い"),
 }
+_SEGMENTS_JA = {
+    "ranker": "ランカー", "sort": "並び順", "query_band": "クエリの頻度帯", "application": "アプリケーション",
+    "device": "デバイス", "category": "カテゴリ", "country": "国",
+}
 # fmt: on
 
 
@@ -95,7 +99,7 @@ def group(dimension: str, value: str | None, language: str) -> str:
         return pick(language, f"the query {quoted}", f"クエリ{quoted}")
     if dimension == TOP_CATEGORY:
         return pick(language, f"queries that show {quoted}", f"カテゴリ{quoted}を表示するクエリ")
-    return pick(language, f"{dimension} {quoted}", f"{dimension}{quoted}")
+    return pick(language, f"{dimension} {quoted}", _SEGMENTS_JA.get(dimension, dimension) + quoted)
 
 
 def segment(subject: str, language: str) -> str:
