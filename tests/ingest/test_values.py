@@ -38,6 +38,9 @@ TIMES = {
     "1.12.2026 12:00": NOON,
     "Dec 1, 2026 12:00 PM": NOON,
     "Dec 1, 2026 @ 12:00:00.000": NOON,
+    "Dec 1, 2026 12:00:00 pm": NOON,
+    "2026年12月1日 12時00分00秒": NOON,
+    "1-Dec-26": "2026-12-01 00:00:00",
     "20261201120000": NOON,
     "46357.5": NOON,  # a spreadsheet's day number
     "2026-12-01": "2026-12-01 00:00:00",
@@ -123,6 +126,18 @@ def test_queries_filters_agents_and_experiments_are_put_in_one_form(shop):
         ("a", False, *alike),
         ("b", True, *alike),
     ]
+
+
+def test_an_experiment_needs_one_variant(shop):
+    pairs = [("font", "big"), ("font|ranking", "big|new"), (None, "big"), ("font|ranking", "big")]
+    shop.deliver("searches", [search(n, NOON, experiment=pair[0], variant=pair[1]) for n, pair in enumerate(pairs)])
+    land(shop)
+    assert stored(shop, "searches", "search_id, experiments") == [
+        ("0", {"font": "big"}),
+        ("1", {"font": "big", "ranking": "new"}),
+        ("2", {"default": "big"}),
+    ]
+    assert stored(shop, "rejects", "reason") == ["experiment and variant don't pair up one to one"]
 
 
 def test_own_names_nested_ones_and_counting_from_zero_are_mapped(shop):

@@ -62,7 +62,7 @@ def _unread(ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]) 
 def _misplaced(files: list[InboxFile], known: list[str]) -> list[str]:
     strays = sorted({file.folder for file in files if file.folder}.difference(known))
     warnings = [
-        f"inbox/{name} is not read: no input has that name, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"
+        f"inbox/{name} is not read: it is no input, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"
         for name in strays
     ]
     if loose := [file.name for file in files if not file.folder]:

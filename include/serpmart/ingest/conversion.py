@@ -30,7 +30,7 @@ _PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {
 
 
 def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | None) -> str:
-    """From `texts`, registered under that name: the raw table's columns, and `reason`, which is NULL for a row to store.
+    """From `texts`, registered under that name: the raw table's columns, and `reason`, NULL for a row to store.
 
     `texts` has the shape's columns, row_id, delivery_id, position_base, position_group and FAULT.
     """
@@ -73,7 +73,9 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
     }
     return f"""
         with
-            parsed as (select row_id, delivery_id, position_base, position_group, {FAULT}, {", ".join(values)} from texts),
+            parsed as (
+                select row_id, delivery_id, position_base, position_group, {FAULT}, {", ".join(values)} from texts
+            ),
             judged as (select *, {reason} as _reason from parsed),
             typed as (select _reason, {_typed_columns(shape, stored | shape.stored)} from judged)
         select {_with_key(shape)}, _reason as reason from typed"""

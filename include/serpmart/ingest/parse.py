@@ -15,7 +15,8 @@ _TRUE = ("true", "t", "yes", "y", "1", "1.0", "on", "はい")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "off", "いいえ")
 _FULL_WIDTH = f"{literal('０１２３４５６７８９．，－−：／')}, '0123456789.,--:/'"
 
-_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d:\d\d(\.\d+)?"
+_MINUTE = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d"
+_ISO = rf"{_MINUTE}:\d\d(\.\d+)?"
 _ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
 _STAMP = rf"(?i)^(.*?(?:\d:\d\d(?::\d\d)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]"
@@ -23,7 +24,17 @@ _DATES = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日", "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
     *("%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y"),
 )
-_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ":%H:%M:%S", " %H時%M分%S秒", " %H時%M分")
+# Each with how its text ends, since a format that is tried in vain costs as much as one that fits.
+_CLOCKS = {
+    " %H:%M:%S": r" \d+:\d+:\d+$",
+    " %H:%M": r" \d+:\d+$",
+    " %I:%M:%S %p": r":\d+:\d+ [AP]M$",
+    " %I:%M %p": " [AP]M$",
+    ":%H:%M:%S": r":\d+$",
+    " %H時%M分%S秒": "秒$",
+    " %H時%M分": "分$",
+    "": "",
+}
 # No spelling of an id that needs care ends in a digit without holding a point, a plus or a space.
 _ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
 _EDGE = r"[^\s\x{a0}\x{3000}\x{feff}]"
@@ -43,6 +54,8 @@ def common_spellings(kind: str, column: str) -> dict[str, str]:
         "time": {
             rf"^{_ISO}(Z| UTC|[+-]\d\d(:?\d\d)?)$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
             f"^{_ISO}$": _wall(f"try_cast({column} as timestamp)"),
+            # As a spreadsheet saves it.
+            f"^{_MINUTE}$": _wall(f"try_cast({column} || ':00' as timestamp)"),
             r"^[1-9]\d{9}$": _moment(f"cast({column} as bigint) * 1000000", "true"),
             r"^[1-9]\d{12}$": _moment(f"cast({column} as bigint) * 1000", "true"),
             r"^[1-9]\d{15}$": _moment(f"cast({column} as bigint)", "true"),
@@ -116,7 +129,8 @@ def time(column: str, date_format: str | None = None) -> str:
     return f"""(case
         {own_first if re.match("%[Yy].?%d", date_format or "") else ""}
         {_common_cases("time", column)}
-        when regexp_full_match({column}, '\\s*-?\\d+(\\.\\d+)?\\s*') then {_counted_time(f"trim({column})", date_format)}
+        when regexp_full_match({column}, '\\s*-?\\d+(\\.\\d+)?\\s*')
+            then {_counted_time(f"trim({column})", date_format)}
         when {column} is not null then {spelled} end)"""
 
 
@@ -162,12 +176,17 @@ def _counted_time(digits: str, date_format: str | None) -> str:
 
 def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
+    tidy = f"case when regexp_full_match({column}, '[!-~]+( [!-~]+)*') then {column} else {tidy} end"
     tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
     parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"
     wall = "if(part.clock = '', tidy, rtrim(part.clock || ' ' || upper(part.half)))"
     wall = f"regexp_replace(regexp_replace({wall}, '(\\d)[Tt](\\d)', '\\1 \\2'), '日(\\d)', '日 \\1')"
-    formats = [day + clock for day in _DATES for clock in _CLOCKS] + ["%Y%m%d %H%M%S"]
-    local = f"case when not {is_ambiguous_date('wall')} then try_strptime(wall, {_listed(formats)}) end"
+    tries = " ".join(
+        f"when regexp_matches(wall, '{ending}') then try_strptime(wall, {_listed([day + clock for day in _DATES])})"
+        for clock, ending in _CLOCKS.items()
+    )
+    local = f"""case when {is_ambiguous_date("wall")} then null
+        when regexp_full_match(wall, '\\d{{8}} \\d{{6}}') then try_strptime(wall, '%Y%m%d %H%M%S') {tries} end"""
     if date_format:
         # The fraction, zone and weekday were split off the text, so they go from its format too.
         own = re.sub(r"[.,]%f| ?%[zZ]|Z$|^%[aA],? ", "", date_format).replace("T%", " %").replace(", ", " ")

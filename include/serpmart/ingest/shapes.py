@@ -69,6 +69,7 @@ def _searches(segments: list[str], first_page: int) -> Shape:
     in_segment = " or ".join(f"{identifier(name)} is not null" for name in segments)
     arms = "experiments_json(cast(json_array(coalesce(experiment, experiments), variant) as varchar))"
     in_experiment = "coalesce(experiment, experiments, variant) is not null"
+    in_one = "not regexp_matches(experiment || variant, '[|[{]')"
     page_length = 'coalesce(nullif(page_size, 0), nullif(len(item_ids), 0), "offset")'
     stored = {
         "query_raw": "nullif(query, '')",
@@ -87,7 +88,8 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "latency_ms": "case when latency_ms >= 0 then latency_ms end",
         "is_failed": "coalesce(is_failed, false)",
         "is_crawler": "case when user_agent is null then false else is_crawler(user_agent) end",
-        "experiments": f"case when {in_experiment} then cast(nullif({arms}, '{{}}') as json) end",
+        "experiments": f"""case when {in_one} then map([experiment], [variant])
+            when {in_experiment} then try_cast(cast(nullif({arms}, '{{}}') as json) as map(varchar, varchar)) end""",
         "teams": "case when len(teams) > 0 then teams end",
         "segments": f"case when {in_segment} then map_from_entries({entries}) end" if segments else "null",
     }
@@ -100,7 +102,9 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         f"page not between 0 and {MAX_PAGE}": f"page is not between 1 and {MAX_PAGE:,}",
         f"page_size not between 0 and {MAX_LIST_ITEMS}": f"page_size is not between 0 and {MAX_LIST_ITEMS:,}",
         f'"offset" not between 0 and {MAX_POSITION}': f"offset is not between 0 and {MAX_POSITION:,}",
-        f"case when {in_experiment} then {arms} is null end": "experiment and variant don't pair up one to one",
+        f"case when {in_one} then false when {in_experiment} then {arms} is null end": (
+            "experiment and variant don't pair up one to one"
+        ),
     }
     hashed = ("search_id", "surface", "page", "query", "logged_us")
     return Shape("searches", ("search_id", "searched_at"), kinds, stored, checks, "serp_id", hashed)

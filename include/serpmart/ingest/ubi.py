@@ -49,7 +49,8 @@ def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
             case when {base} is null then coalesce(nullif(application, ''), 'ubi') end as position_group,
             case
                 when type is null and event_attributes is null then 'searches'
-                when lower(type) = 'impression' and search_id <> '' and item_id <> '' and position <> '' then 'impressions'
+                when lower(type) = 'impression' and search_id <> '' and item_id <> '' and position <> ''
+                    then 'impressions'
                 else 'events'
             end as _input
         from ({texts})

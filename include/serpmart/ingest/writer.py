@@ -57,7 +57,8 @@ class DayWriter:
             self._open[input, label] = pq.ParquetWriter(
                 self._change.new_file(input, label),
                 schema,
-                compression="snappy",
+                compression="zstd",
+                compression_level=1,
                 use_dictionary=[name for name in leaves if name not in _RARELY_REPEATED],
                 dictionary_pagesize_limit=16_000_000,
                 write_statistics=["logged_us", "delivery_id"],
