@@ -19,8 +19,11 @@ class UsageError(SerpmartError):
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """DuckDB, SQLite, Arrow, Delta and dbt each wrap the system's error in a type of their own."""
-    signs = ("No space left on device", "Disk quota exceeded", "File too large", "disk is full")
+    """DuckDB, SQLite, Arrow, Delta and dbt each wrap the system's error in a type of their own.
+
+    SQLite reports a quota only as an I/O error.
+    """
+    signs = ("No space left on device", "Disk quota exceeded", "File too large", "disk is full", "disk I/O error")
     return any(sign in str(error) for sign in signs)
 
 

@@ -44,6 +44,6 @@ def main() -> None:
     except Exception as error:
         if not isinstance(error, OSError) and not is_full_disk(error):
             raise
-        advice = "The disk is full. Free some space, then run the same command again. " * is_full_disk(error)
+        advice = "The disk is full, or failing. Free some space, then run the command again. " * is_full_disk(error)
         print(f"serpmart: {advice}{error}", file=sys.stderr)
         sys.exit(1)
