@@ -20,6 +20,7 @@ services:
       SERPMART_AIRFLOW_DATABASE: postgresql+psycopg://airflow:${AIRFLOW_DB_PASSWORD:?run `make .env` first}@airflow-db:5432/airflow
       SERPMART_POSTGRES_URL: postgresql://serpmart:${MARTS_DB_PASSWORD:?run `make .env` first}@marts-db:5432/marts
       SERPMART_POSTGRES_READER_PASSWORD: ${MARTS_READER_PASSWORD:?run `make .env` first}
+      SERPMART_WEBHOOK_URL: ${SERPMART_WEBHOOK_URL:-}
     volumes:
       - type: bind
         source: ${WORKSPACE:-./workspace}

@@ -24,7 +24,8 @@ def write_env(path):
 
 def compose_config(env_file):
     command = [program("docker-compose"), "--env-file", env_file, "config", "--format=json"]
-    return subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, check=False)
+    bare = {"PATH": os.environ["PATH"]}  # the caller's variables would go before the file's
+    return subprocess.run(command, cwd=REPOSITORY, env=bare, capture_output=True, text=True, check=False)
 
 
 @pytest.fixture(scope="module")
@@ -134,5 +135,5 @@ def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(airflo
     with psycopg.connect(server.geturl()) as db:
         assert db.execute(query.format("serpmart.")).fetchall() == shop.rows(query.format(""))
     logs = "".join(log.read_text() for log in airflow.home.rglob("*.log"))
-    secrets = [urlsplit(value).password or value for value in environment.values()]
+    secrets = [urlsplit(value).password or value for value in environment.values() if value]
     assert not [secret for secret in (server.password, *secrets) if secret in logs]
