@@ -58,9 +58,9 @@ def workbook():
     return sink.getvalue()
 
 
-def zipped():
+def zipped(name="searches.csv"):
     with zipfile.ZipFile(sink := io.BytesIO(), "w") as archive:
-        archive.writestr("searches.csv", table())
+        archive.writestr(name, table())
     return sink.getvalue()
 
 
@@ -94,6 +94,7 @@ READABLE = {
     "camel.jsonl": lines().replace("search_id", "searchId").replace("total_hits", "totalHits"),
     "number_ids.jsonl": lines().replace('"7"', "7.0").replace('"10"', "10"),
     "opensearch_dump.jsonl": lines([{"_id": "x", "_source": record} for record in RECORDS]),
+    "run_together.json": lines(end=""),
     "array.json": json.dumps(RECORDS),
     "indented.json": lines(indent=2),
     "two_members.jsonl.gz": gzip.compress(lines(RECORDS[:1], " \n").encode())
@@ -122,6 +123,7 @@ REFUSED = {
     "cut.parquet": (parquet()[:-20], "damaged or cut off"),
     "cut.json": (json.dumps(RECORDS)[:-20], "not valid JSON"),
     "cut.xlsx": (workbook()[:-200], "damaged or cut off"),
+    "hollow.xlsx": (zipped("xl/workbook.xml"), "a damaged workbook"),
     "logs.zip": (zipped(), "a zip archive: unpack it"),
     "logs.zst": (b"\x28\xb5\x2f\xfd" + bytes(30), "compressed with zstd"),
 }
@@ -177,6 +179,31 @@ def test_an_ambiguous_date_is_read_once_its_format_is_set(shop, pattern, day):
     shop.configure(inputs={"date_format": pattern})
     land(shop)
     assert stored(shop, "searches", "moment") == [f"{day} 10:00:00", f"{day} 13:05:09"]
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        (['"red', 'shoes"', "hat"], None),
+        (["hat", '"red shoes', "cap"], None),
+        (['"12"" pizza"', '"two\nlines"', '"a\tb"'], ['12" pizza', "two\nlines", "a\tb"]),
+    ],
+)
+def test_a_quote_in_a_tsv_swallows_no_row(shop, written, typed):
+    rows = "".join(f"{n}\t{query}\t2026-12-01\n" for n, query in enumerate(written))
+    put(shop, "searches/a.tsv", "search_id\tquery\tsearched_at\n" + rows)
+    land(shop)
+    assert [query for _, query in stored(shop, "searches", "search_id, query_raw")] == (typed or written)
+
+
+@pytest.mark.parametrize("letter_bytes", [1, 2])
+def test_a_csv_that_ends_within_a_letter_keeps_its_whole_rows(shop, letter_bytes):
+    put(
+        shop,
+        "searches/a.csv",
+        "search_id,query,searched_at\na,靴,2026-12-01\nb,".encode() + "靴".encode()[:letter_bytes],
+    )
+    assert (land(shop).rows_rejected, stored(shop, "searches", "query")) == (1, ["靴"])
 
 
 def test_what_tools_leave_beside_the_logs_is_not_read(shop):

@@ -30,7 +30,8 @@ def open_json(
     db: duckdb.DuckDBPyConnection, path: Path, head: bytes, encoding: str, expected: Collection[str], required: set[str]
 ) -> Content:
     """The first lines give the keys, unless they lack a required one or spell one otherwise than `expected`."""
-    is_document = re.match(rb"\s*(\[\s*[{\]]|\{\s*\n)", head)
+    is_run_together = b'}{"' in head and b"\n" not in head.rstrip()  # as Amazon Data Firehose writes records
+    is_document = is_run_together or re.match(rb"\s*(\[\s*[{\]]|\{\s*\n)", head)
     blocks = partial(_document_blocks if is_document else _line_blocks, path, encoding)
     keys: set[str] = set()
     for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]:

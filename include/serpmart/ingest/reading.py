@@ -130,7 +130,9 @@ def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: b
 def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
     """`user.id` is a column of that name, or the `id` within `user`."""
     head, *rest = place.split(".")
-    found = [(name,) for name in content.names if fold(name) == fold(place) and (fold(name) or name == place)]
+    found: list[tuple[str, ...]] = [
+        (name,) for name in content.names if fold(name) == fold(place) and (fold(name) or name == place)
+    ]
     found += [(name, *rest) for name in content.names if rest and fold(name) == fold(head)]
     if content.is_json:
         # OpenSearch and Elasticsearch export each document within a wrapper.

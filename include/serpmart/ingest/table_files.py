@@ -2,10 +2,12 @@
 
 import csv
 import io
-from collections import Counter
+import re
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -21,6 +23,7 @@ from serpmart.ingest.content import MAX_LINE_BYTES, NOT_UTF8, Content, block, de
 _SEPARATORS = ",\t;|"
 _TITLE_ROWS = 30
 _BLOCK_ROWS = 20_000
+_CUT_LETTER = rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 _NULLS = ("", "\\N", "NULL")
 
 
@@ -49,7 +52,10 @@ def open_workbook(path: Path, expected: Collection[str]) -> Content:
     import openpyxl
 
     with open_bytes(path) as stream:
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        try:
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        except (KeyError, SyntaxError, ValueError) as error:
+            raise DataError(f"it is a damaged workbook: {error}") from None
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             sheet.reset_dimensions()
@@ -72,13 +78,44 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
     is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
 
-    def blocks() -> Iterator[pa.Table]:
+    def blocks(has_quoting: bool = True) -> Iterator[pa.Table]:
         with open_utf8(path, encoding) as stream:
             stream.read(start)
-            if names and stream.peek(1):  # type: ignore[attr-defined]
-                yield from (_spaced_blocks if is_spaced else _delimited_blocks)(stream, separator, len(names))
+            if not names or not stream.peek(1):  # type: ignore[attr-defined]
+                return
+            if is_spaced:
+                yield from _spaced_blocks(stream, separator, len(names))
+            else:
+                yield from _delimited_blocks(_WholeLetters(stream), separator, len(names), has_quoting)
 
-    return Content(tuple(names), blocks, is_delimited=True, separator=separator)
+    has_quoting = separator != "\t" or not _has_bare_quotes(path, blocks())
+    return Content(tuple(names), partial(blocks, has_quoting), is_delimited=True, separator=separator)
+
+
+def _has_bare_quotes(path: Path, blocks: Iterator[pa.Table]) -> bool:
+    """Databases write TSV without quoting, and users type queries that open a quote and never close it."""
+    with open_bytes(path) as stream:
+        if not any(b'"' in chunk for chunk in iter(partial(stream.read, MAX_LINE_BYTES), b"")):
+            return False
+    try:
+        deque(blocks, maxlen=0)
+    except DataError:
+        return True
+    return False
+
+
+class _WholeLetters(io.RawIOBase):
+    """A file that is being written may end within a letter, and Arrow can't hand such a row back."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._stream.read(size)
+        return chunk if len(chunk) == size else chunk[:-3] + re.sub(_CUT_LETTER, b"", chunk[-3:])
 
 
 def _spaced_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa.Table]:
@@ -91,7 +128,7 @@ def _spaced_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa
         raise DataError(f"a cell is too long, or a quote is never closed: {error}") from None
 
 
-def _delimited_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa.Table]:
+def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quoting: bool) -> Iterator[pa.Table]:
     uneven: list[str] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -103,7 +140,12 @@ def _delimited_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator
         reader = pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_LINE_BYTES, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char='"' if has_quoting else False,
+                newlines_in_values=True,
+                invalid_row_handler=set_aside,
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.binary()), null_values=_NULLS, strings_can_be_null=True
             ),
@@ -149,6 +191,8 @@ def _refuse_open_quote(columns: Sequence[pa.Array], separator: str, width: int) 
     """A quote that is never closed takes the rows after it into its cell."""
     cell = f"[^\\n{separator}]*"
     whole_row = f"\\n({cell}[{separator}]){{{min(width - 1, 200)}}}{cell}\\n"
+    if separator == "\t":
+        whole_row = r"\n.*\t"
     for column in columns:
         values = column.buffers()[2]
         if width > 1 and values and b"\n" in values.to_pybytes():
