@@ -134,12 +134,6 @@ def time(column: str, date_format: str | None = None) -> str:
         when {column} is not null then {spelled} end)"""
 
 
-def instant(column: str, timezone: str, date_format: str | None = None) -> str:
-    """Microseconds since the epoch, taking a time without a zone to be in `timezone`."""
-    local = f"epoch_us(timezone({literal(timezone)}, make_timestamp(moment.us)))"
-    return _let("moment", time(column, date_format), f"case when moment.has_zone then moment.us else {local} end")
-
-
 def is_ambiguous_date(column: str) -> str:
     """Whether the text is like 03/04/2026, which `time` reads only with a date format."""
     return f"regexp_matches({column}, '^\\s*\\d\\d?([-/]\\d\\d?[-/]\\d\\d(\\d\\d)?|\\.\\d\\d?\\.\\d\\d)(\\D|$)')"
