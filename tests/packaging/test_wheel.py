@@ -58,8 +58,8 @@ def test_the_demo_takes_14_days_through_the_wheels_dag(demo, installed):
 
 @pytest.mark.slow
 def test_the_demo_prints_the_planted_verdicts(demo):
-    assert re.search(r"ltr_ab +A/B +treatment +ctr \+\d.* better", demo[1])
-    assert re.search(r"ltr_interleaving +interleaving +treatment +preference \+0.* better", demo[1])
+    assert re.search(r"ltr_ab +treatment +ctr \+\d.* better", demo[1])
+    assert re.search(r"ltr_interleaving +treatment +preference \+0.* better", demo[1])
 
 
 @pytest.mark.slow

@@ -28,12 +28,12 @@ _HEADLINES = """
     order by metric_date
 """
 _EXPERIMENTS = """
-    select experiment as "Experiment", 'A/B' as "Kind", variant as "Against control",
-        format('{} {:+.1f}%', metric, 100 * lift) as "Found", verdict as "Verdict"
+    select experiment as "Experiment", variant as "Variant",
+        format('{} {:+.1f}%', metric, 100 * lift) as "Against control", verdict as "Verdict"
     from mart_experiment_daily where role = 'primary' and variant <> control
     qualify metric_date = max(metric_date) over ()
     union all
-    select experiment, 'interleaving', team, format('preference {:+.2f}', preference), verdict
+    select experiment, team, format('preference {:+.2f}', preference), verdict
     from mart_interleaving_daily
     qualify metric_date = max(metric_date) over ()
     order by 1
