@@ -12,7 +12,8 @@ _ON_THIS_MACHINE = r"local.*|spark://(localhost|127\.0\.0\.1):\d+"
 
 class Resources(Section):
     memory: ByteSize | None = None
-    """DuckDB's memory, such as 4GB; beyond it, work spills to disk. By default it follows the size of the logs."""
+    """DuckDB's memory, such as 4GB; beyond it, work spills to disk. By default it follows the size of the logs.
+    It is also the Spark driver's, where the default is a quarter of the machine's."""
     threads: int | None = Field(None, ge=1)
     """DuckDB's threads. By default, one for each core."""
     chunk_searches: int = Field(3_000_000, ge=1)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from serpmart.config import Settings
 
-_LEAST_DRIVER_MEMORY = 2 * 2**30
 _SEARCHES_PER_PARTITION = 100_000
 _LOG_SETTINGS = Path(__file__).with_name("spark_log.properties")
 
@@ -30,6 +29,12 @@ _DEFAULTS = {
     "spark.sql.warehouse.dir": tempfile.gettempdir(),
     "spark.sql.parquet.compression.codec": "zstd",
     "spark.hadoop.parquet.compression.codec.zstd.level": "1",
+    # A broadcast passes through the driver. Before a query runs, Spark knows only the files' compressed sizes, by
+    # which millions of impressions look small; while it runs, it knows the true ones.
+    "spark.sql.autoBroadcastJoinThreshold": "512k",
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "16m",
+    # Each broadcast takes at least a page, by default of up to 64 MB.
+    "spark.buffer.pageSize": "4m",
     # Without checksum files.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
 }
@@ -65,7 +70,9 @@ def import_pyspark() -> None:
 
 def new_session(settings: "Settings", searches: int) -> "SparkSession":
     """A session with names of its own, in the process's one application, sized for this many searches."""
-    memory = max(settings.resources.memory or 0, _LEAST_DRIVER_MEMORY)
+    import psutil
+
+    memory = settings.resources.memory or psutil.virtual_memory().total // 4
     chosen = {"spark.master": settings.spark.master, "spark.driver.memory": f"{memory // 2**20}m"}
     session = _application(tuple((_DEFAULTS | chosen | settings.spark.conf).items())).newSession()
     partitions = max(session.sparkContext.defaultParallelism, searches // _SEARCHES_PER_PARTITION)
