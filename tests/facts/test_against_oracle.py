@@ -32,7 +32,7 @@ def event_name(event):
     return " ".join(filter(None, [event.event_id, event.type, event.item_id, str(millis(event))]))
 
 
-def run_random_logs(root, seed, groups=60):
+def run_random_logs(root, seed, groups=300):
     logs = random_logs(seed, groups)
     shop = Shop(root, **SETTINGS)
     for folder, rows in logs.items():

@@ -58,6 +58,8 @@ class Facts:
         latest_touch = {}
         for event in self.events:
             if event.kind in (None, "refund"):
+                named = self._named_serp(event)
+                event.user = event.user or (named and named.user)
                 continue
             if event.search_id:
                 event.serp, event.attribution = self._named_serp(event), "search_id"
@@ -154,7 +156,7 @@ class Facts:
     def _time_clicks(self):
         latest_click = {}
         for event in self.events:
-            visit = (event.user or event.serp, event.item_id)
+            visit = (event.user or event.search_id, event.item_id)
             if event.kind == "click":
                 event.dwell_seconds = None if event.dwell_ms is None else event.dwell_ms / 1000
                 latest_click[visit] = event

@@ -39,7 +39,7 @@ def _searches(facts):
     searches = []
     for first, pages in group(facts.serps, lambda serp: serp.first if serp.is_counted else None).items():
         search = Row(**vars(first), pages=pages, events=group(events[first], lambda event: event.kind))
-        search.event_user = min(filter(None, (event.user for event in events[first])), default=None)
+        search.event_user = min(filter(None, (act.user for act in events[first] if act.kind != "exit")), default=None)
         searches.append(search)
     return sorted(searches, key=lambda search: search.order)
 

@@ -20,8 +20,15 @@ def files_holding(root, texts):
 
 def _decoded(file):
     if file.suffix == ".parquet":
-        return str(pq.ParquetFile(file).read().to_pylist())
+        return as_text(pq.ParquetFile(file).read().to_pylist())
     if file.name == "warehouse.duckdb":
         with duckdb.connect(file, read_only=True) as db:
-            return str([db.table(name).to_arrow_table().to_pylist() for (name,) in db.sql("show tables").fetchall()])
+            return as_text([db.table(name).fetchall() for (name,) in db.sql("show tables").fetchall()])
     return ""
+
+
+def as_text(value):
+    """Without the escapes of `repr`, which would hide an id that has a quote."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    return " ".join(map(as_text, value)) if isinstance(value, list | tuple) else str(value)

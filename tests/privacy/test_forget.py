@@ -12,7 +12,7 @@ from serpmart.cli import app
 from serpmart.errors import UsageError
 from serpmart.ingest.forgetting import forget
 from serpmart.ledger import REJECTS, Ledger
-from tests.privacy.scanning import files_holding
+from tests.privacy.scanning import as_text, files_holding
 from tests.support import Shop, at, event, search
 from tests.warehouses import assert_same_warehouse
 
@@ -71,7 +71,7 @@ def stored(shop, input, column):
 def in_mirror(url):
     with psycopg.connect(url) as db:
         names = db.execute("select tablename from pg_tables where schemaname = 'serpmart'").fetchall()
-        return str([db.execute(f"select * from serpmart.{name}").fetchall() for (name,) in names])
+        return as_text([db.execute(f"select * from serpmart.{name}").fetchall() for (name,) in names])
 
 
 @pytest.mark.slow
