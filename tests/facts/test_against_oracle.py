@@ -48,7 +48,7 @@ def case(request, tmp_path_factory):
         return run_random_logs(tmp_path_factory.mktemp("oracle"), seed=0)
     shop = request.getfixturevalue("fortnight")
     logs = {
-        folder: json.loads(shop.simulation.frame(folder).to_json(orient="records", date_format="iso"))
+        folder: json.loads(shop.simulation.frame(folder).convert_dtypes().to_json(orient="records", date_format="iso"))
         for folder in ("searches", "events", "impressions", "items")
     }
     return shop, Facts(logs, shop.scenario.timezone)
