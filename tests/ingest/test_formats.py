@@ -84,6 +84,8 @@ READABLE = {
     "postgres.csv": table(cells(listed=lambda ids: "{" + ",".join(ids) + "}")),
     "ragged.csv": HEADER + BODY[0].replace("\n", ",,\n") + BODY[1] + BODY[2].replace(",\n", "\n"),
     "spaced.csv": table(quoting=csv.QUOTE_ALL, delimiter="\t").replace("\t", ", "),
+    "backslashes.csv": table(doublequote=False, escapechar="\\"),
+    "mysql.csv": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL).replace(',""', ",\\N"),
     "gzip_without_its_suffix.csv": gzip.compress(table(lineterminator="\r\n").encode()),
     "plain.jsonl": lines(),
     "escaped.jsonl": lines(ensure_ascii=True),
@@ -112,6 +114,18 @@ REFUSED = {
     "no_time.jsonl": (lines().replace("searched_at", "when"), "it has no column searched_at"),
     "two_queries.csv": (table().replace("user_id", "query"), "it has 2 columns named query"),
     "open_quote.csv": ('search_id,searched_at\n"s0,x\n' + "s1,2026-12-01\n" * 3, "a quote is not closed"),
+    "two_stray_quotes.csv": (
+        'search_id,query,searched_at\ns1,"red,2026-12-01\ns2,12",2026-12-01\n',
+        "a quote is not closed, at 'red'",
+    ),
+    "two_opening_quotes.csv": (
+        'search_id,searched_at,query\r\ns1,2026-12-01,"red\r\ns2,2026-12-01,"blue\r\n',
+        "a quote is not closed, at 'red'",
+    ),
+    "stray_quotes_in_two_columns.csv": (
+        'search_id,searched_at,query,sort\ns1,2026-12-01,"red,new\ns2,2026-12-01,hat,new"\n',
+        "a quote is not closed, at 'red'",
+    ),
     "unclear_numbers.csv": (
         "search_id;searched_at;latency_ms\ns1;2026-12-01;1.234\n",
         "1.234 may be .* inputs.decimal",
@@ -194,6 +208,26 @@ def test_a_quote_in_a_tsv_swallows_no_row(shop, written, typed):
     put(shop, "searches/a.tsv", "search_id\tquery\tsearched_at\n" + rows)
     land(shop)
     assert [query for _, query in stored(shop, "searches", "search_id, query_raw")] == (typed or written)
+
+
+def test_backslashes_line_breaks_and_a_quoted_null_stay_text(shop):
+    files = {
+        "doubled.csv": {r'"C:\"': "C:\\", r'"a\""b"': r"a\"b", '"NULL"': "NULL", "NULL": None, '""': None},
+        "escaped.csv": {r'"12\""': '12"', r'"a\\"': "a\\", r"C:\temp": r"C:\temp", '"NULL"': "NULL", r"\N": None},
+        "prose.csv": {
+            '"soft, warm\nred, big, new\nhat"': "soft, warm\nred, big, new\nhat",
+            '"a, b\nc, d"': "a, b\nc, d",
+        },
+        "ragged.csv": {'"NULL"': "NULL", "NULL": None},
+    }
+    for name, queries in files.items():
+        rows = "".join(f"{n},{query},2026-12-01\n" for n, query in enumerate(queries))
+        put(shop, f"searches/{name}", "search_id,query,searched_at" + ",sort" * (name == "ragged.csv") + "\n" + rows)
+    assert land(shop).refused == []
+    read = {
+        name: [query for _, query in rows] for name, rows in by_file(shop, "searches", "search_id, query_raw").items()
+    }
+    assert read == {name: list(queries.values()) for name, queries in files.items()}
 
 
 @pytest.mark.parametrize("letter_bytes", [1, 2])

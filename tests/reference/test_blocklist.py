@@ -95,3 +95,13 @@ def test_a_faulty_edit_unblocks_nothing(shop, edit, cause):
     (refusal,) = ingest(shop).refused
     assert cause in refusal
     assert Staged(shop).blocked(at("12:00")) == {"A"}
+
+
+@pytest.mark.parametrize("label", ["Total", "Grand Total", "TOTAL: 2", "合計", "合　計", "合計（2件）"])
+def test_a_row_of_totals_is_no_item(shop, label):
+    write(shop, "items/a.csv", f"item_id,category,price\ntotal,,5\nTotals,games,7\n{label},,12\n")
+    write(shop, "blocklist/ng.csv", f"item_id,reason\ntotal,recalled\n{label},2\n")
+    report = ingest(shop)
+    assert ["is a total" in warning for warning in report.warnings] == [True, True]
+    staged = Staged(shop)
+    assert (staged.items(at("12:00")), staged.blocked(at("12:00"))) == ({"total": 5, "Totals": 7}, {"total"})

@@ -21,6 +21,10 @@ _YEAR_1, _YEAR_10000 = -719_161 * DAY, 2_932_897 * DAY
 _MAX_ATTRIBUTES = 1000
 _ROUNDED_ID = r"regexp_full_match(trim(item_id), '\d(\.\d+)?E\+\d+')"
 _ROUNDED = "item_id was rounded by a spreadsheet (format the column as text)"
+# With a capital, as a sheet has it: `total` may be an id.
+_TOTAL_LABEL = "(Grand |GRAND |Sub|SUB)?(Totals?|TOTALS?)|(Grand |Sub)total|総?合[ \u3000]?計|総計|小計|計"
+_IS_TOTAL = rf"regexp_full_match(new_item_id, '({_TOTAL_LABEL})[:：]?([ :：(（][ \d,]+(件|点| items)?[)）]?)?')"
+_TOTAL = "'the row is a total, not an item'"
 
 
 def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> list[str]:
@@ -41,6 +45,7 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
     }
     rejections = {"_fault is not null": "_fault", _ROUNDED_ID: literal(_ROUNDED)}
     rejections["new_item_id is null"] = "'item_id is missing'"
+    rejections[f"new_category is null and {_IS_TOTAL}"] = _TOTAL
     for name in (name for name in _ITEM_TIMES if name in found):
         rejections[_is_unreadable(name)] = _time_fault(name)
     _parse(db, values, rejections, {_is_unreadable("price"): "'price is not a number, so the item has none'"})
@@ -84,6 +89,7 @@ def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, 
         is_reversed: "'blocked_until is before blocked_from, so the line has no end'",
     }
     rejections = {"new_item_id is null and new_attributes is null": "coalesce(_fault, 'the line names no item')"}
+    rejections[_IS_TOTAL] = _TOTAL
     final = {"blocked_from": f"case when not {is_split_badly} then new_blocked_from end", "blocked_until": until}
     _parse(db, values, rejections, doubts, final)
 

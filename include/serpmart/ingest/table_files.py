@@ -19,12 +19,15 @@ import pyarrow.parquet as pq
 
 from serpmart.errors import DataError
 from serpmart.ingest.content import MAX_LINE_BYTES, NOT_UTF8, Content, block, decoded, fold, open_bytes, open_utf8
+from serpmart.ingest.quotes import has_backslash_quotes, refuse_open_quote, with_backslashes_escaped
 
 _SEPARATORS = ",\t;|"
 _TITLE_ROWS = 30
 _BLOCK_ROWS = 20_000
 _CUT_LETTER = rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 _NULLS = ("", "\\N", "NULL")
+# Python's reader doesn't say which cells were quoted, so a quoted NULL takes a noncharacter through it.
+_QUOTED_NULL = "NULL\uffff"
 
 
 def open_parquet(path: Path) -> Content:
@@ -77,14 +80,16 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
     header_lines = options[separator][skipped][1] if names else 0
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
     is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
+    with open_utf8(path, encoding) as stream:
+        is_escaped = has_backslash_quotes(stream, separator)
 
     def blocks(has_quoting: bool = True) -> Iterator[pa.Table]:
         with open_utf8(path, encoding) as stream:
             stream.read(start)
             if not names or not stream.peek(1):  # type: ignore[attr-defined]
                 return
-            if is_spaced:
-                yield from _spaced_blocks(stream, separator, len(names))
+            if is_spaced or is_escaped:
+                yield from _dialect_blocks(stream, separator, len(names), is_spaced, is_escaped)
             else:
                 yield from _delimited_blocks(_WholeLetters(stream), separator, len(names), has_quoting)
 
@@ -118,9 +123,17 @@ class _WholeLetters(io.RawIOBase):
         return chunk if len(chunk) == size else chunk[:-3] + re.sub(_CUT_LETTER, b"", chunk[-3:])
 
 
-def _spaced_blocks(stream: IO[bytes], separator: str, width: int) -> Iterator[pa.Table]:
-    """With a space after each separator, Arrow would take a cell's quotes for part of its text."""
-    reader = csv.reader(io.TextIOWrapper(stream, "utf-8", newline=""), delimiter=separator, skipinitialspace=True)
+def _dialect_blocks(
+    stream: IO[bytes], separator: str, width: int, is_spaced: bool, is_escaped: bool
+) -> Iterator[pa.Table]:
+    """After a space, Arrow would take a cell's quotes for part of its text; with escapes, it would read \\N as N."""
+    lines = map(_marked, io.TextIOWrapper(stream, "utf-8", newline=""))
+    reader = csv.reader(
+        with_backslashes_escaped(lines) if is_escaped else lines,
+        delimiter=separator,
+        skipinitialspace=is_spaced,
+        escapechar="\\" if is_escaped else None,
+    )
     try:
         while rows := list(islice(reader, _BLOCK_ROWS)):
             yield _fitted_block(rows, list(map(separator.join, rows)), separator, width)
@@ -147,12 +160,16 @@ def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quot
                 invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.binary()), null_values=_NULLS, strings_can_be_null=True
+                column_types=dict.fromkeys(names, pa.binary()),
+                null_values=_NULLS,
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
             ),
         )
         for rows in reader:
-            columns, faults = zip(*map(decoded, rows.columns), strict=True)
-            _refuse_open_quote(columns, separator, width)
+            columns, faults = zip(*map(decoded, map(_empty_as_null, rows.columns)), strict=True)
+            for n, column in enumerate(columns):
+                refuse_open_quote(column, separator, width, n)
             found = [fault for fault in faults if fault is not None]
             yield block(list(columns), len(rows), pc.coalesce(*found) if found else None)
             yield from _uneven_blocks(uneven, separator, width)
@@ -164,40 +181,36 @@ def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quot
     yield from _uneven_blocks(uneven, separator, width)
 
 
+def _empty_as_null(cells: pa.Array) -> pa.Array:
+    is_empty = pc.equal(pc.binary_length(cells), 0)
+    return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
+
+
+def _marked(line: str) -> str:
+    return line.replace('"NULL"', f'"{_QUOTED_NULL}"')
+
+
 def _uneven_blocks(pending: list[str], separator: str, width: int) -> Iterator[pa.Table]:
     """Rows with more or fewer cells than the header: spreadsheets drop and add empty ones at the end."""
     lines = pending[:]
     del pending[: len(lines)]
     if lines:
-        rows = [next((row for row, _ in _split([line], separator)), None) for line in lines]
+        rows = [next((row for row, _ in _split([_marked(line)], separator)), None) for line in lines]
         yield _fitted_block(rows, lines, separator, width)
 
 
 def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], separator: str, width: int) -> pa.Table:
-    _refuse_open_quote([pa.array(lines)], separator, width)
+    refuse_open_quote(pa.array(lines), separator, width, None)
     faults = [
         "the row can't be split into cells" if row is None
         else "the row has more cells than the header" if any(map(str.strip, row[width:]))
         else None
         for row in rows
     ]  # fmt: skip
-    cells = [["" if cell in _NULLS else cell for cell in row or []] for row in rows]
+    cells = [["" if cell in _NULLS else cell.replace(_QUOTED_NULL, "NULL") for cell in row or []] for row in rows]
     # Where the text is NULL, it is the cells as JSON, as for any other row.
     texts = pa.array([fault and line for fault, line in zip(faults, lines, strict=True)], pa.string())
     return block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
-
-
-def _refuse_open_quote(columns: Sequence[pa.Array], separator: str, width: int) -> None:
-    """A quote that is never closed takes the rows after it into its cell."""
-    cell = f"[^\\n{separator}]*"
-    whole_row = f"\\n({cell}[{separator}]){{{min(width - 1, 200)}}}{cell}\\n"
-    if separator == "\t":
-        whole_row = r"\n.*\t"
-    for column in columns:
-        values = column.buffers()[2]
-        if width > 1 and values and b"\n" in values.to_pybytes():
-            for swallowed in column.filter(pc.match_substring_regex(column, whole_row))[:1].to_pylist():
-                raise DataError(f"a quote is not closed, at {swallowed.splitlines()[0][:80]!r}")
 
 
 def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
