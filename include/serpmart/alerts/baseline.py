@@ -43,7 +43,7 @@ def forecast(
     `variance` is the numerator's sampling variance. `variation` is the relative day-to-day standard deviation that is
     assumed until the history shows it. An ordinary day passes each limit with the chance `tail`.
     """
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         roots = _root(numerator / denominator)
         dispersion = np.where(numerator != 0, variance / np.abs(numerator), np.nan)
         usual = _first_known(_median(dispersion[:, :-1]), dispersion[:, -1], 1)
