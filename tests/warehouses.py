@@ -21,8 +21,9 @@ def read_warehouse(root):
 def _read_table(db, name):
     table = db.table(name)
     if name == "mart_data_quality_daily":
+        is_of_deliveries = "check_name in ('row_count', 'click_feed_is_running')"
         table = table.filter(f"check_name not in {_DELIVERY_CHECKS}").project(
-            f"* exclude ({_DELIVERY_COLUMNS}) replace (if(check_type = 'rows', null, observed) as observed)"
+            f"* exclude ({_DELIVERY_COLUMNS}) replace (if({is_of_deliveries}, null, observed) as observed)"
         )
     floats = {column for column, kind in zip(table.columns, table.types, strict=True) if kind == "DOUBLE"}
     # Floats last, so that a difference in the last digit seldom changes the order.
