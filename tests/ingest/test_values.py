@@ -40,6 +40,8 @@ TIMES = {
     "Dec 1, 2026 @ 12:00:00.000": NOON,
     "Dec 1, 2026 12:00:00 pm": NOON,
     "2026年12月1日 12時00分00秒": NOON,
+    "2026/12/01 午後 1:05:00": "2026-12-01 13:05:00",
+    "2026年12月1日 午前12:05": "2026-12-01 00:05:00",
     "1-Dec-26": "2026-12-01 00:00:00",
     "20261201120000": NOON,
     "46357.5": NOON,  # a spreadsheet's day number
@@ -52,10 +54,12 @@ TIMES = {
 NUMBERS = {
     **{"1980": 1980, "1,980.50": 1980.5, "¥1,980": 1980, "１９８０円": 1980, "$ 19.80": 19.8, "1 980": 1980},
     **{"-5": -5, "(5)": -5, "▲5": -5, "1.5e3": 1500, "n/a": "empty", "": "empty", "NaN": "empty"},
+    **{"\\1,980": 1980, "-\\5": -5, "1,980円（税込）": 1980, "1,200件": 1200},
     **{"12,5": None, "Infinity": None, "#DIV/0!": None, "12 kg": None, "0x10": None},
 }
 IDS = {"007": "007", 7: "7", "8.0": "8", " a b ": "a b", '="012"': "012", "1.50": "1.50", "靴": "靴", "null": "empty"}
-IDS |= {12345678901234567890123: "12345678901234567890123", "1.23457E+15": None}
+IDS |= {12345678901234567890123: "12345678901234567890123", "1.23457E+15": None, "1.23457e+15": None}
+IDS |= {"-": "empty", "(not set)": "empty"}
 CASES = [
     (column, logged, meant)
     for column, spellings in (("occurred_at", TIMES), ("revenue", NUMBERS), ("item_id", IDS))
@@ -110,6 +114,21 @@ def test_a_column_of_one_spelling_reads_the_same_as_when_an_odd_row_joins_it(sho
         (f"s{n:03}", moment.timestamp() * 1e6, list("012"[: n % 4]), n, n / 4, "価格 順")
         for n, moment in enumerate(moments)
     ]
+
+
+def test_a_list_is_split_as_its_writer_meant(shop):
+    pairs = ["['A1' 'B2']", "['A1'\n 'B2']", "('A1', 'B2')", "A1 B2", "A1、B2", "A1｜B2", "A1\r\nB2", "A1,\nB2"]
+    lists = dict.fromkeys(pairs, ["A1", "B2"]) | {
+        "[  7 120]": ["7", "120"],
+        "('A1',)": ["A1"],
+        "['a b' 'c']": ["a b", "c"],
+    }
+    lists |= {"iPhone 15": ["iPhone 15"], "['a b']": ["a b"]}
+    written = [*lists, "[1 2 3 ... 7 8 9]"]
+    shop.deliver("searches", [search(f"{n:02}", NOON, items=None, item_ids=text) for n, text in enumerate(written)])
+    land(shop)
+    assert [items for _, items in stored(shop, "searches", "search_id, item_ids")] == list(lists.values())
+    assert stored(shop, "rejects", "reason") == ["item_ids is not a list"]
 
 
 def test_queries_filters_agents_and_experiments_are_put_in_one_form(shop):

@@ -14,6 +14,7 @@ def bare(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("bare"), merchandising={"targets": {"sale": {"categories": ["outlet"]}}})
     shop.deliver("searches", [search("s1", at("09:00"), items=None), search("s2", at("09:01"), query="x", items=None)])
     shop.deliver("searches", [search("s3", at("09:00", 3), items="ABCD")])
+    shop.deliver("searches", [search("s4", at("09:00", 14), user=None, items=None, surface="kiosk")])
     shop.deliver("events", [event("click", at("09:01", 3, seconds=n), item) for n, item in enumerate("ABBB")])
     assert shop.run().is_ok
     return shop
@@ -34,11 +35,15 @@ def test_with_only_searches_every_metric_that_needs_more_is_null(bare):
 def test_without_a_catalogue_gini_is_over_the_items_shown(bare):
     columns = "view_gini, impression_gini, catalog_coverage, ng_impressions"
     assert bare.rows(f"select {columns} from mart_exposure_daily where impressions > 0") == [(0.625, 0, None, None)]
-    assert bare.rows("select target_rate from mart_target_daily") == [(None,), (None,)]
+    assert bare.rows("select target_rate from mart_target_daily where surface = 'search'") == [(None,), (None,)]
+
+
+def test_without_users_it_is_unknown_who_searched_again(bare):
+    assert bare.rows("select reformulation_rate from mart_search_daily order by metric_date") == [(0.5,), (0,), (None,)]
 
 
 def test_a_day_before_clicks_were_logged_does_not_dilute_its_week(bare):
-    assert bare.rows("select searches, ctr from mart_search_period where period = 'week'") == [(3, 1)]
+    assert bare.rows("select searches, ctr from mart_search_period where period = 'week' and days = 2") == [(3, 1)]
 
 
 def test_status_names_the_input_that_would_fill_each_metric(bare):

@@ -1,6 +1,7 @@
 """A shop small enough to work every mart out by hand. 1 December 2026 is a Tuesday."""
 
 from datetime import date
+from math import log2
 
 import pytest
 
@@ -99,6 +100,12 @@ def of_day(shop, day, mart, columns):
 def test_revenue_and_its_share(paper):
     columns = "conversions, orders, revenue, total_revenue, revenue_share"
     assert of_day(paper, 1, "mart_search_daily", columns) == [(2, 2, 300, 1000, 0.3)]
+
+
+def test_a_variant_and_a_bare_position_are_scored_as_the_item_shown(paper):
+    """s6 has a click on position 2. s7 has a click and an order of a variant of its first item."""
+    rows = of_day(paper, 2, "mart_click_ranking_daily", "k, mean_clicks, ndcg_graded")
+    assert rows[1] == (3, 1, pytest.approx((1 / log2(3) + 1) / 2))
 
 
 def test_a_later_refund_restates_the_day_of_its_order(paper):

@@ -7,6 +7,7 @@ import pandas as pd
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.fact_tables import fact_tables
 from serpmart.metrics.mart import DayContext
+from serpmart.reference import REFERENCE_TABLES
 
 DAY = date(2026, 12, 1)
 
@@ -14,7 +15,7 @@ DAY = date(2026, 12, 1)
 def context_with(workspace, days=(DAY,), **rows):
     """Each keyword is a fact table's rows. A column that they lack is NULL, and a table not given is empty."""
     engine = DuckEngine(connect())
-    for name, table in fact_tables().items():
+    for name, table in (fact_tables() | REFERENCE_TABLES).items():
         if len(rows.get(name, [])):
             engine.put(f"given_{name}", pd.DataFrame(rows[name]).reindex(columns=table.column_names).astype(object))
             engine.view(name, engine.typed(table.columns, f"select * from given_{name}"))

@@ -11,6 +11,8 @@ from serpmart.engines.sql import literal
 
 _SPACES = literal(" \t\r\n\u00a0\u3000\ufeff")
 _NO_ID = ("", "\\N", "NULL", "null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "undefined")
+_NO_ID += ("-", "(null)", "(not set)")
+ROUNDED_ID = r"\d(\.\d+)?[eE]\+\d+"
 _TRUE = ("true", "t", "yes", "y", "1", "1.0", "on", "はい")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "off", "いいえ")
 _FULL_WIDTH = f"{literal('０１２３４５６７８９．，－−：／')}, '0123456789.,--:/'"
@@ -37,6 +39,10 @@ _CLOCKS = {
 }
 # No spelling of an id that needs care ends in a digit without holding a point, a plus or a space.
 _ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
+_NUMPY_ID = r"'[^']*'|[\d.]+"
+_NUMPY_LIST = rf"\[\s*({_NUMPY_ID})(\s+({_NUMPY_ID}))+\s*\]"
+# An id may hold a space, so spaces separate only ids that each have a digit.
+_SPACED_LIST = r"[\w-]*\d[\w-]*( +[\w-]*\d[\w-]*)+"
 _EDGE = r"[^\s\x{a0}\x{3000}\x{feff}]"
 
 
@@ -71,13 +77,13 @@ def text(column: str) -> str:
 
 def is_missing(column: str) -> str:
     """Whether a number, time, flag or list was left out, in any of the ways that exports spell that."""
-    return f"({column} is null or {_is_one_of(f'trim({column}, {_SPACES})', (*_NO_ID, '-', 'NaT'))})"
+    return f"({column} is null or {_is_one_of(f'trim({column}, {_SPACES})', (*_NO_ID, 'NaT'))})"
 
 
 def id_text(column: str) -> str:
     """An id. `7.0`, as pandas writes a column with gaps, is `7`; one rounded by a spreadsheet is unreadable."""
     cleaned = f"""case
-        when {_is_one_of("id", _NO_ID)} or regexp_full_match(id, '\\d(\\.\\d+)?E\\+\\d+') then null
+        when {_is_one_of("id", _NO_ID)} or regexp_full_match(id, '{ROUNDED_ID}') then null
         else regexp_replace(id, '^(-?\\d+)\\.0$|^="(.*)"$', '\\1\\2') end"""
     return (
         f"(case {_common_cases('id', column)} when {column} is not null then {_let('id', text(column), cleaned)} end)"
@@ -86,7 +92,9 @@ def id_text(column: str) -> str:
 
 def number(column: str) -> str:
     """A finite double. It may have a currency sign, thousands separators, a percent sign or a ledger's brackets."""
-    bare = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}\\p{{Sc}}円]', '', 'g')"
+    # Shift_JIS has the yen sign where ASCII has the backslash.
+    units = literal(r"[\s\p{Zs}\p{Sc}\\円件個]|[(（]税込み?[)）]")
+    bare = f"regexp_replace(translate({column}, {_FULL_WIDTH}), {units}, '', 'g')"
     signed = f"regexp_replace({bare}, '^\\((.*)\\)$|^[▲△](.*)$', '-\\1\\2')"
     spelled = """case
         when regexp_full_match(n, '[+-]?[1-9]\\d{0,2}([,''’]\\d{2,3})*[,''’]\\d{3}(\\.\\d*)?')
@@ -110,13 +118,19 @@ def boolean(column: str) -> str:
 
 
 def id_list(column: str) -> str:
-    """A JSON array, `a|b|c`, `a,b,c`, or a list as Python or PostgreSQL prints it."""
+    """A JSON array, `a|b|c`, `a,b,c`, or a list as Python, NumPy or PostgreSQL prints it."""
     spelled = f"""case
+        when regexp_matches(listed, '^\\[.*\\s\\.\\.\\.,?\\s', 's') then null
+        when regexp_full_match(listed, {literal(_NUMPY_LIST)})
+            then list_transform(regexp_extract_all(listed[2:-2], {literal(_NUMPY_ID)}), lambda id: trim(id, ''''))
+        when regexp_full_match(listed, '\\(.*,.*\\)')
+            then try_cast('[' || rtrim(listed[2:-2], ', ') || ']' as varchar[])
         when prefix(listed, '[') then coalesce({_json_list("listed")}, try_cast(listed as varchar[]))
         when regexp_matches(listed, '^\\{{\\s*"[^"]*"\\s*:') then null
         when prefix(listed, '{{') then try_cast('[' || listed[2:-2] || ']' as varchar[])
         when contains(listed, '|') then string_split(rtrim(listed, '|'), '|')
-        else string_split_regex(listed, '[,;]') end"""
+        when regexp_full_match(listed, {literal(_SPACED_LIST)}) then string_split_regex(listed, ' +')
+        else string_split_regex(listed, '[,;，、｜]\\s*|\\s*\\n\\s*') end"""
     cleaned = f"list_transform({_let('listed', text(column), spelled)}, lambda one: {id_text('one')})"
     return f"(case {_common_cases('list', column)} when not {is_missing(column)} then {cleaned} end)"
 
@@ -172,6 +186,8 @@ def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
     tidy = f"case when regexp_full_match({column}, '[!-~]+( [!-~]+)*') then {column} else {tidy} end"
     tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
+    for word, half in (("午前", "AM"), ("午後", "PM")):
+        tidy = f"regexp_replace({tidy}, ' ?{word} ?([\\d:]+)', ' \\1 {half}')"
     parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"
     wall = "if(part.clock = '', tidy, rtrim(part.clock || ' ' || upper(part.half)))"
     wall = f"regexp_replace(regexp_replace({wall}, '(\\d)[Tt](\\d)', '\\1 \\2'), '日(\\d)', '日 \\1')"

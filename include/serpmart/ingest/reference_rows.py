@@ -19,7 +19,7 @@ _BLOCK_TIMES = ("blocked_from", "blocked_until")
 _BLOCK_COLUMNS = ("item_id", "reason", *_BLOCK_TIMES)
 _YEAR_1, _YEAR_10000 = -719_161 * DAY, 2_932_897 * DAY
 _MAX_ATTRIBUTES = 1000
-_ROUNDED_ID = r"regexp_full_match(trim(item_id), '\d(\.\d+)?E\+\d+')"
+_ROUNDED_ID = f"regexp_full_match(trim(item_id), '{parse.ROUNDED_ID}')"
 _ROUNDED = "item_id was rounded by a spreadsheet (format the column as text)"
 # With a capital, as a sheet has it: `total` may be an id.
 _TOTAL_LABEL = "(Grand |GRAND |Sub|SUB)?(Totals?|TOTALS?)|(Grand |Sub)total|総?合[ \u3000]?計|総計|小計|計"

@@ -9,6 +9,7 @@ from typing import Any
 
 from serpmart.engines.sql import divide, identifier
 from serpmart.metrics.mart import DayContext, once
+from serpmart.metrics.outcomes import name_counted_events
 from serpmart.metrics.search_metric import Ratio, SearchMetric, Total
 from serpmart.offline.measures import MEASURES
 from serpmart.offline.scoring import Choice, score_query
@@ -124,6 +125,7 @@ def search_score(column: str) -> str:
 def score_patterns(context: DayContext) -> None:
     """Give the engine SEARCH_PATTERNS and PATTERN_SCORES."""
     engine, cutoffs = context.engine, context.settings.definitions.cutoffs
+    name_counted_events(context)
     engine.cache("click_touch", _touches(max(cutoffs)))
     engine.cache("click_pattern", _patterns(max(cutoffs)))
     engine.cache("click_pattern_touch", _PATTERN_TOUCHES)
@@ -141,12 +143,7 @@ def _touches(deepest: int) -> str:
     """Each search's events, numbered in time as `step`."""
     return f"""
         with events as (
-            select first_serp_id, item_id, "position", case when kind = 'click' then 1 else 2 end as grade,
-                occurred_at, event_id, event_key
-            from fct_interaction where is_counted
-            union all
-            select first_serp_id, coalesce(shown_item_id, item_id), "position", 3, occurred_at, event_id, event_key
-            from fct_conversion where is_counted
+            select *, case kind when 'click' then 1 when 'action' then 2 else 3 end as grade from counted_events
         )
         select first_serp_id, grade,
             xxhash64(coalesce(item_id, concat(chr(31), cast("position" as string)))) as item,

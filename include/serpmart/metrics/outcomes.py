@@ -56,7 +56,7 @@ OF_EVENTS = {
     "conversions": "count(case when kind = 'conversion' then 1 end)",
     "revenue": "sum(revenue)",
 }
-_EVENT = "search_date, surface, serp_id, first_serp_id, position"
+_EVENT = "search_date, surface, serp_id, first_serp_id, position, occurred_at, event_id, event_key"
 
 
 @once
