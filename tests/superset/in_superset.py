@@ -2,7 +2,7 @@
 
 python -m tests.superset.in_superset SUPERSET_ENVIRONMENT FOLDER
 
-FOLDER gets a screenshot of each tab, and keeps the simulated workspace and Superset's own database for the next time.
+FOLDER gets a screenshot of each tab, and keeps the simulated workspace for the next time.
 """
 
 import os
@@ -54,20 +54,18 @@ def fill_marts(root, url, reader_password):
 
 def start_superset(stack, environment, folder):
     """Its address, and the administrator's password."""
-    command, config, password = environment / "bin" / "superset", folder / "superset_config.py", folder / "password"
+    command, config, password = environment / "bin" / "superset", folder / "superset_config.py", secrets.token_hex(12)
     options = {
         "env": os.environ | {"SUPERSET_CONFIG_PATH": str(config), "SUPERSET_HOME": str(folder)},
         "stdout": stack.enter_context((folder / "superset.log").open("w")),
         "stderr": subprocess.STDOUT,
         "cwd": folder,
     }
-    if not password.exists():
-        config.write_text(CONFIG.format(secrets.token_hex(32), folder / "superset.db"))
-        secret = secrets.token_hex(12)
-        admin = f"--username admin --firstname a --lastname a --email admin@example.com --password {secret}"
-        for step in ("db upgrade", f"fab create-admin {admin}", "init"):
-            subprocess.run([command, *step.split()], check=True, **options)
-        password.write_text(secret)
+    (folder / "superset.db").unlink(missing_ok=True)
+    config.write_text(CONFIG.format(secrets.token_hex(32), folder / "superset.db"))
+    admin = f"--username admin --firstname a --lastname a --email admin@example.com --password {password}"
+    for step in ("db upgrade", f"fab create-admin {admin}", "init"):
+        subprocess.run([command, *step.split()], check=True, **options)
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -77,7 +75,7 @@ def start_superset(stack, environment, folder):
     while server.poll() is None:
         try:
             httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False, timeout=60)
-            return f"http://127.0.0.1:{port}", password.read_text()
+            return f"http://127.0.0.1:{port}", password
         except httpx.TransportError:
             time.sleep(1)
     sys.exit("Superset stopped. See superset.log.")
@@ -93,8 +91,8 @@ def import_bundle(page, bundle, reader_password, kind):
 
 
 def check_tabs(page, settings, folder):
-    newest = max(dashboard["id"] for dashboard in page.request.get("/api/v1/dashboard/").json()["result"])
-    page.goto(f"/superset/dashboard/{newest}/")
+    (dashboard,) = page.request.get("/api/v1/dashboard/").json()["result"]
+    page.goto(dashboard["url"])
     charts = page.locator(".dashboard-component-chart-holder:visible")
     drawn = charts.filter(has=page.locator("canvas, tbody tr, .header-line"))
     empty = charts.filter(has_text=re.compile("No data|No results|No matching|error:", re.IGNORECASE))
@@ -125,7 +123,7 @@ def main(environment, folder):
         cli("superset", "-w", folder / "shop", "--server", url.partition("@")[2], "-o", bundle).check_returncode()
         address, password = start_superset(stack, environment, folder)
         browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=program("chromium"))
-        page = browser.new_page(base_url=address, viewport={"width": 1600, "height": 1700})
+        page = browser.new_page(base_url=address, viewport={"width": 1600, "height": 2100})
         page.set_default_timeout(120_000)
         # Superset's pages ask for a tracking pixel.
         page.route(lambda asked: not asked.startswith(address), lambda route: route.abort())

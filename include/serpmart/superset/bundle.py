@@ -29,6 +29,7 @@ class Bundle:
         self._datasets = datasets.datasets(settings)
         # With no `type`, the file is accepted on the pages of datasets and charts as well as that of dashboards.
         self.files: dict[str, dict[str, Any]] = {"metadata.yaml": _VERSION}
+        self._charts_for_all_surfaces: list[int] = []
         self._add_datasets()
         self._add_dashboard()
 
@@ -76,7 +77,10 @@ class Bundle:
             params=chart.params(datasets.number_format(shown[0]) if shown else ""),
             dataset_uuid=self._id(self._schema, chart.dataset),
         )
-        return {"uuid": uuid, "chartId": len(self.files), "height": chart.height}
+        number = len(self.files)
+        if chart.is_for_all_surfaces:
+            self._charts_for_all_surfaces.append(number)
+        return {"uuid": uuid, "chartId": number, "height": chart.height}
 
     def _add_dashboard(self) -> None:
         title = self._settings.report.title or self._schema
@@ -115,7 +119,8 @@ class Bundle:
         one_surface = {"filters": [{"col": "surface", "op": "IN", "val": [surface]}]}
         return [
             _filter("time", self._say(("Days", "期間")), {}, {"time_range": days}, days),
-            _filter("select", self._say(("Surface", "検索面")), source, one_surface, [surface]),
+            _filter("select", self._say(("Surface", "検索面")), source, one_surface, [surface])
+            | {"scope": {"rootPath": ["ROOT_ID"], "excluded": self._charts_for_all_surfaces}},
         ]
 
 

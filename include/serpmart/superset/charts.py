@@ -18,6 +18,7 @@ class Chart(ABC):
     title: Words | None = None  # by default, the metrics' names
     by: tuple[str, ...] = ()
     where: Mapping[str, str | bool | int] = field(default_factory=dict)
+    is_for_all_surfaces: bool = False
 
     viz_type: ClassVar[str]
     height: ClassVar[int] = 46
@@ -57,6 +58,7 @@ class Lines(Chart):
             "row_limit": 50_000,
             "y_axis_format": number_format,
             "x_axis_time_format": "%m-%d",
+            "xAxisLabelRotation": 45,
             "tooltipTimeFormat": "%Y-%m-%d",
             "show_legend": bool(self.by) or len(self.metrics) > 1,
             "truncate_metric": len(self.metrics) == 1,
@@ -100,7 +102,7 @@ class Totals(Chart):
 
 @dataclass(frozen=True)
 class Listing(Chart):
-    """The columns `by` of a table's own rows, ordered by the first three: days descending, others ascending."""
+    """The columns `by` of a table's own rows, ordered by the first four: days descending, others ascending."""
 
     formats: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
@@ -111,7 +113,7 @@ class Listing(Chart):
             **_TABLE,
             "query_mode": "raw",
             "all_columns": list(self.by),
-            "order_by_cols": [json.dumps([column, column != "metric_date"]) for column in self.by[:3]],
+            "order_by_cols": [json.dumps([column, column != "metric_date"]) for column in self.by[:4]],
             "table_timestamp_format": "%Y-%m-%d",
             "column_config": {column: {"d3NumberFormat": shown} for column, shown in self.formats.items()},
         }

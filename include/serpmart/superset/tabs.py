@@ -13,10 +13,12 @@ _PERCENTS = dict.fromkeys(("lift", "preference", "ci_low", "ci_high", "relative_
 def tabs(settings: Settings) -> dict[Words, list[list[Chart]]]:
     own = [Lines(_SEARCH, (name,)) for name in settings.metrics]
     offline = settings.offline.metrics[0]
+    k = min(settings.definitions.cutoffs, key=lambda cutoff: abs(cutoff - 10))
     systems = ("collection", "system", "source")
     return {
         ("Overview", "概要"): [
-            [Number(_SEARCH, (name,)) for name in ("searches", *_RATES, "revenue")],
+            [Number(_SEARCH, (name,)) for name in ("searches", "ctr", "zero_hit_rate")],
+            [Number(_SEARCH, (name,)) for name in ("revenue", "cvr", "abandon_rate")],
             [Lines(_SEARCH, ("searches", "search_users")), Lines(_SEARCH, ("ctr", "abandon_rate")),
              Lines(_SEARCH, ("zero_hit_rate",))],
             [Lines(_SEARCH, ("cvr",)), Lines(_SEARCH, ("revenue",)),
@@ -24,7 +26,8 @@ def tabs(settings: Settings) -> dict[Words, list[list[Chart]]]:
                    title=("Retention after n days", "n日後の継続率"))],
             *(list[Chart](own[start : start + 3]) for start in range(0, len(own), 3)),
             [Listing("mart_alert_daily", (), title=("Alerts", "アラート"), where={"is_alert": True},
-                     by=("metric_date", "kind", "metric", "subject", "value", "expected", "relative_change"),
+                     is_for_all_surfaces=True,
+                     by=("metric_date", "kind", "surface", "metric", "subject", "value", "expected", "relative_change"),
                      formats=_PERCENTS | dict.fromkeys(("value", "expected"), ",.4~f"))],
         ],
         ("Queries and segments", "クエリとセグメント"): [
@@ -39,18 +42,18 @@ def tabs(settings: Settings) -> dict[Words, list[list[Chart]]]:
                     by=("segment_name", "segment_value"), title=("Segments", "セグメント"))],
         ],
         ("Ranking", "ランキング"): [
-            [Lines(_RANKING, ("ndcg",), by=("k",), title=("Click nDCG at k", "クリックnDCG@k")),
-             Lines(_RANKING, ("mrr",), by=("k",), title=("Click MRR at k", "クリック平均逆順位@k")),
+            [Lines(_RANKING, ("ndcg", "mrr"), where={"k": k},
+                   title=(f"Click nDCG and MRR, top {k}", f"クリックnDCGと平均逆順位（上位{k}件）")),
              Bars("mart_position_daily", ("impression_ctr",), by=("position",),
                   title=("Click rate by position", "表示順位別クリック率"))],
             [Lines(_OFFLINE, ("value",), by=systems, where={"metric": offline},
                    title=(f"Offline {offline}", f"オフライン評価 {offline}")),
-             Lines(_OFFLINE, ("judged_share",), by=systems, where={"metric": offline}),
-             Lines("mart_prediction_daily", ("rmse",), by=("model",))],
+             Lines(_OFFLINE, ("judged_share",), by=systems, where={"metric": offline})],
+            [Lines("mart_prediction_daily", ("rmse",), by=("model",))],
         ],
         ("Experiments", "実験"): [
             [Listing("mart_experiment_latest", (), title=("A/B tests", "A/Bテスト"),
-                     by=("experiment", "metric", "variant", "metric_date", "role", "users", "value", "lift", "ci_low",
+                     by=("experiment", "role", "metric", "variant", "metric_date", "users", "value", "lift", "ci_low",
                          "ci_high", "verdict"),
                      formats=_PERCENTS | {"value": ",.4~f"})],
             [Listing("mart_interleaving_latest", (), title=("Interleaving", "インターリービング"),
