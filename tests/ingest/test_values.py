@@ -118,7 +118,7 @@ def test_a_column_of_one_spelling_reads_the_same_as_when_an_odd_row_joins_it(sho
 
 def test_a_list_is_split_as_its_writer_meant(shop):
     pairs = ["['A1' 'B2']", "['A1'\n 'B2']", "('A1', 'B2')", "A1 B2", "A1、B2", "A1｜B2", "A1\r\nB2", "A1,\nB2"]
-    lists = dict.fromkeys(pairs, ["A1", "B2"]) | {
+    lists = {text: ["A1", "B2"] for text in pairs} | {
         "[  7 120]": ["7", "120"],
         "('A1',)": ["A1"],
         "['a b' 'c']": ["a b", "c"],

@@ -22,6 +22,7 @@ def logged(shop, searches, **search_columns):
     events = [
         where
         | {"first_serp_id": search, "kind": kind, "item_id": item, "position": position, "is_counted": True}
+        | {"shown_item_id": item}
         | {"occurred_at": datetime(2026, 12, 1, tzinfo=UTC) + timedelta(seconds=step // 2), "event_id": f"e{step}"}
         for search, steps in enumerate(searches)
         for step, (kind, item, position) in enumerate(steps)
