@@ -59,6 +59,14 @@ expectations:
     message: >-
       There are {clicks} clicks, where earlier days predict about {expected_clicks}.
 
+  - name: clicks_have_a_known_name
+    type: expect_column_values_to_be_between
+    kwargs: {column: possible_clicks, max_value: 0}
+    severity: warn
+    message: >-
+      No event is a click, and no metric counts those named {possible_click_names}. If one of these is your click, list
+      it under events.click in serpmart.yml.
+
   - name: few_orphan_clicks
     type: expect_column_values_to_be_between
     kwargs: {column: unmatched_click_share, max_value: 0.1}

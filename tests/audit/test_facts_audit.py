@@ -128,6 +128,18 @@ def test_the_unmatched_limit_is_a_setting(shop, share, is_blocked):
     assert bool(failures(facts.derive().check())) == is_blocked
 
 
+def test_clicks_under_an_unknown_name_are_pointed_out(shop):
+    facts = Facts(shop, days=3, searches=10)
+    facts.sql("delete from fct_interaction where search_date > '2026-12-01'")
+    facts.derive().sql("""
+        insert into run_event_type values
+            ('2026-12-01', 'hover', null, 1, 1),
+            ('2026-12-02', 'hover', null, 1, 1), ('2026-12-02', 'hit', null, 4, 4)""")
+    ((check, message),) = failures(facts.check(), "warn").items()
+    assert check == (2, "clicks_have_a_known_name")
+    assert "named hit, hover." in message
+
+
 def test_quality_rows_account_for_every_row(shop):
     facts = Facts(shop, days=1)
     uncredited(facts, "event_key < 8")

@@ -15,6 +15,8 @@ CLICK_COLUMNS = (
     Column("unmatched_click_share", "double", "Their share. NULL under audit.min_clicks, or before the day's logs."),
     Column("unlisted_click_share", "double", "The share of credited clicks on items that their page didn't list."),
     Column("click_delay_hours", "double", "The time-zone offset by which nearly all clicks trail their searches."),
+    Column("possible_clicks", "bigint", "Events of unknown names. NULL without searches, or if clicks are logged."),
+    Column("possible_click_names", "string", "The commonest of those names."),
     Column("likely_cause", "string", "Why clicks match no search, or trail them."),
 )
 
@@ -45,16 +47,23 @@ _LOGGED_CLICKS = """
     select metric_date, sum(events) as logged_clicks, sum(unattributed) as unmatched_clicks
     from run_event_type where kind = 'click' group by metric_date"""
 
+_UNKNOWN_NAMES = "select metric_date, type from run_event_type where kind is null order by events desc, type"
+_NAMES_QUOTED = 5
+
 
 def add_click_figures(summary: Summary, usual: Usual, settings: Settings) -> None:
-    """Needs the day's `serps`, `searches` and `impressions`."""
+    """Needs the day's `serps`, `searches`, `impressions` and `unknown_events`."""
     summary.add(_CLICKS)
     summary.add(_LOGGED_CLICKS)
-    least = settings.audit.min_clicks
+    least, unknown = settings.audit.min_clicks, summary.rows(_UNKNOWN_NAMES)
     for day, figures in summary.days.items():
         expected = figures["expected_clicks"] = usual.expected_clicks(day, figures["searches"])
         if expected is not None and expected >= least:
             figures["share_of_expected_clicks"] = figures["clicks"] / expected
+        if figures["searches"] and not (expected or figures["clicks"] or figures["logged_clicks"]):
+            names = [row["type"][:40] for row in unknown if row["metric_date"] == day]
+            figures["possible_clicks"] = figures["unknown_events"]
+            figures["possible_click_names"] = ", ".join(names[:_NAMES_QUOTED])
         ends_early = figures.get("last_click_us", 0) < day_start(day, settings.zone) + _SPILL
         is_spill = ends_early and figures["serps"] * 10 < figures["unmatched_clicks"]
         if figures["logged_clicks"] >= least and not is_spill:

@@ -186,6 +186,8 @@ def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
     tidy = f"case when regexp_full_match({column}, '[!-~]+( [!-~]+)*') then {column} else {tidy} end"
     tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
+    # Go prints the zone's name after its offset.
+    tidy = f"regexp_replace({tidy}, '( [+-]\\d{{4}}) [A-Z]+$', '\\1')"
     for word, half in (("午前", "AM"), ("午後", "PM")):
         tidy = f"regexp_replace({tidy}, ' ?{word} ?([\\d:]+)', ' \\1 {half}')"
     parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"

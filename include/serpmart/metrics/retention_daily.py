@@ -13,7 +13,7 @@ from serpmart.metrics.search_metric import Ratio
 from serpmart.metrics.user_days import USER_DAY
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
 
-_users = partial(Metric, type="bigint", family="service", unit="count", needs="user_id")
+_users = partial(Metric, type="bigint", family="service", unit="count")
 # fmt: off
 RETENTION_DAILY = Table(
     "mart_retention_daily",

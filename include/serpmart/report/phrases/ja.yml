@@ -269,6 +269,7 @@ check:
   clicked_items_were_shown: 検索結果にないアイテムへのクリックが多くあります。ログ間でアイテムIDが異なる可能性があります。
   volume_is_near_usual: リクエスト数が普段と大きく異なります。
   few_bots: ボットのリクエストが多くあります。ユーザーの指標からは除いています。
+  clicks_have_a_known_name: クリックとして扱われるイベントがありません。クリックのイベント名を serpmart.yml の events.click に追加してください。
   few_failures: 失敗したリクエストが多くあります。
   repeats_agree: キーが同じで内容の異なる行があります。最も早い行を採用しています。
   values_are_numbers: 数値として扱えない値があります。
