@@ -14,6 +14,7 @@ from serpmart.errors import UsageError
 from serpmart.fact_tables import fact_tables
 from serpmart.metrics import experiments
 from serpmart.metrics.mart import DailyMart, DayContext, SpanContext
+from serpmart.reference.tables import ITEMS
 from tests.support import REPOSITORY, Shop
 
 MARTS = ("mart_experiment_daily", "mart_interleaving_daily", "mart_policy_daily")
@@ -52,6 +53,7 @@ class Lake:
         days = [day(number) for number in numbers]
         self.days, self.attached = sorted({*self.days, *days}), []
         self.engine = DuckEngine(self.db)
+        self.engine.attach(ITEMS, [])
         self.engine.put("given", searches)
         common = "search_date, id as first_serp_id, id as serp_id, 's' as surface, user_id, true as is_counted"
         labels = "case when experiment is not null then map {experiment: variant} end as experiments"

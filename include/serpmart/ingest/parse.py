@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from serpmart.engines.sql import literal
 
 _SPACES = literal(" \t\r\n\u00a0\u3000\ufeff")
-_NO_ID = ("", "\\N", "NULL", "null", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "undefined")
-_NO_ID += ("-", "(null)", "(not set)")
+_NO_ID = (
+    *("", "-", "\\N", "NULL", "null", "(null)", "None", "undefined", "(not set)"),
+    *("NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>"),
+)
 ROUNDED_ID = r"\d(\.\d+)?[eE]\+\d+"
 _TRUE = ("true", "t", "yes", "y", "1", "1.0", "on", "はい")
 _FALSE = ("false", "f", "no", "n", "0", "0.0", "off", "いいえ")
