@@ -32,7 +32,9 @@ _SCHEMA = """
     create index if not exists seen_by_delivery on seen (delivery_id);
 
     -- A stored file, and what it holds. `sketch` samples its search ids, once they have been linked.
-    create table if not exists file (number integer primary key, path text unique, input text, rows integer, sketch text);
+    create table if not exists file (
+        number integer primary key, path text unique, input text, rows integer, sketch text
+    );
     create table if not exists piece (
         path text references file (path) on delete cascade, has_zone integer, first_us integer, last_us integer,
         rows integer, has_logins integer, has_sessions integer, event_types text,
@@ -48,7 +50,8 @@ _SCHEMA = """
     create index if not exists holding_by_delivery on holding (delivery_id);
     -- Rejected rows by quarter of an hour, which no zone's midnight cuts.
     create table if not exists rejected (
-        path text references file (path) on delete cascade, input text, has_zone integer, logged_us integer, rows integer
+        path text references file (path) on delete cascade, input text, has_zone integer, logged_us integer,
+        rows integer
     );
     create index if not exists rejected_by_path on rejected (path);
 

@@ -1,10 +1,10 @@
--- A page whose slots set as many bits as it has rows has no repeat, and needs no sorting.
+-- A page whose every run of 32 slots sets as many bits as it has rows has no repeat, and needs no sorting.
 with suspects as (
     select serp_id
     from {{ ref('int_impressions') }}
     where slot is not null
-    group by serp_id
-    having bit_count(bit_or(cast(1 as bigint) << cast(slot % 62 as int))) < count(*)
+    group by serp_id, floor(slot / 32)
+    having bit_count(bit_or(cast(1 as bigint) << cast(slot % 32 as int))) < count(*)
 ),
 
 ranked as (

@@ -54,21 +54,20 @@ _COUNTS = (
     from run_event_type group by metric_date""",
 )
 
-# A page's positions set as many bits as there are of them only if they all differ. That settles nearly every page
-# in one pass, where grouping by the whole key would need a hash table of every impression.
+# Each run of 32 positions is a set of bits, so a repeat is a row that sets no new one. Grouping by the whole key would
+# need a hash table of every impression.
 _PAGES = """
-    select search_date, serp_id, count(*) as items,
-        bit_count(bit_or(cast(1 as bigint) << (position & 2147483647) % 62)) as bits
-    from fct_impression group by search_date, serp_id"""
+    select search_date, serp_id, sum(items) as items, sum(repeats) as repeats
+    from (
+        select search_date, serp_id, count(*) as items,
+            count(position) - bit_count(bit_or(cast(1 as bigint) << (position & 31))) as repeats
+        from fct_impression group by search_date, serp_id, position >> 5
+    ) as runs
+    group by search_date, serp_id"""
 
 _PAGE_TOTALS = """
-    select search_date as metric_date, sum(items) as impressions, count(*) filter (where bits < items) as unproven
+    select search_date as metric_date, sum(items) as impressions, sum(repeats) as repeated_positions
     from audited_pages group by search_date"""
-
-_REPEATED_POSITIONS = """
-    select search_date as metric_date, count(*) - count(distinct concat(serp_id, ' ', position)) as repeats
-    from fct_impression where serp_id in (select serp_id from audited_pages where bits < items)
-    group by search_date"""
 
 _MISCOUNTED_PAGES = """
     select pages.search_date as metric_date, count(*) as pages
@@ -114,9 +113,8 @@ def add_fact_figures(summary: Summary, tables: Sequence[Table], settings: Settin
 def _add_impressions(summary: Summary) -> None:
     summary.engine.cache("audited_pages", _PAGES)
     summary.add(_PAGE_TOTALS)
-    if any(figures.get("unproven") for figures in summary.days.values()):
-        for row in summary.rows(_REPEATED_POSITIONS):
-            summary.note(row["metric_date"], "repeated_keys", row["repeats"], "fct_impression")
+    for day, figures in summary.days.items():
+        summary.note(day, "repeated_keys", figures.get("repeated_positions", 0), "fct_impression")
     for row in summary.rows(_MISCOUNTED_PAGES):
         place = f"{row['pages']} pages of fct_impression that fct_serp lacks, or gives another length"
         summary.note(row["metric_date"], "fact_count_gap", row["pages"], place)

@@ -17,8 +17,6 @@ def forget(
 
     removed = forgetting.forget(Workspace.open(workspace), user_ids)
     found = ", ".join(f"{rows:,} in {input}" for input, rows in removed.items())
-    print(
-        f"Forgot     stored rows: {found or 'none, as no log has that id'}. Later ones are left out."
-    )
+    print(f"Forgot     stored rows: {found or 'none, as no log has that id'}. Later ones are left out.")
     print("Inbox      serpmart never changes your files. Remove the user from the inbox and from backups yourself.")
     run(workspace)

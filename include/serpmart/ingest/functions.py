@@ -58,7 +58,7 @@ def _crawler_patterns() -> list[str]:
 
 
 def _normal_filters(text: str) -> str | None:
-    """JSON with its keys and chosen values sorted and its unset filters dropped; other text with its `&` parts sorted."""
+    """JSON with keys and chosen values sorted and unset filters dropped; other text with its `&` parts sorted."""
     try:
         filters = _sorted(json.loads(text))
     except (ValueError, RecursionError):
@@ -79,7 +79,7 @@ def _sorted(value: object) -> object:
 
 
 def _experiments_json(pair: str) -> str | None:
-    """A JSON object from `[experiment, variant]`: two names, two lists, or an object and nothing. None if they clash."""
+    """A JSON object from `[experiment, variant]`: two names, two lists, or a lone object. None if they clash."""
     try:
         names, variants = map(_names, json.loads(pair))
     except (ValueError, RecursionError):

@@ -81,7 +81,8 @@ def _from_json(layout: Layout, carried: str) -> str:
     paths = f"[{', '.join(_json_path([key]) for key in keys)}]"
     return f"""
         select {carried} {columns}
-            coalesce({FAULT}, case when _values is null or not prefix(_line, '{{') then 'not a JSON object' end) as {FAULT},
+            coalesce({FAULT}, case when _values is null or not prefix(_line, '{{') then 'not a JSON object' end)
+                as {FAULT},
             rtrim({TEXT}, e'\\r\\n') as {TEXT}
         from (
             select *, try(json_extract_string(_line, {paths})) as _values

@@ -9,6 +9,7 @@ from functools import cache
 import duckdb
 
 from serpmart.engines.sql import is_in
+from serpmart.errors import spell_count
 from serpmart.ingest import expiry, forgetting, functions, ubi
 from serpmart.ingest.batch import Batch
 from serpmart.ingest.conversion import AMBIGUOUS_DATE
@@ -40,7 +41,7 @@ class Landing:
         functions.install(db)
 
     def land(self, folder: Folder, files: Sequence[InboxFile]) -> None:
-        self._progress(f"Reading {len(files):,} file{'s' * (len(files) > 1)} in inbox/{folder.name}")
+        self._progress(f"Reading {spell_count(len(files), 'file')} in inbox/{folder.name}")
         reasons: Counter[str] = Counter()
         examples: dict[str, str] = {}
         files_before, rows_before = self._report.files, self._report.rows_read

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from serpmart.audit import CheckResult
 from serpmart.days import spell_days
+from serpmart.errors import spell_count
 from serpmart.ingest import IngestReport
 
 
@@ -37,10 +38,12 @@ class RunReport(BaseModel):
 
     def summary(self) -> str:
         read = self.ingest
-        lines = [f"Read       {read.rows_read:,} rows in {read.files:,} new files; {read.rows_rejected:,} rejected"]
+        rows, files = spell_count(read.rows_read, "row"), spell_count(read.files, "new file")
+        lines = [f"Read       {rows} in {files}; {read.rows_rejected:,} rejected"]
         lines += [f"Refused    {message}" for message in read.refused]
         if self.published:
-            lines.append(f"Published  {spell_days(self.published)}; {self.repeats:,} repeated rows left out")
+            repeats = f"; {spell_count(self.repeats, 'repeated row')} left out" if self.repeats else ""
+            lines.append(f"Published  {spell_days(self.published)}{repeats}")
         elif not self.blocked:
             lines.append("Published  nothing new")
         if self.empty:
