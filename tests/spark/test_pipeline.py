@@ -45,7 +45,7 @@ def test_a_workspaces_own_checks_find_their_rows(on_spark):
 
 
 def test_delta_reads_sparks_files(on_spark):
-    rows = DeltaTable(on_spark.workspace.lake / "fct_serp").to_pyarrow_table(columns=["serp_id", "searched_at"])
+    rows = DeltaTable(on_spark.workspace.lake / "fct_serp").to_pyarrow_dataset().to_table()
     found = zip(rows["serp_id"].to_pylist(), rows["searched_at"].cast("int64").to_pylist(), strict=True)
     assert sorted(found) == sorted(on_spark.rows("select serp_id, epoch_us(searched_at) from fct_serp"))
 
