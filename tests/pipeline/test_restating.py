@@ -86,3 +86,17 @@ def test_rows_that_spill_past_midnight_do_not_stand_for_the_days_logs(shop):
 def test_a_backward_range_is_refused(shop):
     with pytest.raises(UsageError, match="after the last"):
         shop.run(day(2), day(1))
+
+
+def test_a_day_is_not_final_until_it_is_built_with_the_logs_that_make_it_so(shop):
+    shop.deliver("searches", searches_on(1))
+    shop.deliver("events", [click_on(1)])
+    shop.run()
+    shop.deliver("searches", searches_on(2, 3))
+    shop.deliver("events", [click_on(2), click_on(3)])
+    final_days = "select metric_date from mart_day_status where is_final"
+
+    shop.run(day(3), day(3))
+    assert shop.rows(final_days) == []
+    shop.run()
+    assert shop.rows(final_days) == [(day(1),)]

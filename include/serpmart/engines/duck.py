@@ -34,7 +34,7 @@ def configure(
     db: duckdb.DuckDBPyConnection, spill: Path | None = None, memory: int | None = None, threads: int | None = None
 ) -> duckdb.DuckDBPyConnection:
     """Make a connection offline, quiet and in UTC. Without a spill folder it writes nothing."""
-    options = {
+    options: dict[str, str | int | None] = {
         "autoinstall_known_extensions": False,
         "preserve_insertion_order": False,
         "disabled_optimizers": _FAULTY_OPTIMIZERS,

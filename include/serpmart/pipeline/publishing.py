@@ -58,7 +58,7 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         snapshot = Ledger(workspace).snapshot()
         quality = audit.quality_rows(workspace, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
-        replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot)))
+        replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot), first_kept))
         if sound:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
@@ -75,14 +75,18 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
     ).model_dump(mode="json")
 
 
-def _status_rows(known: dict[date, DayState], reach: Reach) -> Any:
+def _status_rows(known: dict[date, DayState], reach: Reach, first_kept: date | None) -> Any:
     import pandas as pd
+
+    def has_all_its_logs(day: date) -> bool:
+        """Not so after a run of other days alone has read more of them."""
+        return day < (first_kept or day) or known[day].inputs.logs.startswith(reach.digest(day))
 
     rows = [
         (
             day,
             "blocked" if state.blocked_by else "published",
-            not state.blocked_by and reach.is_final(day),
+            not state.blocked_by and reach.is_final(day) and has_all_its_logs(day),
             " ".join(state.blocked_by) or None,
         )
         for day, state in known.items()
