@@ -29,7 +29,7 @@ def test_the_template_uncommented_gives_the_defaults():
         ("definitions: {typing_second: 2}", "Did you mean 'typing_seconds'?"),
         ("timezone: Asia/Tokio", "Did you mean 'Asia/Tokyo'?"),
         ("events: {click: [buy], conversion: [Buy]}", "listed under both"),
-        ("metrics: {ctr: {numerator: clicks}}", "already the name of a metric"),
+        ("metrics: {ctr: {numerator: clicks}}", "already the name of a column"),
         ("timezone: [", "not valid YAML"),
     ],
 )
