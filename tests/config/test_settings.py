@@ -31,6 +31,9 @@ def test_the_template_uncommented_gives_the_defaults():
         ("events: {click: [buy], conversion: [Buy]}", "listed under both"),
         ("metrics: {ctr: {numerator: clicks}}", "already the name of a column"),
         ("timezone: [", "not valid YAML"),
+        ("timezone: Asia/Tokyo\nsegments: []\ntimezone: UTC", "'timezone' is set twice, on lines 1 and 3"),
+        ("inputs:\n  events: {encoding: cp932}\n  events: {position_base: 0}", "set twice, on lines 2 and 3"),
+        ("alerts: {special_days: [2026-02-30]}", "serpmart.yml: day"),
     ],
 )
 def test_a_wrong_setting_is_named_without_a_traceback(shop, text, named):

@@ -1,7 +1,7 @@
 """`serpmart.yml`: its sections, and reading it."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import yaml
@@ -82,9 +82,23 @@ class Settings(Section):
         return name
 
 
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys, and drop a pasted `timezone` or a whole section in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise ValueError(f"'{name}' is set twice, on lines {lines[name]} and {line}. Keep one.")
+            lines[name] = line
+        return node
+
+
 def load_settings(path: Path) -> Settings:
     try:
-        return Settings.model_validate(yaml.safe_load(path.read_bytes()))
+        return Settings.model_validate(yaml.load(path.read_bytes(), _UniqueKeyLoader))
     except yaml.YAMLError as error:
         raise UsageError(f"{path} is not valid YAML in UTF-8: {error}") from None
     except ValidationError as error:
@@ -93,3 +107,5 @@ def load_settings(path: Path) -> Settings:
             for fault in error.errors()
         ]
         raise UsageError(f"{path}: " + "\n".join(faults)) from None
+    except ValueError as error:  # a repeated key, or a date that the calendar lacks
+        raise UsageError(f"{path}: {error}") from None
