@@ -68,6 +68,11 @@ class Workspace:
         return FileLock(self.state / f"{name}.lock")
 
 
+def suite_files(folder: Path) -> list[Path]:
+    found = (file for file in folder.rglob("*") if file.suffix.lower() in (".yml", ".yaml", ".json"))
+    return sorted(file for file in found if not file.name.startswith("."))
+
+
 def _check_usable(root: Path) -> None:
     if "?" in str(root):
         raise UsageError(f"DuckDB can't keep a database under a path with a question mark. Rename {root}.")

@@ -100,3 +100,16 @@ def test_a_day_is_not_final_until_it_is_built_with_the_logs_that_make_it_so(shop
     assert shop.rows(final_days) == []
     shop.run()
     assert shop.rows(final_days) == [(day(1),)]
+
+
+def test_a_blocked_day_is_tried_again_after_an_edit_to_a_suite_in_a_subfolder(shop):
+    suite = shop.workspace.suites / "team" / "fct_serp.yml"
+    suite.parent.mkdir(parents=True)
+    check = "expectations: [{type: expect_column_values_to_not_be_null, kwargs: {column: ranker}, severity: %s}]"
+    suite.write_text(check % "block")
+    shop.deliver("searches", searches_on(1))
+    assert list(shop.run().blocked) == [day(1)]
+
+    suite.write_text(check % "warn")
+
+    assert shop.run().published == [day(1)]

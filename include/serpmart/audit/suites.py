@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from serpmart.audit.results import Severity
 from serpmart.config.base import Section
 from serpmart.errors import UsageError, did_you_mean
+from serpmart.workspace import suite_files
 
 
 class _Entry(Section):
@@ -56,10 +57,9 @@ class Check:
 def read_checks(folder: Path) -> list[Check]:
     """The checks of every suite below a folder. A suite is for the table that it names, else its file's name."""
     checks = []
-    for file in sorted(folder.rglob("*")):
-        if file.suffix.lower() in (".yml", ".yaml", ".json") and not file.name.startswith("."):
-            suite = _read(file)
-            checks += [_check(file, suite.table or file.stem, entry) for entry in suite.expectations]
+    for file in suite_files(folder):
+        suite = _read(file)
+        checks += [_check(file, suite.table or file.stem, entry) for entry in suite.expectations]
     return checks
 
 

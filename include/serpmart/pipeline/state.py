@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from serpmart import collection_store, reference
 from serpmart.pipeline.reach import Reach
-from serpmart.workspace import Workspace
+from serpmart.workspace import Workspace, suite_files
 
 _SETTINGS_THAT_CHANGE_NO_TABLE = {"publish", "schedule", "report", "privacy", "engine", "resources", "spark", "inputs"}
 
@@ -65,7 +65,7 @@ def waiting_days(workspace: Workspace, state: dict[str, Any], reach: Reach, befo
 
 
 def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -> dict[date, DayInputs]:
-    suites = [file.read_bytes() for file in sorted(workspace.suites.glob("*.y*ml"))]
+    suites = [file.read_bytes() for file in suite_files(workspace.suites)]
     settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)
     digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
