@@ -101,18 +101,3 @@ PREDICTIONS = Table(
 )
 
 LOG_TABLES = {"searches": SEARCHES, "impressions": IMPRESSIONS, "events": EVENTS, "predictions": PREDICTIONS}
-
-REJECTED = Table(
-    "raw_rejected",
-    "A row that was read and not stored.",
-    (
-        Column("delivery_id", "string"),
-        Column("file", "string", "Its name in the inbox when it was read."),
-        Column("input", "string"),
-        Column("logged_us", "bigint", "The row's own time; where that is unreadable, one typical of its file."),
-        Column("has_zone", "boolean"),
-        Column("reason", "string"),
-        Column("row_text", "string"),
-    ),
-    day_column=None,
-)

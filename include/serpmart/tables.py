@@ -60,3 +60,7 @@ class Table:
 
 METRIC_DATE = Column("metric_date", "date", "The day, in the workspace's zone.")
 SURFACE = Column("surface", "string", "The search box or recommendation slot.")
+# A mart's value for a segment, category or attribute that has none.
+NO_VALUE = "(none)"
+# Metrics that need one of these count events that can be credited long after their search.
+LATE_INPUTS = ("conversion events", "action events", "revenue")

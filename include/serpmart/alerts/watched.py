@@ -7,7 +7,7 @@ from serpmart.errors import UsageError, did_you_mean
 from serpmart.explain.metrics import splittable_metrics
 from serpmart.metrics.search_metric import Total
 from serpmart.metrics.system_daily import SYSTEM_DAILY
-from serpmart.tables import Metric
+from serpmart.tables import LATE_INPUTS, Metric
 
 SYSTEM_METRICS = {
     column.name: column
@@ -31,7 +31,7 @@ class Watch:
 
     @property
     def waits_for_final_day(self) -> bool:
-        return self.metric.needs in ("conversion events", "action events", "revenue")
+        return self.metric.needs in LATE_INPUTS
 
 
 def watchable(settings: Settings) -> dict[str, Metric]:

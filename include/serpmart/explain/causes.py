@@ -15,7 +15,7 @@ from serpmart.explain.metrics import Splittable
 from serpmart.explain.noise import rate_variance, share_z, volume_variance, z_score
 from serpmart.explain.results import QUERY, TOP_CATEGORY, Cause, CauseKind
 from serpmart.explain.splitting import mean_rate, part_of_ratio, shares
-from serpmart.metrics.query_daily import NO_VALUE
+from serpmart.tables import NO_VALUE
 
 MOST_CAUSES = 5
 _LEAST_SHARE = 0.15

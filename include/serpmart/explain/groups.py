@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from serpmart.engines.sql import identifier, literal
 from serpmart.explain.metrics import Splittable
 from serpmart.explain.results import QUERY, TOP_CATEGORY
-from serpmart.metrics.query_daily import NO_VALUE
+from serpmart.tables import NO_VALUE
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

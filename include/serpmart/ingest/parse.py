@@ -77,6 +77,11 @@ def text(column: str) -> str:
     return f"(case {_common_cases('text', column)} else nullif(trim({column}, {_SPACES}), '') end)"
 
 
+def label(column: str) -> str:
+    """One spelling for texts that look alike: macOS splits ガ into two characters, and web pages have hard spaces."""
+    return f"nfc_normalize(replace({text(column)}, chr(160), ' '))"
+
+
 def is_missing(column: str) -> str:
     """Whether a number, time, flag or list was left out, in any of the ways that exports spell that."""
     return f"({column} is null or {_is_one_of(f'trim({column}, {_SPACES})', (*_NO_ID, 'NaT'))})"

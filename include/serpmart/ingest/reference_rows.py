@@ -38,7 +38,7 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
     values = {
         "item_id": parse.id_text("item_id"),
         "parent_item_id": parse.id_text("parent_item_id"),
-        "category": _label("category"),
+        "category": parse.label("category"),
         "price": parse.number("price"),
         **_times(_ITEM_TIMES, found, reading),
         "attributes": _as_map(others),
@@ -71,7 +71,7 @@ def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, 
     values = {
         "item_id": item_id,
         "attributes": f"case when {item_id} is null then {_as_map(named)} end",
-        "reason": _label("reason"),
+        "reason": parse.label("reason"),
         **times,
     }
     # A workbook's dates are all stored with a time of day.
@@ -138,17 +138,12 @@ def _time_fault(name: str) -> str:
     return f"if({parse.is_ambiguous_date(name)}, {ambiguous}, '{name} is not a time')"
 
 
-def _label(column: str) -> str:
-    """One spelling for texts that look alike: macOS splits ガ into two characters, and web pages have hard spaces."""
-    return f"nfc_normalize(replace({parse.text(column)}, chr(160), ' '))"
-
-
 def _as_map(names: Sequence[str]) -> str:
     """The filled cells of these columns, the same in whatever order a file has them. NULL for none."""
     if not names:
         return "cast(null as map(varchar, varchar))"
     entries = ", ".join(
-        f"struct_pack(key := {literal(name.lower())}, value := {_label(identifier(name))})"
+        f"struct_pack(key := {literal(name.lower())}, value := {parse.label(identifier(name))})"
         for name in sorted(names, key=str.lower)
     )
     return f"map_from_entries(nullif(list_filter([{entries}], lambda entry: entry.value is not null), []))"

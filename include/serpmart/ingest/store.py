@@ -1,7 +1,6 @@
 """Changing the raw store. Files are written aside and enter or leave it in one transaction of the ledger."""
 
 import json
-import os
 import shutil
 import sqlite3
 import time
@@ -13,6 +12,7 @@ from uuid import uuid4
 import duckdb
 
 from serpmart.days import MINUTE
+from serpmart.durable import flush
 from serpmart.engines.duck import connect, file_list
 from serpmart.engines.sql import is_in, literal
 from serpmart.ledger import REJECTS, Ledger
@@ -90,9 +90,9 @@ class Change:
         for path, place in places.items():
             target = self._ledger.folder / place
             target.parent.mkdir(parents=True, exist_ok=True)
-            _flush_to_disk(path.rename(target))
+            flush(path.rename(target))
         for folder in {(self._ledger.folder / place).parent for place in places.values()}:
-            _flush_to_disk(folder)
+            flush(folder)
         with self._ledger.transaction() as book:
             for input in sorted(set(self.added.values())):
                 self._record(book, input, [place for path, place in places.items() if self.added[path] == input])
@@ -132,11 +132,3 @@ class Change:
             "insert into piece values (?, ?, ?, ?, ?, ?, ?, ?, null)",
             [(*piece, json.dumps(counts or {})) for *piece, counts in pieces],
         )
-
-
-def _flush_to_disk(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

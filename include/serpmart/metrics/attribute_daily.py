@@ -16,9 +16,8 @@ from serpmart.metrics.outcomes import (
     ratio,
     where_known,
 )
-from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.metrics.search_metric import with_ratios
-from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
+from serpmart.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Metric, Table
 
 _SUMS = ("impressions", "clicks", "conversions", "revenue")
 

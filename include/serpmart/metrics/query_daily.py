@@ -9,9 +9,7 @@ from serpmart.metrics.query_totals import QUERY_KEYS, name_query_totals
 from serpmart.metrics.registry import count, ratio, search_metrics
 from serpmart.metrics.search_metric import Ratio, SearchMetric, aggregate_query, with_ratios
 from serpmart.metrics.shown_by_query import shown_by_query
-from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
-
-NO_VALUE = "(none)"
+from serpmart.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Metric, Table
 
 _QUERY = Column("query", "string", "The query as it is compared. Empty for a search without one.")
 

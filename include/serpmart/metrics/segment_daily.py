@@ -15,11 +15,10 @@ from serpmart.metrics.click_scores import (
 )
 from serpmart.metrics.distincts import counted, distincts_by_subject, marks
 from serpmart.metrics.mart import DailyMart, DayContext, Mart
-from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.metrics.query_totals import adding_up_over_queries, name_query_totals, sums_of
 from serpmart.metrics.registry import search_metrics
 from serpmart.metrics.search_metric import Distinct, SearchMetric, Total, aggregate_query, with_ratios
-from serpmart.tables import METRIC_DATE, SURFACE, Column, Table
+from serpmart.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Table
 
 # UBI names the application. No other log has one, so its rows are left out where no search has a value.
 _APPLICATION = "application"

@@ -93,13 +93,8 @@ def _choose_columns(
     return names, items[0], values
 
 
-def _query_text(column: str) -> str:
-    """Spellings that look the same are the same: macOS splits accents off, and web pages have no-break spaces."""
-    return f"nfc_normalize(replace({parse.text(column)}, chr(160), ' '))"
-
-
 def _parsed(text: str, role: Role, names: list[str], items: str, values: list[str]) -> str:
-    query, *query_id = [_query_text(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in names]
+    query, *query_id = [parse.label(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in names]
     cells = [identifier(name) for name in values]
     numbers = ", ".join(map(parse.number, cells))
     is_unreadable = " or ".join(

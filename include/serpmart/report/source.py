@@ -9,6 +9,7 @@ from serpmart.config import Settings
 from serpmart.days import spell_days
 from serpmart.errors import UsageError, did_you_mean
 from serpmart.explain import latest_day
+from serpmart.tables import LATE_INPUTS
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -112,7 +113,7 @@ class Source:
 
     def comes_late(self, metric: str) -> bool:
         """Whether the metric counts events that can be credited long after their search."""
-        return self.metrics.get(metric, {}).get("needs") in ("conversion events", "action events", "revenue")
+        return self.metrics.get(metric, {}).get("needs") in LATE_INPUTS
 
     def may_grow(self, metric: str, day: date) -> bool:
         return self.comes_late(metric) and not self.statuses.get(day, {}).get("is_final")

@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from serpmart.explain.wording import number, printable
-from serpmart.metrics.query_daily import NO_VALUE
 from serpmart.report.source import Row
+from serpmart.tables import NO_VALUE
 
 NOTHING = "–"
 
