@@ -23,9 +23,12 @@ def qrels(
     """Print the click judgments as qrels, for `evaluate` or for the inbox."""
     from serpmart import warehouse
     from serpmart.offline.qrels import as_json, as_trec, click_qrels
+    from serpmart.publish import Lake
     from serpmart.workspace import Workspace
 
-    with warehouse.connect(Workspace.open(folder)) as db:
+    workspace = Workspace.open(folder)
+    Lake(workspace).restore_warehouse()
+    with warehouse.connect(workspace) as db:
         grades, notes = click_qrels(db, surface)
     sys.stdout.buffer.write((as_trec if style is Style.trec else as_json)(grades).encode())
     print(*notes, sep="\n", file=sys.stderr)

@@ -10,7 +10,7 @@ from serpmart.collection_store import CollectionStore, Entry
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError, UsageError
 from serpmart.ingest.forgetting import is_for_forgotten
-from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import database
 from serpmart.queries import normalize_query
@@ -18,7 +18,6 @@ from serpmart.workspace import Workspace
 
 DEFAULT_COLLECTION = "default"
 _FOLDERS: tuple[Literal["judgments", "runs"], ...] = ("judgments", "runs")
-_DATED_FOLDER = re.compile(r"(?:\w+=)?(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)")
 _EXTENSION = re.compile(r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.gz)?$", re.IGNORECASE)
 
 
@@ -51,15 +50,13 @@ def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
 
 def _place(file: InboxFile) -> tuple[str, date | None]:
     """The collection or system that a file's path names, and the day of its dated folder."""
-    _, *folders, base = file.name.split("/")
     day = None
-    for folder in folders:
-        if dated := _DATED_FOLDER.fullmatch(folder):
-            try:
-                day = date(*map(int, dated.groups()))
-            except ValueError:
-                raise DataError(f"{file.name}: the folder {folder} is not a day such as 2026-12-01.") from None
-    named = [folder for folder in folders if not _DATED_FOLDER.fullmatch(folder)]
+    for dated in DATED_FOLDER.finditer(file.name):
+        try:
+            day = date(*map(int, dated.groups()))
+        except ValueError:
+            raise DataError(f"{file.name}: the folder {dated[0][1:]} is not a day such as 2026-12-01.") from None
+    _, *named, base = DATED_FOLDER.sub("", file.name).split("/")
     if file.folder == "judgments":
         return named[0] if named else DEFAULT_COLLECTION, day
     return "/".join([*named, _EXTENSION.sub("", base, count=1)]), day

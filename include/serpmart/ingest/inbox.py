@@ -18,6 +18,8 @@ _NOT_DATA = re.compile(
     r"|(^|/)(thumbs\.db|desktop\.ini|readme(\.\w+)?)$|(\.(tmp|temp|part|partial|filepart|crdownload|crc|md|md5|sha256)|~|/)$",
     re.IGNORECASE,
 )
+# 2026-12-01, 20261201, dt=2026-12-01, 2026/12/01 or year=2026/month=12/day=01.
+DATED_FOLDER = re.compile(r"/(?:\w+=)?(20\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?=/)")
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,14 @@
 """Keeping the stored catalogue and blocklist in step with the inbox."""
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import date
 from hashlib import sha256
 
-from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.reference.store import INPUTS, Input, Store, open_store
 from serpmart.workspace import Workspace
-
-# 2026-12-01, 20261201, dt=2026-12-01, 2026/12/01 or year=2026/month=12/day=01.
-_DATED_FOLDER = re.compile(r"/(?:\w+=)?(20\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)/")
 
 
 def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
@@ -25,7 +21,7 @@ def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
 
 def snapshot_day(name: str) -> date | None:
     """The day of the dated folder that a file of the inbox lies in."""
-    for found in _DATED_FOLDER.finditer(name):
+    for found in DATED_FOLDER.finditer(name):
         with suppress(ValueError):
             return date(*map(int, found.groups()))
     return None
