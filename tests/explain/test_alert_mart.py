@@ -50,9 +50,9 @@ def test_one_busy_user_raises_no_alert_where_as_many_searches_by_many_users_do(b
         assert (found[8], found[10]) == ("normal", "alert")
 
 
-def test_conversions_wait_until_the_day_is_final_even_if_it_is_not_built_again(shoe_shops):
-    assert statuses(shoe_shops[0], "search", "cvr")[10] == "pending"
-    assert statuses(shoe_shops[1], "search", "cvr")[10] == "alert"
+def test_conversions_wait_until_the_day_is_built_with_all_that_can_be_credited_to_it(shoe_shops):
+    # On the second morning day 11's purchases are in, but day 10 has not been built with them.
+    assert [statuses(shop, "search", "cvr")[10] for shop in shoe_shops] == ["pending", "pending", "alert"]
 
 
 def test_an_offline_fall_is_judged_by_a_paired_t_test(bad_morning):
