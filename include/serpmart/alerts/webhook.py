@@ -31,7 +31,7 @@ _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 def tell_webhook(workspace: Workspace) -> list[str]:
     """Send one message with the alerts that are news, and give a warning where that fails."""
     url = os.environ.get(URL_VARIABLE, "").strip()
-    if not url or not workspace.warehouse.exists():
+    if not url or not workspace.settings.alerts.webhook or not workspace.warehouse.exists():
         return []
     settings, record = workspace.settings, workspace.state / "alerts-told.json"
     with workspace.lock("webhook"), warehouse.connect(workspace) as db:

@@ -1,4 +1,3 @@
-import os
 import shlex
 from datetime import date, datetime, timedelta
 from itertools import count
@@ -50,7 +49,6 @@ def demo(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder, and the demo overwrites nothing. Name another.")
 
-    from serpmart import alerts
     from serpmart.orchestration.home import AirflowHome
     from serpmart.simulate import demo_scenario, write_demo
     from serpmart.workspace import SETTINGS_FILE, Workspace
@@ -61,8 +59,7 @@ def demo(
     write_demo(folder, datetime.now(ZoneInfo(scenario.timezone)).date() - timedelta(days=1))
     # The environment may name a real shop's server and channel. Simulated figures must reach neither.
     with (folder / SETTINGS_FILE).open("a", encoding="utf-8") as settings:
-        settings.write("publish:\n  postgres:\n    enabled: false\n")
-    os.environ.pop(alerts.URL_VARIABLE, None)
+        settings.write("publish:\n  postgres:\n    enabled: false\nalerts:\n  webhook: false\nreport:\n  currency: ¥\n")
     workspace = Workspace.open(folder)
     home = AirflowHome(workspace)
     print("Setting up Airflow", flush=True)

@@ -37,6 +37,8 @@ class Alerts(Section):
     """A change of less than this share of the expected value is no alert, however sure it is."""
     special_days: list[SpecialDays] = []
     """Sales and holidays, such as [2026-11-27, {first: 2026-12-29, last: 2027-01-03, name: New Year}]."""
+    webhook: bool = True
+    """Tell the webhook, where SERPMART_WEBHOOK_URL names one. false keeps this workspace quiet."""
     language: Literal["en", "ja"] = "en"
     """The language of the messages sent to the webhook in SERPMART_WEBHOOK_URL: en or ja."""
 
