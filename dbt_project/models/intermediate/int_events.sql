@@ -1,14 +1,4 @@
-with sole_pages as (
-    select
-        pages.search_id,
-        pages.serp_id,
-        pages.at_us,
-        pages.user_id
-    from {{ ref('int_pages') }} as pages
-    anti join {{ ref('int_reused_ids') }} as reused on pages.search_id = reused.search_id
-),
-
-with_pages as (
+with with_pages as (
     select
         events.*,
         coalesce(
@@ -17,7 +7,7 @@ with_pages as (
         coalesce(sole.at_us, chosen.serp_us) as named_serp_us,
         coalesce(sole.user_id, chosen.user_id) as page_user_id
     from {{ ref('int_kept_events') }} as events
-    left join sole_pages as sole on events.search_id = sole.search_id
+    left join {{ ref('int_sole_pages') }} as sole on events.search_id = sole.search_id
     left join {{ ref('int_chosen_pages') }} as chosen on events.event_key = chosen.event_key
 )
 

@@ -40,14 +40,6 @@ shared_pages as (
 
 decided as (
     {{ neighbouring_pages('undecided', 'shared_pages', ['search_id', 'is_timed']) }}
-),
-
-sole_pages as (
-    select
-        pages.search_id,
-        pages.serp_id
-    from {{ ref('int_pages') }} as pages
-    anti join {{ ref('int_reused_ids') }} as reused on pages.search_id = reused.search_id
 )
 
 select
@@ -66,9 +58,9 @@ select
     logged.propensity
 from {{ ref('stg_impressions') }} as logged
 left join zero_based on logged.position_group = zero_based.position_group and logged.local_day = zero_based.local_day
-left join sole_pages on logged.search_id = sole_pages.search_id
+left join {{ ref('int_sole_pages') }} as sole on logged.search_id = sole.search_id
 left join decided on logged.row_id = decided.probe_id
 left join {{ ref('int_pages') }} as pages
     on
-        coalesce(sole_pages.serp_id, decided.before_id, decided.after_id) = pages.serp_id
+        coalesce(sole.serp_id, decided.before_id, decided.after_id) = pages.serp_id
         and coalesce({{ in_attribution_window('logged.at_us', 'pages.at_us') }}, true)
