@@ -92,6 +92,12 @@ def test_a_cached_result_can_be_made_from_itself(spark):
     assert list(spark.frame("select count(*), count(x), sum(x), count(nothing) from kept").iloc[0]) == [2, 1, 3, 0]
 
 
+def test_a_frame_keeps_its_querys_order(spark):
+    spark.session.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", "100")
+
+    assert spark.frame("select id from range(100000) order by id desc").id.tolist() == list(range(99999, -1, -1))
+
+
 def test_an_overflow_is_an_error(spark):
     with pytest.raises(Exception, match="OVERFLOW"):
         spark.frame("select 2147483647 + 1")
@@ -106,7 +112,7 @@ def test_engines_share_one_application_and_no_names(spark, folder):
 
 
 def test_the_driver_has_no_ui_and_listens_only_on_loopback(spark):
-    (java,) = [child for child in psutil.Process().children(recursive=True) if "pyspark-shell" in child.cmdline()]
+    java = psutil.Process(spark.session.sparkContext._jvm.ProcessHandle.current().pid())
     listening = {found.laddr.ip for found in java.net_connections() if found.status == psutil.CONN_LISTEN}
 
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}

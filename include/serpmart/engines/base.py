@@ -36,7 +36,7 @@ class Engine(ABC):
 
     @abstractmethod
     def frame(self, query: str) -> "pd.DataFrame":
-        """Fetch a small result, with dates as `datetime.date`."""
+        """Fetch a small result, in the query's order, with dates as `datetime.date`."""
 
     @abstractmethod
     def attach(self, table: Table, files: Sequence[Path], name: str | None = None) -> None:

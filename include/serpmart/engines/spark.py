@@ -79,6 +79,7 @@ class SparkEngine(Engine):
     def frame(self, query: str) -> "pd.DataFrame":
         """By way of DuckDB, so that a frame has the same pandas types from either engine."""
         with duck.connect() as db:
+            db.execute("set preserve_insertion_order = true")
             return db.from_arrow(self.sql(query).toArrow()).df(date_as_object=True)
 
     def attach(self, table: Table, files: Sequence[Path], name: str | None = None) -> None:
