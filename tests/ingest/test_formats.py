@@ -7,6 +7,7 @@ import json
 import re
 import zipfile
 from datetime import datetime
+from itertools import product
 
 import openpyxl
 import pyarrow as pa
@@ -82,7 +83,11 @@ READABLE = {
     "pandas_index.csv": table([[n, *row] for n, row in enumerate(cells(listed=str))], ["", *NAMES]),
     "pipes.csv": table(cells(listed=lambda ids: "|".join(ids) or "[]")),
     "postgres.csv": table(cells(listed=lambda ids: "{" + ",".join(ids) + "}")),
-    "ragged.csv": HEADER + BODY[0].replace("\n", ",,\n") + BODY[1] + BODY[2].replace(",\n", "\n"),
+    "ragged.csv": HEADER + BODY[0] + ",,,,,,,,,\n" + BODY[1] + BODY[2].replace(",\n", "\n"),
+    "lines_end_in_a_comma.csv": table(lineterminator=",\n"),
+    "most_lines_end_in_a_comma.csv": table(lineterminator=",\n").removesuffix(",\n"),
+    "rows_end_in_commas.csv": "".join(HEADER + row.replace("\n", ",,\n") for row in BODY),
+    "header_ends_in_a_comma.csv": "".join("\ufeff" + HEADER.replace("\n", ",\n") + row for row in BODY),
     "spaced.csv": table(quoting=csv.QUOTE_ALL, delimiter="\t").replace("\t", ", "),
     "backslashes.csv": table(doublequote=False, escapechar="\\"),
     "mysql.csv": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL).replace(',""', ",\\N"),
@@ -228,6 +233,29 @@ def test_backslashes_line_breaks_and_a_quoted_null_stay_text(shop):
         name: [query for _, query in rows] for name, rows in by_file(shop, "searches", "search_id, query_raw").items()
     }
     assert read == {name: list(queries.values()) for name, queries in files.items()}
+
+
+def test_a_row_that_an_unquoted_separator_shifts_is_rejected(shop):
+    header = ["search_id", "searched_at", "query", "user_id", "sort"]
+    whole = [["a", "2026-12-01", "hat", "u1", ""], ["b", "2026-12-01", "cap", "u2", "price"]]
+    shifted = [["c", "2026-12-01", "red", "big", "u3", ""], ["d", "2026-12-01", "red", "big", "u4", "price"]]
+    reasons = {}
+    for separator, mark in {",": "comma", ", ": "comma", ";": "semicolon", "\t": "tab"}.items():
+        for header_end, row_end in product(([], [""]), repeat=2):
+            name = f"{len(reasons)}.csv"
+            rows = [header + header_end, *(row + row_end for row in shifted + whole)]
+            put(shop, f"searches/{name}", "".join(separator.join(row) + "\n" for row in rows))
+            reasons[name] = [f"the row has too many cells: a value may hold a {mark} without quotes"] * 2
+    land(shop)
+    assert by_file(shop, "rejects", "reason") == reasons
+    assert by_file(shop, "searches", "query, user_id") == {name: [("cap", "u2"), ("hat", "u1")] for name in reasons}
+
+
+def test_a_bare_quote_in_a_tsv_whose_rows_end_in_a_tab_stays_text(shop):
+    rows = "".join(f"{n}\t{query}\t2026-12-01\t\n" for n, query in enumerate(['"red', "hat", "cap"]))
+    put(shop, "searches/a.tsv", "search_id\tquery\tsearched_at\n" + rows)
+    land(shop)
+    assert stored(shop, "searches", "query_raw") == ['"red', "cap", "hat"]
 
 
 @pytest.mark.parametrize("letter_bytes", [1, 2])

@@ -33,7 +33,7 @@ def test_an_edited_select_replaces_the_rows_that_it_gave(shop):
     write_select(shop, SELECT.replace("q as", "q || ' in ' || file_name as"))
     land(shop)
     assert stored(shop, "searches", "query") == ["shoes in app/a.csv"]
-    assert stored(shop, "rejects", "reason") == ["the row has more cells than the header"]
+    assert stored(shop, "rejects", "reason") == ["the row has too many cells: a value may hold a comma without quotes"]
 
 
 def test_a_faulty_select_is_named_and_the_stored_rows_stay(shop):

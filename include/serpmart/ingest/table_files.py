@@ -6,10 +6,12 @@ import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from typing import IO
 
 import pyarrow as pa
@@ -18,16 +20,34 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from serpmart.errors import DataError
-from serpmart.ingest.content import MAX_LINE_BYTES, NOT_UTF8, Content, block, decoded, fold, open_bytes, open_utf8
+from serpmart.ingest.content import (
+    HEAD_BYTES,
+    MAX_LINE_BYTES,
+    NOT_UTF8,
+    Content,
+    block,
+    decoded,
+    fold,
+    open_bytes,
+    open_utf8,
+)
 from serpmart.ingest.quotes import has_backslash_quotes, refuse_open_quote, with_backslashes_escaped
 
-_SEPARATORS = ",\t;|"
+_SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "vertical bar"}
 _TITLE_ROWS = 30
 _BLOCK_ROWS = 20_000
 _CUT_LETTER = rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 _NULLS = ("", "\\N", "NULL")
 # Python's reader doesn't say which cells were quoted, so a quoted NULL takes a noncharacter through it.
 _QUOTED_NULL = "NULL\uffff"
+
+
+@dataclass(frozen=True)
+class _Grid:
+    separator: str
+    has_quoting: bool
+    names: list[str]
+    most_cells: int  # more than the names, where every row ends in a separator
 
 
 def open_parquet(path: Path) -> Content:
@@ -80,21 +100,40 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
     header_lines = options[separator][skipped][1] if names else 0
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
     is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
+    # The head may end within a row.
+    first_lines = lines[header_lines : -1 if len(head) == HEAD_BYTES else None]
     with open_utf8(path, encoding) as stream:
         is_escaped = has_backslash_quotes(stream, separator)
 
-    def blocks(has_quoting: bool = True) -> Iterator[pa.Table]:
+    def blocks(grid: _Grid) -> Iterator[pa.Table]:
         with open_utf8(path, encoding) as stream:
             stream.read(start)
             if not names or not stream.peek(1):  # type: ignore[attr-defined]
                 return
             if is_spaced or is_escaped:
-                yield from _dialect_blocks(stream, separator, len(names), is_spaced, is_escaped)
+                yield from _dialect_blocks(stream, grid, is_spaced, is_escaped)
             else:
-                yield from _delimited_blocks(_WholeLetters(stream), separator, len(names), has_quoting)
+                yield from _delimited_blocks(_WholeLetters(stream), grid)
 
-    has_quoting = separator != "\t" or not _has_bare_quotes(path, blocks())
-    return Content(tuple(names), partial(blocks, has_quoting), is_delimited=True, separator=separator)
+    grid = _grid(names, first_lines, separator, has_quoting=True)
+    if separator == "\t" and _has_bare_quotes(path, blocks(grid)):
+        grid = _grid(names, first_lines, separator, has_quoting=False)
+    return Content(tuple(grid.names), partial(blocks, grid), is_delimited=True, separator=separator)
+
+
+def _grid(header: list[str], first_lines: list[str], separator: str, has_quoting: bool) -> _Grid:
+    """A row that an unquoted separator shifts may end in an empty cell too, so only the other rows can excuse one."""
+    named = max((n for n, name in enumerate(header, 1) if name), default=0)
+    first_rows = _split(first_lines, separator, has_quoting)
+    rows = [row for row, _ in first_rows if len(row) >= named and _is_data(row, header)] or [header]
+    names = header[: median_low(map(len, rows))]
+    return _Grid(separator, has_quoting, names, max(len(names), min(map(len, rows))))
+
+
+def _is_data(row: list[str], header: list[str]) -> bool:
+    """Neither blank nor a repeat of the header."""
+    filled = [text for cell in row if (text := cell.lstrip("\ufeff").strip())]
+    return filled not in ([], list(filter(None, header)))
 
 
 def _has_bare_quotes(path: Path, blocks: Iterator[pa.Table]) -> bool:
@@ -123,25 +162,24 @@ class _WholeLetters(io.RawIOBase):
         return chunk if len(chunk) == size else chunk[:-3] + re.sub(_CUT_LETTER, b"", chunk[-3:])
 
 
-def _dialect_blocks(
-    stream: IO[bytes], separator: str, width: int, is_spaced: bool, is_escaped: bool
-) -> Iterator[pa.Table]:
+def _dialect_blocks(stream: IO[bytes], grid: _Grid, is_spaced: bool, is_escaped: bool) -> Iterator[pa.Table]:
     """After a space, Arrow would take a cell's quotes for part of its text; with escapes, it would read \\N as N."""
     lines = map(_marked, io.TextIOWrapper(stream, "utf-8", newline=""))
     reader = csv.reader(
         with_backslashes_escaped(lines) if is_escaped else lines,
-        delimiter=separator,
+        delimiter=grid.separator,
         skipinitialspace=is_spaced,
         escapechar="\\" if is_escaped else None,
     )
     try:
         while rows := list(islice(reader, _BLOCK_ROWS)):
-            yield _fitted_block(rows, list(map(separator.join, rows)), separator, width)
+            yield _fitted_block(rows, list(map(grid.separator.join, rows)), grid)
     except csv.Error as error:
         raise DataError(f"a cell is too long, or a quote is never closed: {error}") from None
 
 
-def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quoting: bool) -> Iterator[pa.Table]:
+def _delimited_blocks(stream: io.RawIOBase, grid: _Grid) -> Iterator[pa.Table]:
+    separator, width = grid.separator, len(grid.names)
     uneven: list[str] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -155,7 +193,7 @@ def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quot
             pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_LINE_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                quote_char='"' if has_quoting else False,
+                quote_char='"' if grid.has_quoting else False,
                 newlines_in_values=True,
                 invalid_row_handler=set_aside,
             ),
@@ -172,13 +210,13 @@ def _delimited_blocks(stream: io.RawIOBase, separator: str, width: int, has_quot
                 refuse_open_quote(column, separator, width, n)
             found = [fault for fault in faults if fault is not None]
             yield block(list(columns), len(rows), pc.coalesce(*found) if found else None)
-            yield from _uneven_blocks(uneven, separator, width)
+            yield from _uneven_blocks(uneven, grid)
     except pa.ArrowInvalid as error:
         if "straddl" in str(error):
             raise DataError(f"a row is over {MAX_LINE_BYTES:,} bytes, or a quote is never closed") from None
         if "Empty CSV" not in str(error):
             raise
-    yield from _uneven_blocks(uneven, separator, width)
+    yield from _uneven_blocks(uneven, grid)
 
 
 def _empty_as_null(cells: pa.Array) -> pa.Array:
@@ -190,20 +228,24 @@ def _marked(line: str) -> str:
     return line.replace('"NULL"', f'"{_QUOTED_NULL}"')
 
 
-def _uneven_blocks(pending: list[str], separator: str, width: int) -> Iterator[pa.Table]:
-    """Rows with more or fewer cells than the header: spreadsheets drop and add empty ones at the end."""
+def _uneven_blocks(pending: list[str], grid: _Grid) -> Iterator[pa.Table]:
+    """Rows with more or fewer cells than the header: spreadsheets drop empty ones at the end."""
     lines = pending[:]
     del pending[: len(lines)]
     if lines:
-        rows = [next((row for row, _ in _split([_marked(line)], separator)), None) for line in lines]
-        yield _fitted_block(rows, lines, separator, width)
+        rows = [
+            next((row for row, _ in _split([_marked(line)], grid.separator, grid.has_quoting)), None) for line in lines
+        ]
+        yield _fitted_block(rows, lines, grid)
 
 
-def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], separator: str, width: int) -> pa.Table:
-    refuse_open_quote(pa.array(lines), separator, width, None)
+def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], grid: _Grid) -> pa.Table:
+    width = len(grid.names)
+    refuse_open_quote(pa.array(lines), grid.separator, width, None)
+    shifted = f"the row has too many cells: a value may hold a {_SEPARATORS[grid.separator]} without quotes"
     faults = [
         "the row can't be split into cells" if row is None
-        else "the row has more cells than the header" if any(map(str.strip, row[width:]))
+        else shifted if (len(row) > grid.most_cells or any(map(str.strip, row[width:]))) and _is_data(row, grid.names)
         else None
         for row in rows
     ]  # fmt: skip
@@ -213,9 +255,9 @@ def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], separator:
     return block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
 
 
-def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
+def _split(lines: list[str], separator: str, has_quoting: bool = True) -> list[tuple[list[str], int]]:
     """Each row, with the count of lines up to its end."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar='"' if has_quoting else None)
     rows = []
     with suppress(csv.Error):
         for row in reader:
