@@ -23,7 +23,10 @@ _MINUTE = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d"
 _ISO = rf"{_MINUTE}:\d\d(\.\d+)?"
 _ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
 _STAMP = rf"(?i)^(.*?(?:\d:\d\d(?::\d\d)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
-_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]"
+_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]| ?[月火水木金土日]曜日"
+# The year before each Japanese era's first, by its spellings.
+_ERAS = {"令和?|㋿|[RrＲ]": 2018, "平成?|㍻|[HhＨ]": 1988}
+_ERA_DATE = rf"^({'|'.join(_ERAS)})\.? ?(元|0?[1-9]|[1-9]\d)[年./-] ?(\d\d?)[月./-] ?(\d\d?)日?(.*)"
 _DATES = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日", "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
     *("%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y"),
@@ -193,6 +196,7 @@ def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
     tidy = f"case when regexp_full_match({column}, '[!-~]+( [!-~]+)*') then {column} else {tidy} end"
     tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
+    tidy = _let("dated", tidy, _without_era("dated"))
     # Go prints the zone's name after its offset.
     tidy = f"regexp_replace({tidy}, '( [+-]\\d{{4}}) [A-Z]+$', '\\1')"
     for word, half in (("午前", "AM"), ("午後", "PM")):
@@ -221,6 +225,15 @@ def _spelled_time(column: str, date_format: str | None) -> str:
         else epoch_us(shown) end"""
     moment = _let("shown", _let("wall", wall, local), _moment(us, "part.zone <> ''"))
     return _let("tidy", tidy, _let("part", parts, moment))
+
+
+def _without_era(column: str) -> str:
+    """`R8.12.1` as `2026年12月1日`, and any other text as it is."""
+    parts = f"regexp_extract({column}, {literal(_ERA_DATE)}, ['name', 'year', 'month', 'day', 'rest'])"
+    starts = " ".join(f"when regexp_full_match(era.name, '{names}') then {year}" for names, year in _ERAS.items())
+    year = f"(case {starts} end) + cast(replace(era.year, '元', '1') as int)"
+    western = _let("era", parts, f"concat({year}, '年', era.month, '月', era.day, '日', era.rest)")
+    return f"case when regexp_matches({column}, {literal(_ERA_DATE)}) then {western} else {column} end"
 
 
 def _wall(timestamp: str) -> str:
