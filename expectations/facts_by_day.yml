@@ -7,6 +7,8 @@ expectations:
     severity: block
     message: >-
       {repeated_keys} rows repeat another's key, in {repeated_keys_in}.
+    message_ja: >-
+      キーが重複している行が{repeated_keys}行あります（{repeated_keys_in}）。
 
   - name: keys_are_present
     type: expect_column_values_to_be_between
@@ -14,6 +16,8 @@ expectations:
     severity: block
     message: >-
       {null_keys} rows have no key, in {null_keys_in}.
+    message_ja: >-
+      キーのない行が{null_keys}行あります（{null_keys_in}）。
 
   - name: facts_match_raw_counts
     type: expect_column_values_to_be_between
@@ -21,6 +25,8 @@ expectations:
     severity: block
     message: >-
       The facts don't account for every stored row: {raw_count_gap_in}.
+    message_ja: >-
+      取り込んだ行数とファクトの行数が合いません（{raw_count_gap_in}）。
 
   - name: facts_agree
     type: expect_column_values_to_be_between
@@ -28,6 +34,8 @@ expectations:
     severity: block
     message: >-
       The facts disagree with each other: {fact_count_gap_in}.
+    message_ja: >-
+      ファクトどうしの件数が合いません（{fact_count_gap_in}）。
 
   - name: click_feed_is_running
     type: expect_column_values_to_be_between
@@ -37,6 +45,8 @@ expectations:
       The click feed seems to have stopped: {searches} searches have {clicks} clicks, where earlier days predict about
       {expected_clicks}. Likely cause: the day's events file is missing, or clicks have a new event name. The day is
       published once its clicks arrive.
+    message_ja: >-
+      クリックのログが止まっているようです。検索{searches}件に対してクリックは{clicks}件で、過去の日からの予測は約{expected_clicks}件です。この日のイベントのファイルが届いていないか、クリックのイベント名が変わった可能性があります。クリックが届けば、この日は公開されます。
 
   - name: clicks_match_searches
     type: expect_column_values_to_be_between
@@ -44,6 +54,8 @@ expectations:
     severity: block
     message: >-
       {unmatched_clicks} of {logged_clicks} clicks match no search. {likely_cause}
+    message_ja: >-
+      クリック{logged_clicks}件のうち{unmatched_clicks}件が、どの検索にも紐付きません。{likely_cause}
 
   - name: clicks_follow_searches_promptly
     type: expect_column_values_to_be_between
@@ -51,6 +63,8 @@ expectations:
     severity: block
     message: >-
       Hardly any click comes soon after its search. {likely_cause}
+    message_ja: >-
+      検索の直後のクリックがほとんどありません。{likely_cause}
 
   - name: clicks_are_near_usual
     type: expect_column_values_to_be_between
@@ -58,6 +72,8 @@ expectations:
     severity: warn
     message: >-
       There are {clicks} clicks, where earlier days predict about {expected_clicks}.
+    message_ja: >-
+      クリックは{clicks}件で、過去の日からの予測（約{expected_clicks}件）を大きく下回っています。
 
   - name: clicks_have_a_known_name
     type: expect_column_values_to_be_between
@@ -66,6 +82,8 @@ expectations:
     message: >-
       No event is a click, and no metric counts those named {possible_click_names}. If one of these is your click, list
       it under events.click in serpmart.yml.
+    message_ja: >-
+      クリックとして扱われるイベントがなく、{possible_click_names} という名前のイベントはどの指標にも使われていません。この中にクリックがあれば、serpmart.yml の events.click に追加してください。
 
   - name: few_orphan_clicks
     type: expect_column_values_to_be_between
@@ -73,6 +91,8 @@ expectations:
     severity: warn
     message: >-
       {unmatched_click_share%} of the clicks match no search, and count in no search metric.
+    message_ja: >-
+      クリックの{unmatched_click_share%}がどの検索にも紐付かず、検索の指標に含まれていません。
 
   - name: clicked_items_were_shown
     type: expect_column_values_to_be_between
@@ -81,6 +101,8 @@ expectations:
     message: >-
       {unlisted_click_share%} of the clicks are on items that their page's list doesn't have. Item ids may differ
       between the two logs, or some pages have no list.
+    message_ja: >-
+      クリックの{unlisted_click_share%}が、そのページの検索結果にないアイテムへのものです。ログ間でアイテムIDが異なるか、検索結果が記録されていないページがある可能性があります。
 
   - name: volume_is_near_usual
     type: expect_column_values_to_be_between
@@ -88,6 +110,8 @@ expectations:
     severity: warn
     message: >-
       The day has {volume_ratio%} of the usual {usual_requests} requests.
+    message_ja: >-
+      リクエスト数が普段（{usual_requests}件）の{volume_ratio%}です。
 
   - name: few_bots
     type: expect_column_values_to_be_between
@@ -95,6 +119,8 @@ expectations:
     severity: warn
     message: >-
       Bots made {bot_share%} of the requests. They are left out of user metrics.
+    message_ja: >-
+      リクエストの{bot_share%}がボットによるものです。ユーザーの指標からは除いています。
 
   - name: few_failures
     type: expect_column_values_to_be_between
@@ -102,6 +128,8 @@ expectations:
     severity: warn
     message: >-
       {failed_share%} of the requests failed.
+    message_ja: >-
+      リクエストの{failed_share%}が失敗しています。
 
   - name: repeats_agree
     type: expect_column_values_to_be_between
@@ -109,3 +137,5 @@ expectations:
     severity: warn
     message: >-
       {conflicts} rows repeat another's key with other values. The earliest counts.
+    message_ja: >-
+      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。

@@ -7,6 +7,8 @@ expectations:
     severity: block
     message: >-
       {observed} impressions have no position.
+    message_ja: >-
+      表示順位のない表示が{observed}件あります。
 
   - name: positions_start_at_one
     type: expect_column_values_to_be_between
@@ -14,6 +16,8 @@ expectations:
     severity: block
     message: >-
       {observed} impressions have a position below 1.
+    message_ja: >-
+      表示順位が1未満の表示が{observed}件あります。
 
   - name: propensity_is_a_chance
     type: expect_column_values_to_be_between
@@ -21,3 +25,5 @@ expectations:
     severity: warn
     message: >-
       {observed} impressions logged a propensity outside 0 to 1.
+    message_ja: >-
+      傾向スコアが0〜1の範囲を外れている表示が{observed}件あります。

@@ -7,3 +7,5 @@ expectations:
     severity: block
     message: >-
       {observed} searches have more clicked items than clicks.
+    message_ja: >-
+      クリックされたアイテムの数がクリック数より多い検索が{observed}件あります。

@@ -7,6 +7,8 @@ expectations:
     severity: block
     message: >-
       {observed} pages belong to no search.
+    message_ja: >-
+      どの検索にも属さないページが{observed}件あります。
 
   - name: page_has_a_time
     type: expect_column_values_to_not_be_null
@@ -14,6 +16,8 @@ expectations:
     severity: block
     message: >-
       {observed} pages have no time.
+    message_ja: >-
+      時刻のないページが{observed}件あります。
 
   - name: page_has_a_surface
     type: expect_column_values_to_not_be_null
@@ -21,6 +25,8 @@ expectations:
     severity: block
     message: >-
       {observed} pages have no surface.
+    message_ja: >-
+      surface のないページが{observed}件あります。
 
   - name: page_is_flagged
     type: expect_column_values_to_not_be_null
@@ -28,6 +34,8 @@ expectations:
     severity: block
     message: >-
       {observed} pages are neither counted nor left out.
+    message_ja: >-
+      集計の対象かどうかが決まっていないページが{observed}件あります。
 
   - name: pages_start_at_one
     type: expect_column_values_to_be_between
@@ -35,6 +43,8 @@ expectations:
     severity: block
     message: >-
       {observed} pages are numbered below 1.
+    message_ja: >-
+      ページ番号が1未満のページが{observed}件あります。
 
   - name: hits_are_not_negative
     type: expect_column_values_to_be_between
@@ -42,6 +52,8 @@ expectations:
     severity: warn
     message: >-
       {observed} pages logged a negative total_hits.
+    message_ja: >-
+      ヒット件数（total_hits）がマイナスのページが{observed}件あります。
 
   - name: latency_is_plausible
     type: expect_column_values_to_be_between
@@ -49,3 +61,5 @@ expectations:
     severity: warn
     message: >-
       {observed} pages logged a latency that is negative or over ten minutes.
+    message_ja: >-
+      応答時間がマイナス、または10分を超えるページが{observed}件あります。

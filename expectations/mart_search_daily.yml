@@ -7,6 +7,8 @@ expectations:
     severity: block
     message: >-
       ctr is outside 0 to 1 on {observed} surfaces.
+    message_ja: >-
+      ctr が0〜1の範囲を外れている surface が{observed}件あります。
 
   - name: zero_hit_rate_is_a_share
     type: expect_column_values_to_be_between
@@ -14,6 +16,8 @@ expectations:
     severity: block
     message: >-
       zero_hit_rate is outside 0 to 1 on {observed} surfaces.
+    message_ja: >-
+      zero_hit_rate が0〜1の範囲を外れている surface が{observed}件あります。
 
   - name: abandon_rate_is_a_share
     type: expect_column_values_to_be_between
@@ -21,6 +25,8 @@ expectations:
     severity: block
     message: >-
       abandon_rate is outside 0 to 1 on {observed} surfaces.
+    message_ja: >-
+      abandon_rate が0〜1の範囲を外れている surface が{observed}件あります。
 
   - name: cvr_is_a_share
     type: expect_column_values_to_be_between
@@ -28,3 +34,5 @@ expectations:
     severity: block
     message: >-
       cvr is outside 0 to 1 on {observed} surfaces.
+    message_ja: >-
+      cvr が0〜1の範囲を外れている surface が{observed}件あります。

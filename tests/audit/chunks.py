@@ -1,5 +1,6 @@
 """Facts written straight into a chunk, so that a test can break them in ways that the models never would."""
 
+import re
 from datetime import date, timedelta
 
 from serpmart import audit
@@ -90,6 +91,11 @@ class Facts:
         return audit.check(self.shop.workspace, self.chunk(days), tables or list(fact_tables().values()), snapshot)
 
 
-def failures(results, severity="block"):
+def failures(results, severity="block", text="message"):
     """Messages by day of the month and check."""
-    return {(r.day.day, r.check): r.message for r in results if not r.passed and r.severity == severity}
+    return {(r.day.day, r.check): getattr(r, text) for r in results if not r.passed and r.severity == severity}
+
+
+def english_in(messages):
+    """Whatever has two words in a row, or a blank that was not filled."""
+    return [message for message in messages if not message or re.search(r"[A-Za-z]+ [a-z]+|[{}]", message)]

@@ -5,7 +5,7 @@ import pytest
 
 from serpmart import audit
 from serpmart.ledger import Snapshot
-from tests.audit.chunks import Facts, day, failures, history
+from tests.audit.chunks import Facts, day, english_in, failures, history
 
 UNCREDIT = "update fct_interaction set serp_id = null, search_date = null, is_counted = false, is_shown = false"
 
@@ -39,7 +39,8 @@ def test_each_broken_day_is_blocked_alone(shop):
         update run_row_count set rows_stored = 201 where metric_date = '2026-12-06' and input = 'searches';
         update fct_search set clicks = 2 where first_serp_id = 1200;
         update fct_search set first_serp_id = null where first_serp_id = 1400""")
-    blocked = failures(facts.check())
+    results = facts.check()
+    blocked = failures(results)
     assert set(blocked) == {
         (1, "keys_are_unique"),
         (2, "positions_start_at_one"),
@@ -53,6 +54,9 @@ def test_each_broken_day_is_blocked_alone(shop):
     assert "fct_impression" in blocked[1, "keys_are_unique"]
     assert blocked[2, "positions_start_at_one"].startswith("600 impressions")
     assert "201 searches stored against 200 kept" in blocked[6, "facts_match_raw_counts"]
+    in_japanese = failures(results, text="message_ja")
+    assert "取り込み201行に対して採用200行" in in_japanese[6, "facts_match_raw_counts"]
+    assert english_in(in_japanese.values()) == []
 
 
 def test_the_key_of_long_pages_is_proved_exactly(shop):
@@ -110,7 +114,8 @@ def test_unmatched_clicks_name_their_cause(shop):
         update fct_interaction set occurred_at = occurred_at - interval 11 hour where metric_date = '2026-12-06';
         delete from fct_interaction where metric_date = '2026-12-07' and event_key % 10 > 0;
         update fct_interaction set seconds_from_serp = 1800 + event_key % 200 * 100 where metric_date = '2026-12-08'""")
-    blocked = {number: message for (number, _), message in failures(facts.derive().check()).items()}
+    results = facts.derive().check()
+    blocked = {number: message for (number, _), message in failures(results).items()}
     # Day 6 has only the hour after midnight, day 7 too few clicks, and day 8 clicks that are slow but not in step.
     assert set(blocked) == {1, 2, 3, 4, 5}
     assert "5.5-hour time-zone offset" in blocked[1] and "before their searches" in blocked[1]
@@ -118,6 +123,9 @@ def test_unmatched_clicks_name_their_cause(shop):
     assert "ids differ" in blocked[3]
     assert "no search_id" in blocked[4]
     assert "searches file is missing" in blocked[5]
+    in_japanese = failures(results, text="message_ja")
+    assert "検索の5.5時間前" in in_japanese[1, "clicks_match_searches"]
+    assert english_in(in_japanese.values()) == []
 
 
 @pytest.mark.parametrize(("share", "is_blocked"), [(0.5, True), (0.9, False)])

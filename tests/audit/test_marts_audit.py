@@ -49,4 +49,5 @@ def test_matches_with_the_catalogue_and_blocklist_are_reported_and_lost_zeros_na
     warned = failures(results, "warn")
     assert set(warned) == {(n, "catalogue_covers_shown_items") for n in (1, 2)} | {(2, "blocklist_ids_keep_zeros")}
     assert "leading zeros (7 is listed and 007 was shown)" in warned[2, "blocklist_ids_keep_zeros"]
+    assert "（登録は 7、表示は 007）" in failures(results, "warn", "message_ja")[2, "blocklist_ids_keep_zeros"]
     assert failures(results) == {}

@@ -41,9 +41,12 @@ def test_a_days_verdict_is_the_same_in_a_chunk_as_alone(shop):
 def test_a_message_quotes_the_days_figures(shop):
     check = entry("busy", "expect_column_values_to_be_between", column="searches", min_value=1000)
     check |= {"severity": "warn", "message": "Only {observed} searches and {bot_share%} bots {as written}."}
-    write_suite(shop, "volume.yaml", {"table": "facts_by_day", "expectations": [check]})
+    bilingual = check | {"name": "both", "severity": "block", "message_ja": "検索が{observed}件だけです。"}
+    write_suite(shop, "volume.yaml", {"table": "facts_by_day", "expectations": [check, bilingual]})
     results = Facts(shop, days=1).derive().check()
     assert failures(results, "warn") == {(1, "busy"): "Only 200 searches and 0% bots {as written}."}
+    assert failures(results, "warn", "message_ja") == {(1, "busy"): ""}
+    assert failures(results, "block", "message_ja") == {(1, "both"): "検索が200件だけです。"}
 
 
 @pytest.mark.parametrize(

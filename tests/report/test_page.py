@@ -228,5 +228,5 @@ def test_searches_alone_name_the_inputs_that_would_fill_the_rest(bare, tmp_path)
 def test_a_workspace_with_only_a_blocked_day_has_only_the_audit(never_published, tmp_path):
     page = Page.of(never_published, tmp_path, language="ja")
     assert page.sections == ["verdict", "quality"]
-    assert "どの検索にも紐付きません" in page.text("verdict")
-    assert "300 of 300 clicks match no search" in page.text("verdict")
+    assert "クリック300件のうち300件が、どの検索にも紐付きません。" in page.text("verdict")
+    assert not re.findall(r"\b(?:the|of|no|is|cause)\b", page.text("verdict") + page.text("quality"))

@@ -24,14 +24,17 @@ def blanks(phrase):
 
 def test_both_languages_have_the_same_phrases_with_the_same_blanks():
     english = {key: blanks(phrase) for key, phrase in phrases("en").items()}
-    assert {key: blanks(phrase) for key, phrase in phrases("ja").items() if not key.startswith("check.")} == english
+    assert {key: blanks(phrase) for key, phrase in phrases("ja").items()} == english
     assert {f"outcome.{verdict}" for verdict in Verdict if verdict != Verdict.CONTROL} <= english.keys()
 
 
-def test_each_translated_check_exists():
+def test_every_shipped_check_has_japanese_that_quotes_the_same_figures():
     suites = [yaml.safe_load(file.read_bytes()) for file in (REPOSITORY / "expectations").glob("*.yml")]
-    checks = {f"check.{check['name']}" for suite in suites for check in suite["expectations"]}
-    assert {key for key in phrases("ja") if key.startswith("check.")} <= checks
+    checks = [check for suite in suites for check in suite["expectations"]]
+    assert checks
+    for check in checks:
+        assert re.search("[ぁ-ん]", check["message_ja"]), check["name"]
+        assert blanks(check["message_ja"]) == blanks(check["message"]), check["name"]
 
 
 def test_numbers_and_changes():

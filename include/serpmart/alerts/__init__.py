@@ -2,6 +2,15 @@
 
 from serpmart.alerts.reading import Alert, explain_alert, read_alerts
 from serpmart.alerts.webhook import URL_VARIABLE, tell_webhook
-from serpmart.alerts.wording import alert_text
+from serpmart.alerts.wording import alert_text, check_text, missing_text
 
-__all__ = ["URL_VARIABLE", "Alert", "alert_text", "explain_alert", "read_alerts", "tell_webhook"]
+__all__ = [
+    "URL_VARIABLE",
+    "Alert",
+    "alert_text",
+    "check_text",
+    "explain_alert",
+    "missing_text",
+    "read_alerts",
+    "tell_webhook",
+]

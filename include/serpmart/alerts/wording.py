@@ -1,9 +1,28 @@
-"""An alert as a plain sentence."""
+"""An alert, or what kept a day from being published, as a plain sentence."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
 
 from serpmart.alerts.reading import Alert
 from serpmart.alerts.watched import watchable
 from serpmart.config import Settings
 from serpmart.explain.wording import name, number, pick, quote, segment
+
+_LONGEST_MESSAGE = 600
+
+
+def check_text(check: Mapping[str, Any], language: str) -> str:
+    """Of a row of mart_data_quality_daily. A workspace's own check may have only one text."""
+    return (check.get(f"message_{language}") or check["message"] or check["check_name"])[:_LONGEST_MESSAGE]
+
+
+def missing_text(log: str, day: date, language: str = "en") -> str:
+    return pick(
+        language,
+        f"No {log} logged in the afternoon of {day} or later have reached the inbox.",
+        f"{day}の午後以降のログ（{log}）が inbox に届いていません。",
+    )
 
 
 def alert_text(alert: Alert, settings: Settings, language: str = "en") -> str:

@@ -73,7 +73,8 @@ def add_click_figures(summary: Summary, usual: Usual, settings: Settings) -> Non
         offset = _offset_hours(figures)
         if figures.get("timed_clicks", 0) >= least:
             figures["click_delay_hours"] = max(offset, 0)
-        figures["likely_cause"] = _zone_cause(offset, settings) if offset else _other_cause(figures)
+        cause = _zone_cause(offset, settings) if offset else _other_cause(figures)
+        figures["likely_cause"], figures["likely_cause_ja"] = cause
 
 
 def _offset_hours(figures: Figures) -> float:
@@ -86,30 +87,43 @@ def _offset_hours(figures: Figures) -> float:
     return offset / 3600 if is_bunched and _LEAST_OFFSET <= abs(offset) <= _MOST_OFFSET else 0
 
 
-def _zone_cause(hours: float, settings: Settings) -> str:
+def _zone_cause(hours: float, settings: Settings) -> tuple[str, str]:
     return (
         f"Likely cause: a {abs(hours):g}-hour time-zone offset. Clicks are stamped {abs(hours):g} hours "
         f"{'after' if hours > 0 else 'before'} their searches, and times without a zone are being read as "
-        f"{settings.timezone}. Set `timezone` in serpmart.yml to the zone that they were logged in."
+        f"{settings.timezone}. Set `timezone` in serpmart.yml to the zone that they were logged in.",
+        f"タイムゾーンが{abs(hours):g}時間ずれている可能性があります。クリックの時刻が検索の{abs(hours):g}時間"
+        f"{'後' if hours > 0 else '前'}になっており、タイムゾーンのない時刻は {settings.timezone} として読んでいます。"
+        "serpmart.yml の timezone を、ログを記録したタイムゾーンに合わせてください。",
     )
 
 
-def _other_cause(figures: Figures) -> str:
+def _other_cause(figures: Figures) -> tuple[str, str]:
     unmatched = figures["unmatched_clicks"]
     if not figures["serps"]:
-        return "Likely cause: the day's searches file is missing. The day is published once it arrives."
+        return (
+            "Likely cause: the day's searches file is missing. The day is published once it arrives.",
+            "この日の検索のファイルが届いていない可能性があります。届けば、この日は公開されます。",
+        )
     if figures.get("mistimed_clicks", 0) * 2 > unmatched:
         return (
             "Likely cause: a wrong clock or time zone. Their search_id is known, but they are stamped too far from it, "
-            f"typically {figures['median_click_seconds']:.0f} seconds."
+            f"typically {figures['median_click_seconds']:.0f} seconds.",
+            "時計かタイムゾーンが誤っている可能性があります。search_id は一致しますが、検索との時刻の差が"
+            f"大きすぎます（中央値は{figures['median_click_seconds']:.0f}秒）。",
         )
     if figures.get("unnamed_clicks", 0) * 2 > unmatched:
         return (
             "They have no search_id, and their user was not shown the item shortly before. Likely cause: user or item "
             "ids differ between the two logs, or their time zones do. If they are clicks from outside search, raise "
-            "audit.unmatched_click_share."
+            "audit.unmatched_click_share.",
+            "これらのクリックには search_id がなく、直前にそのユーザーへそのアイテムを表示した記録もありません。"
+            "ログ間でユーザーID、アイテムID、タイムゾーンのいずれかが異なる可能性があります。"
+            "検索以外でのクリックであれば、audit.unmatched_click_share を引き上げてください。",
         )
     return (
         "No search has their search_id. Likely cause: part of the searches is missing, or the ids differ between "
-        "the two logs (a prefix, letter case or leading zeros)."
+        "the two logs (a prefix, letter case or leading zeros).",
+        "同じ search_id の検索がありません。検索ログの一部が欠けているか、ログ間でIDの形式"
+        "（接頭辞、大文字と小文字、先頭のゼロ）が異なる可能性があります。",
     )

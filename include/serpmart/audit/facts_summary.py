@@ -77,15 +77,27 @@ _MISCOUNTED_PAGES = """
     group by pages.search_date"""
 
 _FACTS_THAT_AGREE = {
-    "fct_impression's rows against fct_serp's shown_items": ("impressions", "shown_items"),
-    "fct_search's pages against fct_serp's": ("search_pages", "counted_serps"),
-    "fct_search's impressions against fct_serp's": ("search_impressions", "counted_shown_items"),
-    "fct_search's clicks and actions against fct_interaction's": ("search_acts", "counted_acts"),
-    "fct_search's conversions against fct_conversion's": ("search_conversions", "counted_conversions"),
+    ("fct_impression's rows against fct_serp's shown_items", "fct_impression と fct_serp の表示数"): (
+        "impressions",
+        "shown_items",
+    ),
+    ("fct_search's pages against fct_serp's", "fct_search と fct_serp のページ数"): ("search_pages", "counted_serps"),
+    ("fct_search's impressions against fct_serp's", "fct_search と fct_serp の表示数"): (
+        "search_impressions",
+        "counted_shown_items",
+    ),
+    (
+        "fct_search's clicks and actions against fct_interaction's",
+        "fct_search と fct_interaction のクリックとアクションの数",
+    ): ("search_acts", "counted_acts"),
+    ("fct_search's conversions against fct_conversion's", "fct_search と fct_conversion のコンバージョン数"): (
+        "search_conversions",
+        "counted_conversions",
+    ),
 }
 _RAW_THAT_AGREE = {
-    "searches kept against requests": ("searches_kept", "requests"),
-    "events kept against events by name": ("events_kept", "events"),
+    ("searches kept against requests", "採用した検索とリクエストの数"): ("searches_kept", "requests"),
+    ("events kept against events by name", "採用したイベントと名前別のイベントの数"): ("events_kept", "events"),
 }
 
 
@@ -117,7 +129,8 @@ def _add_impressions(summary: Summary) -> None:
         summary.note(day, "repeated_keys", figures.get("repeated_positions", 0), "fct_impression")
     for row in summary.rows(_MISCOUNTED_PAGES):
         place = f"{row['pages']} pages of fct_impression that fct_serp lacks, or gives another length"
-        summary.note(row["metric_date"], "fact_count_gap", row["pages"], place)
+        place_ja = f"fct_impression の{row['pages']}ページが、fct_serp にないか表示数が異なる"
+        summary.note(row["metric_date"], "fact_count_gap", row["pages"], place, place_ja)
     summary.engine.drop("audited_pages")
 
 
@@ -125,7 +138,8 @@ def _add_row_counts(summary: Summary) -> None:
     for row in summary.rows("select * from run_row_count"):
         stored, kept, duplicate = (row.get(f"rows_{fate}", 0) for fate in ("stored", "kept", "duplicate"))
         place = f"{stored} {row['input']} stored against {kept} kept and {duplicate} repeated"
-        summary.note(row["metric_date"], "raw_count_gap", abs(stored - kept - duplicate), place)
+        place_ja = f"{row['input']} の取り込み{stored}行に対して採用{kept}行と重複{duplicate}行"
+        summary.note(row["metric_date"], "raw_count_gap", abs(stored - kept - duplicate), place, place_ja)
         figures = summary.days[row["metric_date"]]
         figures[f"{row['input']}_kept"] = kept
         figures["conflicts"] += row.get("rows_conflicting", 0)

@@ -69,6 +69,7 @@ def _matches(name: str, table: str) -> str:
         )
         select metric_date, count(*) filter (where is_match) as {name}_matches,
             count(listed_id) filter (where not is_match) as {name}_near_misses,
+            min('登録は ' || listed_id || '、表示は ' || item_id) filter (where not is_match) as {name}_example_ja,
             min(listed_id || ' is listed and ' || item_id || ' was shown') filter (where not is_match) as {name}_example
         from compared group by metric_date"""
 

@@ -51,7 +51,13 @@ def add_mart_figures(summary: Summary, tables: Sequence[Table], filled: Sequence
         if rows := _COMPLETE_MARTS.get(table.name):
             sums = ", ".join(f"sum({total}) as {table.name}_{total}" for total in _TOTALS)
             summary.add(f"select metric_date, {sums} from {table.name} where {rows} group by metric_date")
-            pairs = {f"{table.name}.{total} against the facts": (f"{table.name}_{total}", total) for total in _TOTALS}
+            pairs = {
+                (f"{table.name}.{total} against the facts", f"{table.name}.{total} とファクト"): (
+                    f"{table.name}_{total}",
+                    total,
+                )
+                for total in _TOTALS
+            }
             summary.reconcile("mart_count_gap", pairs)
     if any(table.name == "mart_item_daily" for table in filled):
         add_item_matches(summary, settings)

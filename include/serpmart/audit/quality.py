@@ -26,6 +26,7 @@ QUALITY_TABLE = Table(
         Column("passed", "boolean", "For rows, that they add up; for an event name, that it is of a known kind."),
         Column("observed", "double", "The figure that was judged, or how many rows fail."),
         Column("message", "string", "What is wrong, or what an info check reports."),
+        Column("message_ja", "string", "The same in Japanese. NULL for a check of your own that has no such text."),
         Column("rows_read", "bigint", "Kept + duplicate + rejected."),
         Column("rows_kept", "bigint", "Rows that reached the facts."),
         Column("rows_duplicate", "bigint", "Rows that repeat another."),
@@ -72,6 +73,8 @@ _EVENT_TYPES = """
     select metric_date, 'event_type' as check_type, 'events' as table_name, type as check_name, 'info' as severity,
         kind is not null as passed, events as observed, coalesce(kind, 'unknown') as event_kind, events,
         unattributed as unattributed_events,
+        case when kind is null then 'どの指標にも使われていません。serpmart.yml の events に追加してください。' end
+            as message_ja,
         case when kind is null then 'No metric counts this name. List it under `events` in serpmart.yml.' end as message
     from run_event_type"""
 
@@ -110,4 +113,5 @@ def _expectation_row(result: CheckResult) -> _Row:
         "passed": result.passed,
         "observed": result.observed,
         "message": result.message or None,
+        "message_ja": result.message_ja or None,
     }

@@ -18,3 +18,5 @@ class CheckResult(BaseModel):
     observed: float | None = None
     # What is wrong, or what an info check reports. Empty where any other check passed.
     message: str = ""
+    # Empty too where the check has no Japanese text.
+    message_ja: str = ""

@@ -81,7 +81,8 @@ def _result(check: Check, day: date, verdict: Verdict, figures: Mapping[str, Any
     figure = figures.get(getattr(check.expectation, "column", ""), verdict.observed)
     observed = None if isinstance(figure, str | date) else figure
     values = {**figures, "observed": observed}
-    message = re.sub(r"\{(\w+)(%?)\}", lambda field: _spell(field, values), check.message)
+    in_japanese = values | {name.removesuffix("_ja"): text for name, text in figures.items() if name.endswith("_ja")}
+    is_said = not verdict.passed or (check.severity == "info" and observed is not None)
     return CheckResult(
         day=day,
         table=check.table,
@@ -89,15 +90,20 @@ def _result(check: Check, day: date, verdict: Verdict, figures: Mapping[str, Any
         severity=check.severity,
         passed=verdict.passed,
         observed=observed,
-        message=message if not verdict.passed or (check.severity == "info" and observed is not None) else "",
+        message=_filled(check.message, values, "unknown") if is_said else "",
+        message_ja=_filled(check.message_ja, in_japanese, "不明") if is_said else "",
     )
 
 
-def _spell(field: re.Match[str], values: Mapping[str, Any]) -> str:
+def _filled(message: str, values: Mapping[str, Any], unknown: str) -> str:
+    return re.sub(r"\{(\w+)(%?)\}", lambda field: _spell(field, values, unknown), message)
+
+
+def _spell(field: re.Match[str], values: Mapping[str, Any], unknown: str) -> str:
     """`{name}` or, for a percentage, `{name%}`. Any other braces stay as they were written."""
     value = values.get(field[1], field[0])
     if not isinstance(value, int | float):
-        return "unknown" if value is None else str(value)
+        return unknown if value is None else str(value)
     if field[2]:
         return f"{value:.0%}"
     return f"{value:,.0f}" if abs(value) >= 10 else f"{value:.3g}"

@@ -24,6 +24,7 @@ class _Entry(Section):
     name: str | None = None
     severity: Severity = "block"
     message: str | None = None
+    message_ja: str = ""
 
 
 class _SuiteFile(Section):
@@ -38,6 +39,7 @@ class Check:
     name: str
     severity: Severity
     message: str
+    message_ja: str
     expectation: Expectation
 
     def configuration(self, parameters: Mapping[str, Any]) -> ExpectationConfiguration:
@@ -90,4 +92,6 @@ def _check(file: Path, table: str, entry: _Entry) -> Check:
         raise UsageError(f"{file}: '{entry.type}' is not an expectation.{hint}") from None
     except Exception as error:  # each expectation checks its own arguments, and raises what it likes
         raise UsageError(f"{file}: the kwargs of '{name}' are wrong. {' '.join(str(error).split())}") from None
-    return Check(file, table, name, entry.severity, entry.message or f"{table} fails the check {name}.", expectation)
+    message = entry.message or f"{table} fails the check {name}."
+    unwritten_ja = "" if entry.message else f"{table} が検査 {name} を通過しませんでした。"
+    return Check(file, table, name, entry.severity, message, entry.message_ja or unwritten_ja, expectation)

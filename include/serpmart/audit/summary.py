@@ -9,6 +9,7 @@ import pandas as pd
 from serpmart.engines import Engine
 from serpmart.tables import Table
 
+# A figure that is a phrase has its Japanese beside it, as `<name>_ja`.
 Figures = dict[str, Any]
 
 
@@ -31,19 +32,20 @@ class Summary:
         for row in self.rows(query):
             self.days[row["metric_date"]] |= row
 
-    def note(self, day: date, count: str, faults: int, place: str) -> None:
+    def note(self, day: date, count: str, faults: int, place: str, place_ja: str = "") -> None:
         """Add to a count of faults, and to `<count>_in`, the places where they are."""
         if faults:
             figures = self.days[day]
             figures[count] += int(faults)
             figures[f"{count}_in"] = "; ".join(filter(None, [figures[f"{count}_in"], place]))
+            figures[f"{count}_in_ja"] = "、".join(filter(None, [figures.get(f"{count}_in_ja"), place_ja or place]))
 
-    def reconcile(self, count: str, pairs: dict[str, tuple[str, str]]) -> None:
-        """Note each described pair of figures that differ."""
+    def reconcile(self, count: str, pairs: dict[tuple[str, str], tuple[str, str]]) -> None:
+        """Note each pair of figures that differ. It is described in English and in Japanese."""
         for day, figures in self.days.items():
-            for description, names in pairs.items():
+            for (english, japanese), names in pairs.items():
                 one, other = (int(figures.get(name, 0)) for name in names)
-                self.note(day, count, abs(one - other), f"{description}, {one} and {other}")
+                self.note(day, count, abs(one - other), f"{english}, {one} and {other}", f"{japanese}が{one}と{other}")
 
     def store(self) -> None:
         """Give the engine the table."""

@@ -255,32 +255,3 @@ quality:
   unknown_events_key: 集計に含めるには、serpmart.yml の events に名前を追加してください。
   blocked_days: 公開を保留している過去の日
   day: 日付
-# What a failed check means. The audit's own message, in English, follows with the figures.
-check:
-  keys_are_unique: キーが重複している行があります。
-  keys_are_present: キーのない行があります。
-  facts_match_raw_counts: 取り込んだ行数とファクトの行数が合いません。
-  facts_agree: ファクトどうしの件数が合いません。
-  click_feed_is_running: クリックのログが止まっているようです。イベントのファイルが届いていないか、イベント名が変わった可能性があります。
-  clicks_match_searches: クリックの多くが、どの検索にも紐付きません。IDの形式やタイムゾーンを確認してください。
-  clicks_follow_searches_promptly: 検索の直後のクリックがほとんどありません。タイムゾーンの設定を確認してください。
-  clicks_are_near_usual: クリック数が普段より大幅に少なくなっています。
-  few_orphan_clicks: どの検索にも紐付かないクリックが多くあります。
-  clicked_items_were_shown: 検索結果にないアイテムへのクリックが多くあります。ログ間でアイテムIDが異なる可能性があります。
-  volume_is_near_usual: リクエスト数が普段と大きく異なります。
-  few_bots: ボットのリクエストが多くあります。ユーザーの指標からは除いています。
-  clicks_have_a_known_name: クリックとして扱われるイベントがありません。クリックのイベント名を serpmart.yml の events.click に追加してください。
-  few_failures: 失敗したリクエストが多くあります。
-  repeats_agree: キーが同じで内容の異なる行があります。最も早い行を採用しています。
-  values_are_numbers: 数値として扱えない値があります。
-  ratios_are_in_range: 取りうる範囲を外れた比率があります。
-  marts_match_facts: マートの合計がファクトと合いません。
-  catalogue_covers_shown_items: 表示されたアイテムの一部がカタログにありません。
-  catalogue_ids_keep_zeros: カタログのIDから先頭のゼロが落ちているようです。IDは文字列として保存してください。
-  blocklist_ids_keep_zeros: NGリストのIDから先頭のゼロが落ちているようです。このままではNGアイテムを検出できません。
-  revenue_is_not_negative: 売上がマイナスの行があります。
-  propensity_is_a_chance: 傾向スコアが確率の範囲を外れている行があります。
-  positions_start_at_one: 表示順位が1未満の行があります。
-  dwell_is_plausible: 滞在時間が不自然な行があります。
-  hits_are_not_negative: ヒット件数がマイナスの行があります。
-  latency_is_plausible: 応答時間が不自然な行があります。

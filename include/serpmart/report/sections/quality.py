@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from serpmart.alerts import check_text
 from serpmart.explain.wording import printable
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.source import Row, Source
@@ -9,7 +10,6 @@ from serpmart.report.wording import Wording
 
 _ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unattributed")
 _LISTED = 20
-_LONGEST_MESSAGE = 600
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
@@ -44,10 +44,7 @@ def failed_checks(source: Source) -> list[Row]:
 
 
 def finding(say: Wording, check: Row) -> Cell:
-    """The audit writes its messages in English. Another language puts a sentence of its own above them."""
-    message = (check["message"] or check["check_name"])[:_LONGEST_MESSAGE]
-    summary = say.term("check", check["check_name"], "")
-    return Cell(summary, message) if summary else Cell(message, printable(check["check_name"]))
+    return Cell(check_text(check, say.language), printable(check["check_name"]))
 
 
 def _accounts(source: Source, say: Wording) -> Listing:
