@@ -13,8 +13,10 @@ import psycopg
 import pytest
 from psycopg import sql
 
+from serpmart.alerts import URL_VARIABLE
 from tests.airflow.server import Server, free_port
 from tests.support import REPOSITORY, Shop, program, shared
+from tests.webhook import webhook
 
 
 def write_env(path):
@@ -59,14 +61,21 @@ def shop(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def airflow(services, environment, shop):
+def hook():
+    with webhook() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def airflow(services, environment, shop, hook):
     port = free_port()
     command = [
         part.replace("0.0.0.0 --port 8080", f"127.0.0.1 --port {port}") for part in services["airflow"]["command"]
     ]
     assert "0.0.0.0" not in " ".join(command)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    with Server(shop.root, port, command, cwd=shop.root, env=os.environ | environment | {"PATH": path}) as server:
+    variables = os.environ | environment | {"PATH": path, URL_VARIABLE: hook.url}
+    with Server(shop.root, port, command, cwd=shop.root, env=variables) as server:
         yield server
 
 
@@ -90,12 +99,12 @@ def test_each_install_has_its_own_passwords_and_there_is_no_default(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_night_without_its_logs_fails_at_once_and_says_what_is_missing(airflow, night):
+def test_a_night_without_its_logs_fails_at_once_and_says_what_is_missing(airflow, night, hook):
     run_id, state = night
     assert state == "failed"
-    assert f"No searches logged in the afternoon of {run_id.removeprefix('scheduled__')}" in airflow.log(
-        run_id, "report"
-    )
+    missing = f"No searches logged in the afternoon of {run_id.removeprefix('scheduled__')}"
+    assert missing in airflow.log(run_id, "report")
+    assert missing in hook.messages[0]["text"]
     assert airflow.tasks("serpmart_daily", run_id)["report"]["try_number"] == 1
 
 

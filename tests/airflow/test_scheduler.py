@@ -14,8 +14,10 @@ import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
+from serpmart.alerts import URL_VARIABLE
 from tests.airflow.server import Server, eventually, free_port
 from tests.support import Shop, cli, event, program, search
+from tests.webhook import webhook
 
 pytestmark = pytest.mark.slow
 DAILY, BACKFILL = "serpmart_daily", "serpmart_backfill"
@@ -40,10 +42,10 @@ def published(shop):
     return {day for day, _ in rows}
 
 
-def clear(airflow, run_id, task):
-    """Have a waiting task try again now."""
+def clear(airflow, run_id, task, **more):
+    """Have a task try again now."""
     body = {"dag_run_id": run_id, "task_ids": [task], "dry_run": False, "only_failed": False}
-    airflow.call("POST", f"dags/{DAILY}/clearTaskInstances", **body)
+    airflow.call("POST", f"dags/{DAILY}/clearTaskInstances", **body, **more)
 
 
 def await_state(airflow, run_id, task, state):
@@ -64,25 +66,42 @@ def shop(tmp_path_factory, due):
 
 
 @pytest.fixture(scope="module")
-def airflow(shop):
+def hook():
+    with webhook() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def airflow(shop, hook):
     port = free_port()
     command = [sys.executable, "-m", "serpmart", "airflow", "-w", shop.root, "--port", str(port)]
     another_airflows = {"AIRFLOW__CORE__EXECUTOR": "CeleryExecutor"}
-    with Server(shop.root, port, command, env=os.environ | another_airflows) as server:
+    with Server(shop.root, port, command, env=os.environ | another_airflows | {URL_VARIABLE: hook.url}) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
 def night(airflow, shop, due):
-    """The first nightly run, whose logs come late. After it, June's logs are delivered for backfills to build."""
+    """The first nightly run, whose logs come late, after a broken file. It is run again once that file is removed.
+
+    Then June's logs are delivered for backfills to build.
+    """
     (run,) = eventually(lambda: airflow.runs(DAILY, "scheduled"))
-    await_state(airflow, run["dag_run_id"], "wait_for_logs", "up_for_reschedule")
+    run_id = run["dag_run_id"]
+    await_state(airflow, run_id, "wait_for_logs", "up_for_reschedule")
+    broken = shop.deliver("searches", [{"colour": "red"}], "broken.jsonl")
+    clear(airflow, run_id, "wait_for_logs")
+    await_state(airflow, run_id, "wait_for_logs", "up_for_reschedule")
     was_published_early = (shop.root / "warehouse.duckdb").exists()
     deliver(shop, [due.date() - ONE_DAY, due.date()])
-    clear(airflow, run["dag_run_id"], "wait_for_logs")
+    clear(airflow, run_id, "wait_for_logs")
+    first_state = airflow.ended_runs(DAILY, "scheduled", 1)[run_id]
+    days = published(shop)
+    broken.unlink()
+    clear(airflow, run_id, "ingest", include_downstream=True)
     states = airflow.ended_runs(DAILY, "scheduled", 1)
     deliver(shop, june(*range(1, 13)))
-    return states, published(shop), was_published_early
+    return states, days, was_published_early, first_state
 
 
 @pytest.fixture
@@ -117,11 +136,19 @@ def open_trigger_form(page, dag):
 
 
 def test_the_nightly_run_waits_then_publishes_yesterday_and_the_earlier_day(night, due):
-    states, days, was_published_early = night
+    states, days, was_published_early, _ = night
     yesterday = due.date() - ONE_DAY
     assert states == {f"scheduled__{yesterday}": "success"}
     assert days == {yesterday - ONE_DAY, yesterday}
     assert not was_published_early
+
+
+def test_a_file_refused_early_in_the_wait_fails_the_run(airflow, night):
+    (run_id,), *_, first_state = night
+    assert first_state == "failed"
+    log = airflow.log(run_id, "report")
+    assert "Refused    inbox/searches/broken.jsonl" in log
+    assert "Warning    inbox/searches/broken.jsonl" not in log
 
 
 def test_the_last_task_sums_up_the_late_files_too_and_writes_the_report(airflow, shop, night, due):
@@ -231,7 +258,7 @@ def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflo
     assert published(shop) == before
 
 
-def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(airflow, shop, night):
+def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(airflow, shop, night, hook):
     before, earlier_runs = published(shop), len(airflow.runs(DAILY, "manual"))
     shop.workspace.suites.mkdir(exist_ok=True)
     suite = shop.workspace.suites / "fct_serp.yml"
@@ -244,6 +271,7 @@ def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(ai
     finally:
         suite.unlink()
     assert "2026-06-12: Too quiet." in airflow.log(run_id, "report")
+    assert [message["text"] for message in hook.messages] == ["serpmart: 2026-06-12 is held back\n• Too quiet."]
     assert airflow.tasks(DAILY, run_id)["chunk.publish"]["state"] == "skipped"
     assert airflow.call("GET", f"assets/events?source_run_id={run_id}")["asset_events"] == []
     assert published(shop) == before

@@ -1,47 +1,24 @@
-import json
 import logging
 import shutil
 import socket
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import pytest
+import yaml
 
 from serpmart.alerts import URL_VARIABLE, tell_webhook
-from tests.explain.shoe_shop import SETTINGS
-from tests.support import at, search
+from tests.explain.shoe_shop import SETTINGS, december
+from tests.support import at, event, search
+from tests.webhook import SECRET, webhook
 
 pytestmark = pytest.mark.slow
-SECRET = "s3cr3t-t0ken"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.status == 200:
-            self.server.messages.append(body)
-        self.send_response(self.server.status, self.path)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-
-    def do_GET(self):
-        self.send_response(200)
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
 def hook(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.status, server.messages = 200, []
-        server.url = f"http://127.0.0.1:{server.server_port}/services/{SECRET}"
+    with webhook() as server:
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setenv(URL_VARIABLE, server.url)
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -126,3 +103,45 @@ def test_runs_tell_what_is_owed_and_a_backfill_tells_nothing(hook, shop):
     assert tell_webhook(shop.workspace) == []
     [message] = hook.messages
     assert message["text"] == "serpmart: alerts for 2026-12-10\n• Blocked items were shown once on “search”."
+
+
+def test_a_blocked_day_is_told_once_for_each_cause(hook, shop):
+    def strays(first):
+        return [event("click", at("10:00", seconds=n), search_id=f"x{n}") for n in range(first, first + 60)]
+
+    shop.deliver("searches", [search("s1", at("10:00"))])
+    shop.deliver("events", strays(0))
+    assert list(shop.run().blocked) == [december(1)]
+    [message] = hook.messages
+    assert message["text"].startswith("serpmart: 2026-12-01 is held back\n• 60 of 60 clicks match no search.")
+
+    # The backfill finds the first cause again, with other figures, and a second.
+    check = {"type": "expect_table_row_count_to_be_between", "kwargs": {"min_value": 3}, "message": "Quiet,\n@all"}
+    shop.workspace.suites.mkdir(exist_ok=True)
+    (shop.workspace.suites / "fct_serp.yml").write_text(yaml.safe_dump({"expectations": [check]}))
+    shop.deliver("events", strays(60))
+    shop.configure(alerts={"language": "ja"})
+    assert len(shop.run(december(1), december(1)).blocked[december(1)]) == 2
+    shop.run()
+    [_, second] = hook.messages
+    assert second["text"] == "serpmart: 2026-12-01の公開を保留しています\n• Quiet, @\u200ball"
+
+    (shop.workspace.state / "alerts-told.json").unlink()
+    tell_webhook(shop.workspace)
+    assert "• クリック120件のうち120件が、どの検索にも紐付きません。" in hook.messages[2]["text"]
+
+
+def test_logs_that_never_came_are_told_once_though_nothing_is_published_or_the_webhook_is_down(hook, shop):
+    missing = [(december(n), "searches") for n in range(1, 13)]
+    hook.status = 500
+    [warning] = tell_webhook(shop.workspace, missing)
+    assert "not told of 12" in warning
+    hook.status = 200
+    assert tell_webhook(shop.workspace) == tell_webhook(shop.workspace, missing) == []
+    [message] = hook.messages
+    lines = message["text"].splitlines()
+    assert lines[:2] == [
+        "serpmart: 2026-12-12 is held back",
+        "• No searches logged in the afternoon of 2026-12-12 or later have reached the inbox.",
+    ]
+    assert lines[20:] == ["2 more: see serpmart status."]

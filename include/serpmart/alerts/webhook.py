@@ -1,16 +1,20 @@
-"""Telling a Slack-compatible webhook of each new alert, once. Its URL is a secret, and no message or log holds it."""
+"""Telling a Slack-compatible webhook of each alert and unpublished day, once. No message or log holds its URL."""
 
 import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import date, timedelta
 from html import escape
+from itertools import groupby
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from serpmart import warehouse
 from serpmart.alerts.reading import Alert, explain_alert, read_alerts
+from serpmart.alerts.unpublished import Holdup, failed_audits, vain_waits
 from serpmart.alerts.wording import alert_text
 from serpmart.config import Settings
 from serpmart.durable import read_json, write_json
@@ -24,44 +28,80 @@ URL_VARIABLE = "SERPMART_WEBHOOK_URL"
 _TIMEOUT_SECONDS = 10
 _MOST_LISTED = 20
 _MOST_EXPLAINED = 5
+_MOST_HOLDUPS = 10
 # Mattermost ignores `mrkdwn`, and would make mentions and links of these. A zero-width space after each stops that.
 _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 
 
-def tell_webhook(workspace: Workspace) -> list[str]:
-    """Send one message with the alerts that are news, and give a warning where that fails."""
-    url = os.environ.get(URL_VARIABLE, "").strip()
-    if not url or not workspace.settings.alerts.webhook or not workspace.warehouse.exists():
+def tell_webhook(workspace: Workspace, missing: Sequence[tuple[date, str]] = ()) -> list[str]:
+    """Send one message with what is news, and give a warning where that fails.
+
+    `missing` has each day and log that the run gave up waiting for.
+    """
+    url, settings = os.environ.get(URL_VARIABLE, "").strip(), workspace.settings
+    if not url or not settings.alerts.webhook:
         return []
-    settings, record = workspace.settings, workspace.state / "alerts-told.json"
-    with workspace.lock("webhook"), warehouse.connect(workspace) as db:
-        if (latest := latest_day(db)) is None:
+    language, record = settings.alerts.language, workspace.state / "alerts-told.json"
+    with (
+        workspace.lock("webhook"),
+        warehouse.connect(workspace) if workspace.warehouse.exists() else nullcontext() as db,
+    ):
+        saved: dict[str, Any] = {"told": [], "owed_from": None, "owed_missing": []} | (read_json(record) or {})
+        waits = sorted({*map(tuple, saved["owed_missing"]), *((str(day), log) for day, log in missing)})
+        holdups = vain_waits(waits, language) + (failed_audits(db, language) if db else [])
+        holdups = [holdup for holdup in holdups if _holdup_key(holdup) not in saved["told"]]
+        alerts = _recent_alerts(db, settings, saved["owed_from"]) if db else []
+        alerts = [alert for alert in alerts if _alert_key(alert) not in saved["told"]]
+        if not (keys := [*map(_holdup_key, holdups), *map(_alert_key, alerts)]):
             return []
-        # An alert stays news until its day has had time to turn final.
-        recent = latest - timedelta(days=ceil(settings.definitions.attribution_hours / 24) + 2)
-        saved = read_json(record) or {"told": [], "owed_from": None}
-        first = min(recent, date.fromisoformat(saved["owed_from"] or str(recent)))
-        news = [alert for alert in read_alerts(db, first, date.max) if _key(alert) not in saved["told"]]
-        if not news:
-            return []
-        if fault := _post(url, _message(db, settings, news)):
-            write_json(record, saved | {"owed_from": str(news[-1].metric_date)})
-            return [f"The webhook was not told of {len(news)} new alert(s); the next run will try again. {fault}"]
-        write_json(record, {"told": [*saved["told"], *map(_key, news)], "owed_from": None})
+        lines = _holdup_lines(holdups, language) + (_alert_lines(db, settings, alerts) if db else [])
+        if fault := _post(url, escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False)):
+            owed_from = str(alerts[-1].metric_date) if alerts else saved["owed_from"]
+            write_json(record, saved | {"owed_from": owed_from, "owed_missing": waits})
+            return [f"The webhook was not told of {len(keys)} new alert(s); the next run will try again. {fault}"]
+        write_json(record, {"told": [*saved["told"], *keys]})
     return []
 
 
-def _key(alert: Alert) -> str:
+def _recent_alerts(db: "DuckDBPyConnection", settings: Settings, owed_from: str | None) -> list[Alert]:
+    if (latest := latest_day(db)) is None:
+        return []
+    # An alert stays news until its day has had time to turn final.
+    recent = latest - timedelta(days=ceil(settings.definitions.attribution_hours / 24) + 2)
+    return read_alerts(db, min(recent, date.fromisoformat(owed_from or str(recent))), date.max)
+
+
+def _alert_key(alert: Alert) -> str:
     """Restating a day may change which segment shows a fault best, or how it is counted. It is the same alert."""
     about = {
         "metric": [alert.metric],
         "segment": [alert.metric],
         "blocked_item": [alert.kind],
     }.get(alert.kind, [alert.kind, alert.subject])
-    return hashlib.sha256(json.dumps([str(alert.metric_date), alert.surface, *about]).encode()).hexdigest()[:16]
+    return _key(alert.metric_date, alert.surface, *about)
 
 
-def _message(db: "DuckDBPyConnection", settings: Settings, alerts: list[Alert]) -> str:
+def _holdup_key(holdup: Holdup) -> str:
+    return _key(holdup.day, "", "unpublished", *holdup.cause)
+
+
+def _key(day: date, *about: str) -> str:
+    return hashlib.sha256(json.dumps([str(day), *about]).encode()).hexdigest()[:16]
+
+
+def _holdup_lines(holdups: list[Holdup], language: str) -> list[str]:
+    """The latest day first."""
+    ordered, lines = sorted(holdups, key=lambda holdup: (-holdup.day.toordinal(), holdup.cause)), []
+    for day, of_day in groupby(ordered[:_MOST_HOLDUPS], lambda holdup: holdup.day):
+        lines.append(wording.pick(language, f"serpmart: {day} is held back", f"serpmart: {day}の公開を保留しています"))
+        lines += [f"• {' '.join(holdup.text.split())}" for holdup in of_day]
+    if more := len(ordered[_MOST_HOLDUPS:]):
+        rest = f"{more} more: see serpmart status.", f"ほか{more}件は serpmart status で確認できます。"
+        lines.append(wording.pick(language, *rest))
+    return lines
+
+
+def _alert_lines(db: "DuckDBPyConnection", settings: Settings, alerts: list[Alert]) -> list[str]:
     language, lines = settings.alerts.language, []
     for n, alert in enumerate(alerts[:_MOST_LISTED]):
         if n == 0 or alert.metric_date != alerts[n - 1].metric_date:
@@ -74,7 +114,7 @@ def _message(db: "DuckDBPyConnection", settings: Settings, alerts: list[Alert]) 
             lines.append(f"    ↳ {wording.cause(explanation.causes[0], explanation, language)}")
     if more := len(alerts[_MOST_LISTED:]):
         lines.append(wording.pick(language, f"{more} more are in the report.", f"ほか{more}件はレポートにあります。"))
-    return escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False)
+    return lines
 
 
 def _post(url: str, text: str) -> str | None:

@@ -15,10 +15,12 @@ from airflow.sdk import (
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from serpmart import pipeline
+from serpmart.alerts import missing_text
 from serpmart.config import Settings
 from serpmart.days import spell_days
 from serpmart.errors import DataError, SerpmartError
 from serpmart.orchestration.deployment import export_mirror_connection, open_workspace
+from serpmart.orchestration.late_files import as_one_ingest
 from serpmart.orchestration.run_days import ONE_DAY, run_day
 from serpmart.pipeline.planning import open_chunk
 from serpmart.pipeline.tables import lake_tables
@@ -49,20 +51,26 @@ def ingest() -> dict[str, Any]:
 @task.sensor(mode="reschedule", poke_interval=300)
 def wait_for_logs() -> PokeReturnValue:
     """Wait for the day's logs, until `schedule.wait_hours` after the run was due. Only the nightly run waits."""
-    workspace, run = open_workspace(), get_current_context()["dag_run"]
+    workspace, context = open_workspace(), get_current_context()
+    run, memory = context["dag_run"], context["task_state_store"]
     picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
     missing: list[str] = []
-    late: dict[str, Any] = {}
-    if run.run_type == "scheduled" and pipeline.missing_logs(workspace, picked.day):
-        late = pipeline.ingest_logs(workspace)
+    # Each look is a process of its own, and starts without the XComs of the one before.
+    late = cast(dict[str, Any], memory.get("late", {}))
+    if run.run_type == "scheduled" and (late or pipeline.missing_logs(workspace, picked.day)):
+        late = as_one_ingest(late, pipeline.ingest_logs(workspace))
+        memory.set("late", late)
         missing = pipeline.missing_logs(workspace, picked.day)
-    deadline = run.run_after + timedelta(hours=workspace.settings.schedule.wait_hours)
-    print(f"This run evaluates {picked.day}.", *late.get("refused", []), *missing, sep="\n")
+    lacking = [missing_text(log, picked.day) for log in missing]
+    print(f"This run evaluates {picked.day}.", *late.get("refused", []), *lacking, sep="\n")
+    if missing and datetime.now(UTC) < run.run_after + timedelta(hours=workspace.settings.schedule.wait_hours):
+        return PokeReturnValue(is_done=False)
+    memory.delete("late")  # or a run that is cleared would report the same files again
     # Without its logs the day is left to a later run, but the earlier days are still restated.
     day = None if missing else str(picked.day)
     restate_through = str(picked.day - ONE_DAY if missing else picked.day) if picked.restates else None
-    wanted = {"first": day, "last": day, "restate_through": restate_through, "missing": missing, "late": late}
-    return PokeReturnValue(is_done=not missing or datetime.now(UTC) >= deadline, xcom_value=wanted)
+    wanted = {"first": day, "last": day, "restate_through": restate_through, "late": late}
+    return PokeReturnValue(is_done=True, xcom_value=wanted | {"missing": [[str(picked.day), log] for log in missing]})
 
 
 @task(multiple_outputs=False)
@@ -126,9 +134,11 @@ def report(
         pipeline.discard(workspace, chunk)
     export_mirror_connection(workspace)
     finished = [outcome for outcome in outcomes.values() if outcome is not None]
-    read = _added(ingested, wanted["late"])
-    run = pipeline.finish(workspace, read, finished, _day(wanted["first"]), _day(wanted["last"]))
-    faults = wanted["missing"] + [f"Chunk {chunk} failed: see its tasks' logs." for chunk in unfinished]
+    read = as_one_ingest(ingested, wanted["late"])
+    missing = [(date.fromisoformat(day), log) for day, log in wanted["missing"]]
+    run = pipeline.finish(workspace, read, finished, _day(wanted["first"]), _day(wanted["last"]), missing)
+    faults = [missing_text(log, day) for day, log in missing]
+    faults += [f"Chunk {chunk} failed: see its tasks' logs." for chunk in unfinished]
     summary = "\n".join([run.summary(), *faults])
     print(summary)
     if workspace.warehouse.exists():
@@ -136,12 +146,6 @@ def report(
     if faults or not run.is_ok:
         raise DataError(summary)
     return summary
-
-
-def _added(ingested: dict[str, Any], late: dict[str, Any]) -> dict[str, Any]:
-    """Two ingests as one: the counts summed, and each message once."""
-    both = ingested | {name: ingested[name] + value for name, value in late.items()}
-    return {name: list(dict.fromkeys(value)) if isinstance(value, list) else value for name, value in both.items()}
 
 
 def _open_labelled(chunk: str) -> Workspace:

@@ -1,6 +1,6 @@
 """A whole run, and the steps at its two ends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
@@ -73,12 +73,14 @@ def finish(
     outcomes: list[dict[str, Any]],
     first: date | None = None,
     last: date | None = None,
+    missing: Sequence[tuple[date, str]] = (),
 ) -> RunReport:
+    """`missing` has each day and log that the run gave up waiting for."""
     done = [Outcome(**outcome) for outcome in outcomes]
     warnings = spell_warnings([warning for outcome in done for warning in outcome.warnings])
     warnings += finish_forgetting(workspace) + drop_old_days(workspace)
     warnings += publish.refresh(workspace, lake_tables(workspace.settings))
-    warnings += tell_webhook(workspace)
+    warnings += tell_webhook(workspace, missing)
     published = sorted(day for outcome in done for day in outcome.published)
     blocked = {day: reasons for outcome in done for day, reasons in outcome.blocked.items()}
     empty = {day for outcome in done for day in outcome.emptied}
@@ -107,8 +109,4 @@ def missing_logs(workspace: Workspace, day: date) -> list[str]:
     expected = {piece.input for piece in reach.pieces_between(start - _FEED_MEMORY, start)} - {"predictions"}
     if not expected and not reach.pieces_of(day):
         expected = {"searches"}
-    return [
-        f"No {log} logged in the afternoon of {day} or later have reached the inbox."
-        for log in sorted(expected)
-        if not reach.runs_past(log, (start + end) // 2)
-    ]
+    return [log for log in sorted(expected) if not reach.runs_past(log, (start + end) // 2)]

@@ -1,0 +1,27 @@
+"""A nightly run ingests at every look for its logs, and reports on them all as on one ingest."""
+
+from typing import Any
+
+from serpmart.ingest import IngestReport
+
+
+def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    """The counts summed, and each message once. An empty report stands for no ingest.
+
+    A file that was refused and is still there stays refused, though later ingests only warn of it. One that has been
+    replaced or removed, as when it was caught half written, is no longer a fault.
+    """
+    if not earlier or not later:
+        return earlier or later
+    first, second = IngestReport(**earlier), IngestReport(**later)
+    said = (*second.refused, *second.warnings)
+    standing = tuple(refusal for refusal in first.refused if any(line.startswith(refusal) for line in said))
+    gone = [f"{refusal} It has since been changed or removed." for refusal in first.refused if refusal not in standing]
+    reminders = {line for line in second.warnings if line.startswith(standing)}
+    return IngestReport(
+        files=first.files + second.files,
+        rows_read=first.rows_read + second.rows_read,
+        rows_rejected=first.rows_rejected + second.rows_rejected,
+        refused=list(dict.fromkeys([*standing, *second.refused])),
+        warnings=[line for line in dict.fromkeys([*first.warnings, *gone, *second.warnings]) if line not in reminders],
+    ).model_dump(mode="json")

@@ -1,0 +1,25 @@
+import gzip
+import json
+
+from serpmart import pipeline
+from serpmart.orchestration.late_files import as_one_ingest
+from tests.support import at, search
+
+
+def test_a_refusal_lasts_as_long_as_its_file(shop):
+    whole = gzip.compress(json.dumps(search("s1", at("10:00"))).encode())
+    half_written, broken = (shop.root / "inbox" / "searches" / name for name in ("a.jsonl.gz", "b.jsonl.gz"))
+    half_written.write_bytes(whole[:-12])
+    broken.write_bytes(whole[:-20])
+    shop.deliver("blocklist", [{"colour": "red"}], "list.jsonl")
+    read = as_one_ingest({}, pipeline.ingest_logs(shop.workspace))
+    assert len(read["refused"]) == 3
+
+    half_written.write_bytes(whole)
+    for _ in range(2):
+        read = as_one_ingest(read, pipeline.ingest_logs(shop.workspace))
+
+    assert [line.split()[0] for line in read["refused"]] == ["inbox/searches/b.jsonl.gz", "inbox/blocklist/list.jsonl"]
+    [warning] = read["warnings"]
+    assert warning.startswith("inbox/searches/a.jsonl.gz") and warning.endswith("changed or removed.")
+    assert (read["files"], read["rows_read"]) == (1, 1)
