@@ -3,9 +3,11 @@
 import re
 from datetime import date, timedelta
 
+import duckdb
+
 from serpmart import audit
 from serpmart.chunk import Chunk
-from serpmart.days import DAY, day_start
+from serpmart.days import day_start
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.fact_tables import fact_tables
 from serpmart.ledger import Piece, Snapshot
@@ -28,12 +30,15 @@ def day(number):
 
 
 def history(workspace, days, searches, clicks):
+    """Stored logs, with only the columns that tell one row from another."""
     pieces = []
     for each in days:
         start = day_start(each, workspace.settings.zone)
-        span = {"path": workspace.root, "first_us": start, "last_us": start + DAY - 1}
-        pieces.append(Piece("searches", rows=searches, **span))
-        pieces.append(Piece("events", rows=clicks, event_types={"click": clicks}, **span))
+        for log, rows, types in (("searches", searches, {}), ("events", clicks, {"click": clicks})):
+            path = workspace.root / f"{log}-{each}-{rows}.parquet"
+            columns = f"range as serp_id, range as event_key, 'click' as type, {start} as logged_us, true as has_zone"
+            duckdb.sql(f"select {columns} from range({rows})").to_parquet(str(path))
+            pieces.append(Piece(log, path, start, start, rows, event_types=types))
     return Snapshot(1, pieces, {})
 
 

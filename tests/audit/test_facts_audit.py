@@ -25,7 +25,8 @@ def test_sound_facts_pass_quietly_and_leave_no_files(shop, capfd):
     assert {result.day for result in results} == set(facts.days)
     assert [result for result in results if not result.passed] == []
     assert capfd.readouterr() == ("", "")
-    assert {path.suffix for path in shop.root.rglob("*") if path.is_file()} == {".yml", ".parquet"}
+    left = [path for path in shop.root.rglob("*") if path.is_file() and shop.workspace.state not in path.parents]
+    assert {path.suffix for path in left} == {".yml", ".parquet"}
 
 
 def test_each_broken_day_is_blocked_alone(shop):

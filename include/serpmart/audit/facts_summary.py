@@ -6,9 +6,9 @@ from serpmart.audit import declared
 from serpmart.audit.clicks import CLICK_COLUMNS, add_click_figures
 from serpmart.audit.summary import Figures, Summary
 from serpmart.audit.usual import Usual
-from serpmart.config import Settings
 from serpmart.ledger import Snapshot
 from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.workspace import Workspace
 
 FACTS_BY_DAY = Table(
     "facts_by_day",
@@ -30,7 +30,7 @@ FACTS_BY_DAY = Table(
         Column("unknown_events", "bigint", "Events whose name is of no known kind."),
         Column("bot_share", "double", "Bots' share of the pages. NULL under 100 pages, like the next."),
         Column("failed_share", "double", "Failed requests' share of the pages."),
-        Column("usual_requests", "double", "The median of the searches logged on the 14 latest earlier days."),
+        Column("usual_requests", "double", "The median of the distinct requests on the 14 latest earlier days."),
         Column("volume_ratio", "double", "Searches logged ÷ that. NULL where both are under 100."),
     ),
 )
@@ -101,7 +101,7 @@ _RAW_THAT_AGREE = {
 }
 
 
-def add_fact_figures(summary: Summary, tables: Sequence[Table], settings: Settings, snapshot: Snapshot) -> None:
+def add_fact_figures(summary: Summary, tables: Sequence[Table], workspace: Workspace, snapshot: Snapshot) -> None:
     """`tables` are those that have rows."""
     for query in _COUNTS:
         summary.add(query)
@@ -113,8 +113,8 @@ def add_fact_figures(summary: Summary, tables: Sequence[Table], settings: Settin
     _add_row_counts(summary)
     summary.reconcile("fact_count_gap", _FACTS_THAT_AGREE)
     summary.reconcile("raw_count_gap", _RAW_THAT_AGREE)
-    usual = Usual.of(snapshot, settings)
-    add_click_figures(summary, usual, settings)
+    usual = Usual.of(workspace, snapshot, summary.engine, list(summary.days))
+    add_click_figures(summary, usual, workspace.settings)
     for (day, _), rows in snapshot.rejected.items():
         if day in summary.days:
             summary.days[day]["rejected"] += rows

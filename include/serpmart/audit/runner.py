@@ -40,7 +40,7 @@ def run_suites(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snap
             engine.attach(table, chunk.files(table))
         summary = Summary(engine, FACTS_BY_DAY if is_of_facts else MARTS_BY_DAY, chunk.days)
         if is_of_facts:
-            add_fact_figures(summary, filled, settings, snapshot)
+            add_fact_figures(summary, filled, workspace, snapshot)
         else:
             _refuse_unknown_tables(own_checks, tables)
             add_mart_figures(summary, tables, filled, settings)

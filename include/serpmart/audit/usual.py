@@ -1,39 +1,31 @@
-"""What earlier days were like. It is read from the ledger, so it doesn't depend on which of them are published."""
+"""What earlier days were like. It is read from the stored logs, so it doesn't depend on which days are published."""
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
-from serpmart.config import Settings
-from serpmart.days import day_end, day_range, day_start, local_day
+from serpmart.audit.volumes import Volumes
+from serpmart.engines import Engine
 from serpmart.ledger import Snapshot
+from serpmart.workspace import Workspace
 
 _DAYS_COMPARED = 14
 
 
 @dataclass(frozen=True)
 class Usual:
-    """Stored rows by day. A piece that crosses midnight is shared out by time."""
+    """Distinct rows by day, for the days that have any."""
 
-    searches: dict[date, float]
-    clicks: dict[date, float]
+    searches: dict[date, int]
+    clicks: dict[date, int]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, settings: Settings) -> "Usual":
-        kinds, zone = settings.events.by_type(), settings.zone
-        searches: dict[date, float] = defaultdict(float)
-        clicks: dict[date, float] = defaultdict(float)
-        for piece in snapshot.pieces:
-            if piece.input == "searches":
-                totals, rows = searches, piece.rows
-            else:
-                totals, rows = clicks, sum(n for name, n in piece.event_types.items() if kinds.get(name) == "click")
-            end = piece.last_us + 1
-            for day in day_range(local_day(piece.first_us, zone), local_day(piece.last_us, zone)) if rows else ():
-                overlap = min(end, day_end(day, zone)) - max(piece.first_us, day_start(day, zone))
-                totals[day] += rows * overlap / (end - piece.first_us)
-        return cls(dict(searches), dict(clicks))
+    def of(cls, workspace: Workspace, snapshot: Snapshot, engine: Engine, days: Sequence[date]) -> "Usual":
+        """With as much history as judging these days needs."""
+        clicks = _history(Volumes(workspace, snapshot, engine, "events"), days)
+        return cls(_history(Volumes(workspace, snapshot, engine, "searches"), days, also=list(clicks)), clicks)
 
     def searches_before(self, day: date) -> float | None:
         earlier = _latest_before(self.searches, day)
@@ -50,5 +42,17 @@ class Usual:
         return min(searches * per_search, max(self.clicks[d] for d in earlier))
 
 
-def _latest_before(rows: dict[date, float], day: date) -> list[date]:
+def _history(volumes: Volumes, days: Sequence[date], also: Sequence[date] = ()) -> dict[date, int]:
+    """The days themselves are counted too, as their rows may be dropped before a later day asks."""
+    counts: dict[date, int] = {}
+    while True:
+        # A piece that spans midnight may turn out to have nothing on one side of it.
+        filled = sorted(day for day in volumes.pieces if counts.get(day) != 0)
+        earlier = {other for day in days for other in filled[: bisect_left(filled, day)][-_DAYS_COMPARED:]}
+        if not (wanted := {*earlier, *days, *also}.intersection(filled).difference(counts)):
+            return {day: count for day, count in counts.items() if count}
+        counts |= volumes.on(wanted)
+
+
+def _latest_before(rows: dict[date, int], day: date) -> list[date]:
     return sorted(d for d in rows if d < day)[-_DAYS_COMPARED:]

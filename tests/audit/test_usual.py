@@ -1,0 +1,67 @@
+import random
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from serpmart import pipeline
+from serpmart.engines import open_engine
+from serpmart.ingest.expiry import drop_rows
+from serpmart.ledger import Ledger
+from tests.audit.chunks import Facts, day
+from tests.support import at, event, search
+
+
+def ingested(shop):
+    assert not pipeline.ingest_logs(shop.workspace)["refused"]
+    return Ledger(shop.workspace).snapshot()
+
+
+def usual(shop, days):
+    from serpmart.audit.usual import Usual
+
+    with open_engine(shop.workspace.settings, shop.root) as engine:
+        return Usual.of(shop.workspace, ingested(shop), engine, days)
+
+
+def test_a_normal_day_passes_after_days_of_heavy_redelivery(shop):
+    """Every day has 200 searches and 8 clicks. Before, the searches came three times and the clicks forty."""
+    times = [at("12:00", day=number, seconds=n) for number in (-2, -1, 0) for n in range(200)]
+    shop.deliver("searches", [search(when, when) for when in times] * 3)
+    clicks = [event("click", when, search_id=when) for when in times[::25]]
+    shop.deliver("events", clicks * 39)
+    shop.deliver("events", clicks)
+    facts = Facts(shop, days=1)
+    facts.sql("delete from fct_interaction where event_key >= 16")
+
+    results = facts.derive().check(ingested(shop))
+
+    assert [result.message for result in results if not result.passed] == []
+    assert [result.observed for result in results if result.check == "volume_is_near_usual"] == [1]
+
+
+def test_volumes_are_the_distinct_rows_of_each_local_day_however_they_came(shop):
+    chance, zone = random.Random(2), ZoneInfo("Asia/Kathmandu")
+    shop.configure(timezone=zone.key)
+    moments = [datetime(2026, 12, 1, tzinfo=zone) + timedelta(minutes=m) for m in chance.sample(range(20 * 1440), 900)]
+    moments += [datetime(2026, 12, 11, tzinfo=zone) + timedelta(microseconds=step) for step in (-1, 0)]
+    stamps = {m: chance.choice([m.astimezone(UTC), m.replace(tzinfo=None)]).isoformat() for m in moments}
+    # Every fourth day has events, but no click.
+    clicked = {moment for moment in moments[::2] if moment.day % 4}
+    logs = {
+        "searches": [search(stamp, stamp) for stamp in stamps.values()],
+        "events": [
+            event("click" if moment in clicked else "hover", stamp, event_id=chance.choice([stamp, None]))
+            for moment, stamp in stamps.items()
+        ],
+    }
+    for share in (300, 300, len(moments)):
+        for log, rows in logs.items():
+            shop.deliver(log, chance.sample(rows, share) + chance.choices(rows, k=200))
+        found = usual(shop, [day(21)])
+
+    searches, clicks = (Counter(moment.date() for moment in each) for each in (moments, clicked))
+    assert found.clicks == {each: clicks[each] for each in sorted(clicks)[-14:]}
+    assert found.searches == {each: searches[each] for each in {*sorted(searches)[-14:], *found.clicks}}
+
+    drop_rows(Ledger(shop.workspace), day(30), 2**62)
+    assert usual(shop, [day(21)]) == found
