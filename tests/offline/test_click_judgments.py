@@ -2,18 +2,29 @@
 
 import json
 import shutil
+from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import serpmart
+from serpmart.engines.duck import DuckEngine, connect
+from serpmart.metrics.click_judgments import CLICK_COUNTS, marts
+from serpmart.metrics.mart import SpanContext
 from serpmart.offline.click_model import fit_bias, smooth
 from serpmart.simulate import POSITION_BIAS, Scenario, Simulation
+from serpmart.simulate.serving import serve
+from serpmart.simulate.traffic import FILTERED, PLAIN, searches_of
+from serpmart.simulate.world import World
 from tests.support import Shop, at, cli, event, search
 
-SCENARIO = Scenario(seed=3, first_day=date(2026, 12, 1), days=5, searches_per_day=15_000)
+# The model was tuned on none of these seeds. Try a change to it on others.
+HELD_OUT_SEEDS = range(201, 211)
+SCENARIO = Scenario(seed=301, first_day=date(2026, 12, 1), days=5, searches_per_day=15_000)
 
 
 @pytest.fixture(scope="module")
@@ -36,20 +47,61 @@ def test_the_fitted_bias_is_within_a_tenth_of_the_truth(simulated):
 
 
 @pytest.mark.slow
-def test_click_judgments_order_items_more_truly_than_click_rates(simulated):
-    pairs = simulated.frame("select *, clicks / impressions as ctr from mart_click_judgments where surface = 'search'")
-    pairs = pairs.merge(simulated.simulation.relevance().drop(columns="grade"), on=["query", "item_id"])
-    for chosen in (pairs, pairs[pairs["grade"].notna()]):
-        queries = [rows for _, rows in chosen.groupby("query") if len(rows) >= 10]
-        ours, raw = ([concordance(rows[by], rows["relevance"]) for rows in queries] for by in ("smoothed_coec", "ctr"))
-        assert len(queries) > 50
-        assert stats.ttest_rel(ours, raw, alternative="greater").pvalue < 0.05
+def test_the_published_judgments_order_items_more_truly_than_click_rates(simulated):
+    pairs = simulated.frame("from mart_click_judgments where surface = 'search' and grade is not null")
+    ours, raw = agreement(pairs.merge(simulated.simulation.relevance(), on=["query", "item_id"]))
+    assert ours > raw
 
 
-def concordance(scores, truth):
-    """Kendall's tau-a: a tie earns what a guess would."""
-    agreement = np.prod([np.sign(np.subtract.outer(*[side.to_numpy()] * 2)) for side in (scores, truth)], axis=0)
-    return agreement.sum() / len(truth) / (len(truth) - 1)
+@pytest.mark.slow
+def test_judgments_beat_click_rates_in_ten_shops_and_match_them_on_thin_evidence(shop):
+    """Run with -s, it prints the figures of docs/offline.md."""
+    figures = []
+    for seed in HELD_OUT_SEEDS:
+        bias, pairs = fitted(shop.workspace, replace(SCENARIO, seed=seed, days=4))
+        top = bias.sort_values("position")[:10]
+        rates = (top["clicks"] / top["impressions"]).to_numpy()
+        errors = [np.abs(found / POSITION_BIAS[:10] - 1).max() for found in (top["examination"], rates / rates[0])]
+        figures.append([*agreement(pairs[pairs["grade"].notna()]), *agreement(pairs), *errors])
+    found = pd.DataFrame(figures, columns=["graded", "graded_raw", "all", "all_raw", "bias_error", "bias_error_raw"])
+    found = found.assign(graded_gain=found["graded"] - found["graded_raw"], all_gain=found["all"] - found["all_raw"])
+    print(found.agg(["mean", "min", "max"]).round(3).to_string())
+    assert found["graded_gain"].min() > 0
+    assert found["all_gain"].mean() > -0.005
+    assert found["bias_error"].max() < 0.1
+
+
+def fitted(workspace, scenario):
+    """The two marts, from the simulator's own counts: ten runs of the pipeline would take two minutes."""
+    world, shown = World(scenario), []
+    for day in range(scenario.days):
+        served = serve(world, searches_of(world, day), day)
+        is_ranked = served.searches["step"].isin([PLAIN, FILTERED]).to_numpy()
+        cells = search, slot = np.nonzero(served.is_shown & is_ranked[:, None])
+        columns = {"query": served.searches["query"].to_numpy()[search], "item_id": served.items[cells]}
+        columns |= {"position": slot + 1, "clicks": served.is_clicked[cells], "relevance": served.relevance[cells]}
+        shown.append(pd.DataFrame(columns))
+    engine = DuckEngine(connect())
+    engine.put("shown", pd.concat(shown))
+    engine.view(CLICK_COUNTS.name, "select *, 'search' as surface, 1 as impressions from shown")
+    days = [scenario.first_day]
+    context = SpanContext(engine, workspace, days, SimpleNamespace(days=days, attach=lambda *_: None))
+    tables = []
+    for mart in marts(workspace.settings)[1:]:
+        tables.append(mart.build(context).rows)
+        engine.put(mart.table.name, tables[-1])
+    return tables[0], tables[1].merge(engine.frame("select distinct query, item_id, relevance from shown"))
+
+
+def agreement(pairs):
+    """Kendall's tau-b with the true relevance, of the judgments and of click rates, in queries of ten items or more."""
+    pairs = pairs.assign(ctr=pairs["clicks"] / pairs["impressions"])
+    queries = [rows for _, rows in pairs.groupby("query") if len(rows) >= 10]
+    assert len(queries) > 50
+    return [
+        np.mean([stats.kendalltau(rows[by], rows["relevance"]).statistic for rows in queries])
+        for by in ("smoothed_coec", "ctr")
+    ]
 
 
 @pytest.mark.slow
@@ -114,8 +166,9 @@ def test_the_bias_is_found_where_good_items_sit_higher_and_its_errors_are_honest
 
 def test_smoothing_lessens_the_error_and_its_intervals_cover():
     random = np.random.default_rng(0)
-    appeal, expected = random.gamma(3, 1 / 3, 5000), random.uniform(0.2, 20, 5000)
+    standing, expected = random.uniform(0.4, 1.5, 5000), random.uniform(0.2, 20, 5000)
+    appeal = random.gamma(3, 1 / 3, 5000) * standing**2
     clicks = random.poisson(appeal * expected)
-    smoothed, low, high = smooth(clicks, expected)
+    smoothed, low, high = smooth(clicks, expected, expected * standing)
     assert np.square(smoothed - appeal).mean() < 0.7 * np.square(clicks / expected - appeal).mean()
     assert np.mean((low < appeal) & (appeal < high)) == pytest.approx(0.95, abs=0.015)

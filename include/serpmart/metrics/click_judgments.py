@@ -206,8 +206,7 @@ def _click_judgments(context: SpanContext, days: list[date]) -> Iterator["pd.Dat
     context.engine.drop("click_model_cells")
     for _, rows in pairs.groupby("surface"):
         clicks, expected, usual = rows[["clicks", "expected_clicks", "usual_clicks"]].to_numpy(float).T
-        # Items lower down are mostly worse. Drawn towards the average of all, a rarely seen one would rise unearned.
-        smoothed, low, high = (ratio * usual / expected for ratio in smooth(clicks, usual))
+        smoothed, low, high = smooth(clicks, expected, usual)
         is_graded = np.maximum(clicks, expected) >= LEAST_EVIDENCE
         grade = np.where(is_graded, np.digitize(smoothed, GRADE_FLOORS), np.nan)
         judged = rows.assign(coec=clicks / expected, smoothed_coec=smoothed, ci_low=low, ci_high=high, grade=grade)

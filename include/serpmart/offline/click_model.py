@@ -11,6 +11,7 @@ _MOST_ERROR = 0.25
 _STEP_DEVIATION = 0.5
 _MOST_NEWTON_STEPS = 100
 _PRIOR_CLICKS = (0.5, 50.0)
+_LINE_DEVIATION = 0.5
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,39 @@ def fit_bias(impressions: np.ndarray, clicks: np.ndarray) -> Bias:
     return Bias(weight, log_error, is_identified)
 
 
-def smooth(clicks: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean and 95% interval of clicks ÷ expected clicks, under a gamma prior with mean 1 and the pairs' spread."""
-    spread = (np.square(clicks - expected) / expected - 1).sum() / expected.sum()
-    prior = np.clip(1 / max(spread, 1e-9), *_PRIOR_CLICKS)
+def smooth(clicks: np.ndarray, expected: np.ndarray, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean and 95% interval of each pair's clicks ÷ expected clicks, under a gamma prior fitted to all the pairs.
+
+    `usual` is what the raw click rates of its positions would give a pair. Items lower down are mostly worse, so one
+    that was rarely seen would rise unearned if it were drawn towards the average of all.
+    """
+    shape, mean = _fit_prior(clicks, expected, np.log(usual / expected))
+    rate = expected * (1 + shape / mean)
     counts, which = np.unique(clicks, return_inverse=True)
-    low, high = (gammaincinv(prior + counts, share)[which] / (prior + expected) for share in (0.025, 0.975))
-    return (prior + clicks) / (prior + expected), low, high
+    low, high = (gammaincinv(shape + counts, share)[which] / rate for share in (0.025, 0.975))
+    return (shape + clicks) / rate, low, high
+
+
+def _fit_prior(clicks: np.ndarray, expected: np.ndarray, standing: np.ndarray) -> tuple[float, np.ndarray]:
+    """The prior's shape, and each pair's clicks under it: a negative binomial regression on the pair's standing.
+
+    The line starts as the raw click rates have it, and is held near there while the pairs are few.
+    """
+    terms, start = np.stack([np.ones_like(standing), standing]), np.array([0.0, 1.0])
+    line, shape = start.copy(), 1.0
+    for _ in range(_MOST_NEWTON_STEPS):
+        mean = expected * np.exp(line[0] + line[1] * standing)
+        damping = shape / (shape + mean)
+        slope = np.einsum("ij,j->i", terms, damping * (clicks - mean)) - (line - start) / _LINE_DEVIATION**2
+        information = np.einsum("ij,kj->ik", terms * (damping * mean * (shape + clicks) / (shape + mean)), terms)
+        move = np.linalg.solve(information + np.eye(2) / _LINE_DEVIATION**2, slope)
+        spread = (np.square(damping) * (np.square(clicks - mean) - clicks)).sum() / np.square(damping * mean).sum()
+        last_shape, shape = shape, float(np.clip(1 / max(spread, 1e-9), *_PRIOR_CLICKS))
+        size = np.abs(move).max()
+        line += move / max(1, 2 * size)
+        if max(size, abs(shape / last_shape - 1)) < 1e-4:
+            break
+    return shape, mean
 
 
 def _maximise(shown: np.ndarray, hits: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
