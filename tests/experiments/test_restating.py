@@ -180,6 +180,7 @@ def test_a_chance_that_is_unknown_or_impossible_is_left_out_of_the_coverage(tmp_
     assert list(rows["coverage"]) == [0.5, 0.5]
 
 
-def test_a_policy_that_is_not_sql_is_refused_by_name(tmp_path):
+@pytest.mark.parametrize("chance", ["no_such_column", "case when position = 1 then 1 else cast(ranker as int) end"])
+def test_a_policy_that_cant_be_computed_is_refused_by_name(tmp_path, chance):
     with pytest.raises(UsageError, match=r"experiments\.policies\.mine"):
-        Lake(tmp_path, policies={"mine": "no_such_column"}).publish(traffic(0, {0: ["ab"]}), [0])
+        Lake(tmp_path, policies={"mine": chance}).publish(traffic(0, {0: ["ab"]}), [0])

@@ -2,6 +2,7 @@
 
 import random
 from datetime import date
+from functools import partial
 
 import pandas as pd
 import psutil
@@ -11,6 +12,8 @@ from pyarrow.parquet import read_schema
 from serpmart.config import Settings
 from serpmart.engines import open_engine
 from serpmart.engines.sql import literal
+from serpmart.errors import UsageError
+from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.tables import METRIC_DATE, Column, Table
 from tests.spark.shops import QUICK_JAVA
 from tests.support import program
@@ -101,6 +104,36 @@ def test_a_frame_keeps_its_querys_order(spark):
 def test_an_overflow_is_an_error(spark):
     with pytest.raises(Exception, match="OVERFLOW"):
         spark.frame("select 2147483647 + 1")
+
+
+def test_a_mistake_that_fails_on_a_worker_is_one_line(spark, folder):
+    spark.cache("numbers", "select id as n from range(2)")
+    # Within a broadcast, the error comes wrapped in Java's own.
+    joined = "select numbers.n from numbers join (select 1 / n as k from numbers) as other on other.k = numbers.n"
+    table = Table("ratios", "", COLUMNS[1:2])
+    for attempt in (spark.frame, partial(spark.cache, "kept"), partial(spark.write, table, folder=folder, days=DAYS)):
+        with pytest.raises(UsageError, match=r"\ASpark failed on [\w ]+: .DIVIDE_BY_ZERO. [^\n]{,100}\Z"):
+            attempt(joined)
+
+
+def test_both_engines_name_the_metric_and_the_text_that_is_no_number(spark, duck):
+    for engine in (spark, duck):
+        engine.cache("fct_search", "select 'shoes' as query")
+        with pytest.raises(UsageError) as raised:
+            refuse_faulty_expressions(engine, Settings(metrics={"mine": {"numerator": "cast(query as int)"}}))
+        place, cause, _ = str(raised.value).splitlines()
+        assert "metrics.mine.numerator" in place
+        assert "'shoes'" in cause and "select" not in cause
+
+
+def test_a_damaged_file_is_named_in_an_error_that_is_worth_a_retry(spark, folder):
+    spark.write(TABLE, ROWS, folder / "visits", DAYS)
+    files = sorted((folder / "visits").rglob("*.parquet"))
+    spark.attach(TABLE, files)
+    files[0].write_bytes(b"x" * files[0].stat().st_size)
+
+    with pytest.raises(OSError, match=rf"\A[^\n]*FAILED_READ_FILE[^\n]*{files[0].stem}[^\n]*\Z"):
+        spark.frame("select * from visits")
 
 
 def test_engines_share_one_application_and_no_names(spark, folder):

@@ -14,6 +14,7 @@ from great_expectations.validator.validator import Validator
 
 from serpmart.audit.suites import Check
 from serpmart.engines import Engine
+from serpmart.engines.spark_errors import cause_in
 from serpmart.engines.sql import identifier, literal
 from serpmart.tables import Table
 
@@ -130,7 +131,7 @@ def _crash(result: ExpectationValidationResult) -> str | None:
     info = result.exception_info or {}
     for record in [info] if "raised_exception" in info else info.values():
         if record["raised_exception"]:
-            return str(record["exception_message"]).strip().partition("\n")[0] or "It raised an exception."
+            return cause_in(str(record["exception_message"])) or "It raised an exception."
     return None
 
 

@@ -13,6 +13,7 @@ from pyarrow.parquet import read_metadata
 
 from serpmart.engines import duck
 from serpmart.engines.base import Engine
+from serpmart.engines.spark_errors import short_errors
 from serpmart.engines.sql import identifier
 from serpmart.tables import Table, Type
 
@@ -55,7 +56,8 @@ class SparkEngine(Engine):
         self._cached: dict[str, Path] = {}
 
     def sql(self, query: str) -> "DataFrame":
-        return self.session.sql(with_spark_escapes(query))
+        with short_errors():
+            return self.session.sql(with_spark_escapes(query))
 
     def view(self, name: str, query: str) -> None:
         self.sql(f"create or replace temporary view {identifier(name)} as {query}")
@@ -63,7 +65,8 @@ class SparkEngine(Engine):
     def cache(self, name: str, query: str) -> None:
         """In Parquet: unlike Spark's own cache it outlives a worker, and later plans don't grow by this one's."""
         rows, folder = self.sql(query), self._scratch / uuid4().hex
-        rows.write.parquet(_address(folder))
+        with short_errors(name):
+            rows.write.parquet(_address(folder))
         self.drop(name)
         self._cached[name] = folder
         self.session.read.schema(rows.schema).parquet(_pattern(folder)).createOrReplaceTempView(name)
@@ -78,7 +81,7 @@ class SparkEngine(Engine):
 
     def frame(self, query: str) -> "pd.DataFrame":
         """By way of DuckDB, so that a frame has the same pandas types from either engine."""
-        with duck.connect() as db:
+        with short_errors(), duck.connect() as db:
             db.execute("set preserve_insertion_order = true")
             return db.from_arrow(self.sql(query).toArrow()).df(date_as_object=True)
 
@@ -89,14 +92,16 @@ class SparkEngine(Engine):
         reader = self.session.read.schema(", ".join(f"`{c.name}` {self.types[c.type]}" for c in table.columns))
         if table.is_partitioned:
             reader = reader.option("basePath", _address(files[0].parent.parent))
-        rows = reader.parquet(*map(_pattern, files))
+        with short_errors(table.name):
+            rows = reader.parquet(*map(_pattern, files))
         rows.select(*table.column_names).createOrReplaceTempView(name or table.name)
 
     def write(self, table: Table, query: str, folder: Path, days: Sequence[date]) -> None:
         """Only what the job committed is moved to the folder: no marker, and nothing that a lost task began."""
         staged = self._scratch / uuid4().hex
         partitions = [str(table.day_column)] if table.is_partitioned else []
-        self.sql(self.typed(table.columns, query)).write.parquet(_address(staged), partitionBy=partitions)
+        with short_errors(table.name):
+            self.sql(self.typed(table.columns, query)).write.parquet(_address(staged), partitionBy=partitions)
         folder.mkdir(parents=True, exist_ok=True)
         for file in sorted(staged.glob("*=*/part-*.parquet" if partitions else "part-*.parquet")):
             if read_metadata(file).num_rows:

@@ -8,6 +8,7 @@ from typing import Any
 from dbt.adapters.spark import session
 
 from serpmart.engines.spark import SparkEngine
+from serpmart.errors import UsageError
 
 
 @contextmanager
@@ -16,16 +17,26 @@ def lent_to_dbt(engine: SparkEngine) -> Iterator[None]:
     own_cursor = session.Cursor
     # Each model is made once, so its plan can be kept, where Spark would analyse its text again at every use.
     engine.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")
+    failures: list[Exception] = []
 
     class LentCursor(session.Cursor):
         def execute(self, sql: str, *parameters: Any) -> None:
-            if cached := re.search(r"^\s*cache table (\w+)\s*\Z", sql, re.MULTILINE):
-                engine.cache(cached[1], f"select * from {cached[1]}")
-            else:
-                self._df = engine.sql(sql)
+            try:
+                if cached := re.search(r"^\s*cache table (\w+)\s*\Z", sql, re.MULTILINE):
+                    engine.cache(cached[1], f"select * from {cached[1]}")
+                else:
+                    self._df = engine.sql(sql)
+            except (UsageError, OSError) as error:
+                failures.append(error)
+                raise
 
     session.Cursor = LentCursor  # type: ignore[misc]
     try:
         yield
+    except Exception:
+        # dbt keeps only an error's text, and its kind says whether to try again.
+        if failures:
+            raise failures[-1] from None
+        raise
     finally:
         session.Cursor = own_cursor  # type: ignore[misc]

@@ -93,7 +93,7 @@ def _declared(context: DayContext) -> list[str]:
     for name, chance in context.settings.experiments.policies.items():
         query = f"select {_CARRIED}, {literal(name)} as policy, cast(({chance}) as double) as chance from policy_logged"
         try:
-            context.engine.frame(f"{query} limit 1")
+            context.engine.frame(f"select max(chance) from ({query}) as tried")  # a fault may show on one row only
         except Exception as error:  # Each engine has errors of its own.
             raise UsageError(f"experiments.policies.{name} can't be computed: {error}") from None
         queries.append(query)
