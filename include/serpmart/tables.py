@@ -8,6 +8,7 @@ Type = Literal["string", "int", "bigint", "double", "boolean", "date", "timestam
 Family = Literal["service", "ranking", "offline", "merchandising", "system", "experiment", "custom"]
 Unit = Literal["count", "ratio", "score", "position", "money", "seconds", "milliseconds", "per_second"]
 Better = Literal["higher", "lower", "neither"]
+Language = Literal["en", "ja"]
 
 
 @dataclass(frozen=True)

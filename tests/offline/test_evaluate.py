@@ -143,4 +143,4 @@ def test_trec_files_load_no_heavy_library(files, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "serpmart", "evaluate", tmp_path / "qrels.txt", files[1]]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert loaded & {"duckdb", "pandas", "scipy", "pyarrow"} == {"duckdb"}
+    assert loaded & {"duckdb", "pandas", "scipy", "pyarrow", "serpmart.config"} == {"duckdb"}

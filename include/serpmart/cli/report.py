@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from serpmart.cli.options import WorkspaceFolder, day_option
-from serpmart.config.report import Language
+from serpmart.tables import Language
 
 
 def report(

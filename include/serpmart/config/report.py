@@ -1,12 +1,9 @@
 """The `report` section of `serpmart.yml`."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from serpmart.config.base import Section
-
-Language = Literal["en", "ja"]
+from serpmart.tables import Language
 
 
 class Report(Section):

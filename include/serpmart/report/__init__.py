@@ -5,12 +5,12 @@ from pathlib import Path
 from uuid import uuid4
 
 from serpmart import warehouse
-from serpmart.config.report import Language
 from serpmart.durable import swap_in
 from serpmart.errors import UsageError
 from serpmart.report.page import render
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
+from serpmart.tables import Language
 from serpmart.workspace import Workspace
 
 __all__ = ["write_report"]
