@@ -60,12 +60,19 @@ class Inputs:
         pooled = "select q, 0, doc, greatest(hash(doc) % 10, 6) - 6 from run where hash(q, doc) % 2 = 0"
         return [derived(run, "dense.txt", pooled), run]
 
+    def as_table(self, suffix: str) -> list[Path]:
+        qrels, run = self.sparse(6980, 1000)
+        rows = "select q as query_id, doc as doc_id, rank, score from run"
+        return [qrels, derived(run, f"run.{suffix}", rows, f"(format {suffix})")]
+
     def small(self) -> list[Path]:
         return [self.bench.parent / "data" / "trec_eval" / name for name in ("qrels.test", "results.test")]
 
 
 CASES: dict[str, Callable[[Inputs], list[Path]]] = {
     "7M lines: 6,980 queries × 1,000": lambda inputs: inputs.sparse(6980, 1000),
+    "The same run as CSV": lambda inputs: inputs.as_table("csv"),
+    "The same run as Parquet": lambda inputs: inputs.as_table("parquet"),
     "Ten runs, each 6,980 × 100": Inputs.ten_runs,
     "Dense: 2,000 × 1,000, half of them judged": Inputs.dense,
     "1M queries × 10": lambda inputs: inputs.sparse(1_000_000, 10),
@@ -73,22 +80,23 @@ CASES: dict[str, Callable[[Inputs], list[Path]]] = {
 }
 
 
-def derived(run: Path, name: str, query: str) -> Path:
+def derived(run: Path, name: str, query: str, options: str = PLAIN) -> Path:
     target = run.with_name(name)
     if not target.exists():
         rows = f"from read_csv('{run}', delim = ' ', header = false) as rows (q, z, doc, rank, score, tag)"
-        copy = f"copy (with run as ({rows}) {query}) to '{target}' {PLAIN}"
+        copy = f"copy (with run as ({rows}) {query}) to '{target}' {options}"
         subprocess.run([sys.executable, "-c", DUCKDB, copy], check=True)
     return target
 
 
 def commands(qrels: Path, *runs: Path) -> dict[str, list[list[str | Path]]]:
-    """trec_eval takes one run at a time."""
+    """trec_eval takes one run at a time. For a table, it and pytrec_eval read the TREC file that it was made from."""
     options = [word for metric in METRICS for word in ("-m", metric)]
+    as_trec = [run.with_suffix(".txt") if run.suffix in (".csv", ".parquet") else run for run in runs]
     return {
         "serpmart": [[sys.executable, "-m", "serpmart", "evaluate", "--format", "trec", *options, qrels, *runs]],
-        "trec_eval": [["trec_eval", "-c", *options, qrels, run] for run in runs],
-        "pytrec_eval": [[sys.executable, "-c", PYTREC_EVAL, " ".join(METRICS), qrels, *runs]],
+        "trec_eval": [["trec_eval", "-c", *options, qrels, run] for run in as_trec],
+        "pytrec_eval": [[sys.executable, "-c", PYTREC_EVAL, " ".join(METRICS), qrels, *as_trec]],
     }
 
 

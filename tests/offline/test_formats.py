@@ -4,14 +4,17 @@ import gzip
 import json
 
 import pandas as pd
+import pyarrow.csv
 import pytest
 
 import serpmart
 from serpmart.errors import DataError
+from serpmart.offline import tabular
 from tests.support import shared
 
 QRELS = "q1 0 d#1 2\nq1 0 007 1\nq1 0 spam -2\nq2 0 d3 1\n"
 RUN = "q1 Q0 spam 1 9.5 x\nq1 Q0 7 2 8 x\nq1 Q0 d#1 3 -1e-3 x\nq2 Q0 d3 1 1 x\n"
+CSV_RUN = "query,item_id,score\nq1,spam,9.5\nq1,7,8\nq1,d#1,-1e-3\nq2,d3,1\n"
 # q1 has d#1 third, of an ideal 2, 1; q2 is perfect.
 EXPECTED = {"mrr": (1 / 3 + 1) / 2, "ndcg": (1 / (2 + 1 / 1.5849625007) + 1) / 2, "recall": 0.75}
 
@@ -81,6 +84,35 @@ def test_runs_as_tables(tmp_path, suffix):
     saved = tmp_path / f"run.{suffix}"
     {"csv": run.to_csv, "parquet": run.to_parquet, "xlsx": run.to_excel}[suffix](saved, index=False)
     assert scores(tmp_path, run=saved.read_bytes(), names=("qrels", saved.name)) == pytest.approx(EXPECTED)
+
+
+def test_a_whole_table_is_read_in_one_pass(tmp_path, monkeypatch):
+    passes, open_csv = [], pyarrow.csv.open_csv
+    monkeypatch.setattr(pyarrow.csv, "open_csv", lambda *given: passes.append(1) or open_csv(*given))
+    monkeypatch.delattr(tabular, "_parsed")
+    assert scores(tmp_path, run=CSV_RUN, names=("qrels", "run.csv")) == pytest.approx(EXPECTED)
+    assert len(passes) == 1
+
+
+@pytest.mark.parametrize(
+    ("last_rows", "message"),
+    [
+        ("q3,a,\n", "line 100006: there is no score"),
+        ("q3,a,b,1\n", "line 100006: the row has too many cells"),
+        ('q3,"a,1\nq3,b,1\nq3,c,1\n', "a quote is not closed"),
+    ],
+)
+def test_a_fault_past_the_first_block_is_found(tmp_path, last_rows, message):
+    run = CSV_RUN + "an unjudged query,item,1\n" * 100_000 + last_rows
+    with pytest.raises(DataError, match=message):
+        scores(tmp_path, run=run, names=("qrels", "run.csv"))
+
+
+@pytest.mark.parametrize("score", [float("nan"), float("inf"), None])
+def test_a_typed_score_must_be_finite(score):
+    run = pd.DataFrame({"query": "q", "item_id": ["a", "b"], "score": [1.5, score]})
+    with pytest.raises(DataError, match=r"row 2: .*score"):
+        serpmart.evaluate({"q": ["a"]}, run)
 
 
 @pytest.mark.parametrize("suffix", ["trec", "trec.gz", "json", "parquet"])

@@ -35,6 +35,7 @@ class Content:
     is_json: bool = False
     is_delimited: bool = False
     separator: str = ""
+    may_hold_commas: bool = True  # in its cells
 
 
 @lru_cache(10_000)

@@ -26,7 +26,7 @@ class Layout:
 class _Stream:
     """Given a table itself, DuckDB would scan it through pyarrow.dataset, which is slow to import and to start."""
 
-    def __init__(self, rows: pa.Table) -> None:
+    def __init__(self, rows: pa.Table | pa.RecordBatchReader) -> None:
         self._rows = rows
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -36,7 +36,7 @@ class _Stream:
         return self._rows.schema.__arrow_c_schema__()
 
 
-def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table, name: str = "block") -> None:
+def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table | pa.RecordBatchReader, name: str = "block") -> None:
     db.register(name, _Stream(rows))
 
 
@@ -117,9 +117,12 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> 
         f"ltrim(cast({c} as varchar), chr(65279)) is distinct from {literal(name or None)}"
         for c, name in zip(cells, layout.names, strict=True)
     ]
-    is_row = (
-        f"case when {TEXT} is not null and {FAULT} is not null then true else {_any(filled)} and {_any(differs)} end"
+    # Most rows are known by their first cell, without trimming it.
+    is_plain = (
+        f"ascii(c0) > 32 and not suffix(c0, {literal(layout.names[0])})" if types[0] == "varchar" and cells else "false"
     )
+    is_row = f"""case when {is_plain} then true when {TEXT} is not null and {FAULT} is not null then true
+        else {_any(filled)} and {_any(differs)} end"""
     text = f"coalesce({TEXT}, {_row_json(layout)})"
     return f"select {carried} {columns} {FAULT}, {text} as {TEXT} from block where {is_row}"
 

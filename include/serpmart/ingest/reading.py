@@ -146,11 +146,15 @@ def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
 def _decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
     if reading.decimal or not names:
         return reading.decimal or "."
+    columns = [content.names.index(name) for name in names]
+    numbers = (rows[column] for rows in content.blocks() for column in columns) if content.may_hold_commas else ()
+    if content.separator != ";" and not any(pc.any(pc.match_substring(cells, ",")).as_py() for cells in numbers):
+        return "."
     # Three digits after a mark may be thousands; any other count shows it to be the decimal mark.
     shown = r"(\d[{0}](\d\d?|\d{{4,}})|(^|[^\d.,])(0|\d{{4,}})[{0}]\d+|\d[{1}]\d{{3}}[{0}]\d+)\D*$"
     points, commas, unclear = 0, 0, []
     for rows in content.blocks():
-        cells = pa.concat_arrays([chunk for name in names for chunk in rows[content.names.index(name)].chunks])
+        cells = pa.concat_arrays([chunk for column in columns for chunk in rows[column].chunks])
         cells = cells.filter(pc.invert(pc.ascii_is_decimal(cells)))
         points += pc.match_substring_regex(cells, shown.format(".", ",")).true_count
         commas += pc.match_substring_regex(cells, shown.format(",", ".")).true_count

@@ -116,9 +116,16 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
                 yield from _delimited_blocks(_WholeLetters(stream), grid)
 
     grid = _grid(names, first_lines, separator, has_quoting=True)
-    if separator == "\t" and _has_bare_quotes(path, blocks(grid)):
+    if separator == "\t" and _holds(path, b'"') and _has_bare_quotes(blocks(grid)):
         grid = _grid(names, first_lines, separator, has_quoting=False)
-    return Content(tuple(grid.names), partial(blocks, grid), is_delimited=True, separator=separator)
+    may_hold_commas = _holds(path, b'"' if separator == "," else b",")
+    return Content(
+        tuple(grid.names),
+        partial(blocks, grid),
+        is_delimited=True,
+        separator=separator,
+        may_hold_commas=may_hold_commas,
+    )
 
 
 def _grid(header: list[str], first_lines: list[str], separator: str, has_quoting: bool) -> _Grid:
@@ -136,11 +143,13 @@ def _is_data(row: list[str], header: list[str]) -> bool:
     return filled not in ([], list(filter(None, header)))
 
 
-def _has_bare_quotes(path: Path, blocks: Iterator[pa.Table]) -> bool:
-    """Databases write TSV without quoting, and users type queries that open a quote and never close it."""
+def _holds(path: Path, mark: bytes) -> bool:
     with open_bytes(path) as stream:
-        if not any(b'"' in chunk for chunk in iter(partial(stream.read, MAX_LINE_BYTES), b"")):
-            return False
+        return any(mark in chunk for chunk in iter(partial(stream.read, MAX_LINE_BYTES), b""))
+
+
+def _has_bare_quotes(blocks: Iterator[pa.Table]) -> bool:
+    """Databases write TSV without quoting, and users type queries that open a quote and never close it."""
     try:
         deque(blocks, maxlen=0)
     except DataError:
@@ -220,8 +229,9 @@ def _delimited_blocks(stream: io.RawIOBase, grid: _Grid) -> Iterator[pa.Table]:
 
 
 def _empty_as_null(cells: pa.Array) -> pa.Array:
-    is_empty = pc.equal(pc.binary_length(cells), 0)
-    return pc.if_else(is_empty, None, cells) if is_empty.true_count else cells
+    # Given a Python value to compare with, Arrow would import pandas.
+    is_filled = pc.binary_length(cells).cast(pa.bool_())
+    return pc.if_else(is_filled, cells, pa.nulls(len(cells), cells.type)) if is_filled.false_count else cells
 
 
 def _marked(line: str) -> str:

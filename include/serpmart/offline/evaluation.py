@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # Sorting a row costs about as much as this many comparisons.
 _SORT_COST = 12
 # Lists are sorted this many rows at a time, which bounds memory.
-_SORT_BATCH = 500_000
+_SORT_BATCH = 750_000
 
 # The place of each judged item, found by counting the rows above it.
 _COUNTED = """

@@ -49,11 +49,9 @@ class Reader:
                 source = self._readable_twice(Path(source))
                 if trec.is_trec(source, role):
                     return trec.read(self._db, source, role, lambda rows: store(rows, False))
-            from serpmart.offline.tabular import TABLE, load
+            from serpmart.offline import tabular
 
-            has_ids = load(self._db, source, role, lambda note: self._note(f"{name}: {note}"), self._reading)
-            store(f"select query, query_id, item_id, value from {TABLE} where value is not null", has_ids)
-            self._db.execute(f"drop table {TABLE}")
+            tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)
         except DataError as error:
             from serpmart.ingest.content import SET_ENCODING
 

@@ -1,7 +1,8 @@
 """Judgments and runs in every format but TREC's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +14,35 @@ from serpmart.engines.sql import identifier
 from serpmart.errors import DataError, UsageError
 from serpmart.ingest import parse
 from serpmart.ingest.content import FAULT, TEXT, Content, block, fold
-from serpmart.ingest.layout import select_text, show_block
+from serpmart.ingest.layout import Layout, select_text, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.offline import nested
 from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, Role
 from serpmart.offline.trec import first_line, numbered_lines
 
-TABLE = "given_rows"
+_TABLE = "given_rows"
 
 
-def load(
-    db: duckdb.DuckDBPyConnection, source: Any, role: Role, note: Callable[[str], None], reading: Reading | None
-) -> bool:
-    """Fill TABLE with query, query_id, item_id and value, and tell whether there are ids beside the queries."""
+@dataclass(frozen=True)
+class _Columns:
+    names: list[str]  # the query's text, its id or both
+    items: str
+    values: list[str]
+
+
+def read(
+    db: duckdb.DuckDBPyConnection,
+    source: Any,
+    role: Role,
+    store: Callable[[str, bool], object],
+    note: Callable[[str], None],
+    reading: Reading | None,
+) -> None:
+    """Call `store` with a query of query, query_id, item_id and value, and whether there are ids beside the queries.
+
+    Most files have a value in every cell, and go to `store` in one pass. That query fails on the first row of any other
+    kind, and the file is then read again, to tell a blank from a fault.
+    """
     reading = reading or Reading()
     with explained():
         document = nested.read_document(source) if isinstance(source, Path) else source
@@ -37,25 +54,57 @@ def load(
         else:
             content = _frame_content(source)
         db.execute(
-            f"""create or replace temp table {TABLE}
+            f"""create or replace temp table {_TABLE}
             (query varchar, query_id varchar, item_id varchar, value double, fault varchar, cells varchar[])"""
         )
+        kept = f"select query, query_id, item_id, value from {_TABLE} where value is not null"
         if not content.names:
             if isinstance(source, Path) and (first := first_line(source))[1].strip(" []"):
                 raise DataError(f"line {first[0]} starts neither JSON nor a table: {first[1][:120]!r}")
-            return False
-        names, items, values = _choose_columns(content, role, reading, note)
-        layout = locate(content, Wanted(required=(*names, items, *values), numbers=values), reading)
+            store(kept, False)
+            return
+        columns = _choose_columns(content, role, reading, note)
+        wanted = Wanted(required=(*columns.names, columns.items, *columns.values), numbers=columns.values)
+        layout, has_ids = locate(content, wanted, reading), len(columns.names) > 1
+        if _streamed(db, content, layout, columns, lambda rows: store(rows, has_ids)):
+            return
         for rows in content.blocks():
             show_block(db, rows.combine_chunks())
-            parsed = _parsed(select_text(db, layout), role, names, items, values)
-            db.execute(f"insert into {TABLE} {parsed}")
+            db.execute(f"insert into {_TABLE} {_parsed(select_text(db, layout), role, columns)}")
         db.execute("drop view if exists block")
     _refuse_faults(db, source if document is None and (content.is_delimited or content.is_json) else None)
-    ((blank,),) = db.execute(f"select count(*) from {TABLE} where value is null and item_id is not null").fetchall()
+    ((blank,),) = db.execute(f"select count(*) from {_TABLE} where value is null and item_id is not null").fetchall()
     if blank:
         note(f"{blank:,} rows have no grade, and count as unjudged.")
-    return len(names) > 1
+    store(kept, has_ids)
+    db.execute(f"drop table {_TABLE}")
+
+
+def _streamed(
+    db: duckdb.DuckDBPyConnection, content: Content, layout: Layout, columns: _Columns, store: Callable[[str], object]
+) -> bool:
+    """Whether every row was whole, and is stored."""
+    blocks = content.blocks()
+    if len(columns.values) > 1 or (first := next(blocks, None)) is None:
+        return False
+    number, typed = parse.number(identifier(columns.values[0])), ""
+    column, *steps = dict(layout.sources)[columns.values[0]][0]
+    if not layout.is_json and not steps and first[index := layout.names.index(column)].type == pa.float64():
+        # Printing a double and reading it back would cost more than all the rest.
+        number, typed = "typed", f"if(isfinite(c{index}), c{index}, null) as typed,"
+    is_whole = f"{FAULT} is null and parsed_query is not null and parsed_item is not null and number is not null"
+    batches = (batch for rows in chain([first], blocks) for batch in rows.to_batches())
+    show_block(db, pa.RecordBatchReader.from_batches(first.schema, batches))
+    try:
+        store(f"""
+            select parsed_query as query, parsed_id as query_id, parsed_item as item_id,
+                if({is_whole}, {_signed("number", columns)}, error('not whole')) as value
+            from (select {FAULT}, {_keys(columns)}, {number} as number from ({select_text(db, layout, typed)}))""")
+    except duckdb.InvalidInputException:
+        return False
+    finally:
+        db.unregister("block")
+    return True
 
 
 def _frame_content(frame: Any) -> Content:
@@ -69,10 +118,7 @@ def _frame_content(frame: Any) -> Content:
     return Content(tuple(map(str, frame.columns)), lambda: iter([rows]))
 
 
-def _choose_columns(
-    content: Content, role: Role, reading: Reading, note: Callable[[str], None]
-) -> tuple[list[str], str, list[str]]:
-    """The columns of the query (its text, its id or both), of the item and of the number."""
+def _choose_columns(content: Content, role: Role, reading: Reading, note: Callable[[str], None]) -> _Columns:
     present = set(map(fold, content.names))
 
     def first(candidates: Sequence[str]) -> list[str]:
@@ -90,39 +136,44 @@ def _choose_columns(
     if lacking := [name for name, found in wanted.items() if not found]:
         found = ", ".join(name[:40] for name in content.names[:40])
         raise DataError(f"it has no column {', nor '.join(lacking)}. It has: {found}")
-    return names, items[0], values
+    return _Columns(names, items[0], values)
 
 
-def _parsed(text: str, role: Role, names: list[str], items: str, values: list[str]) -> str:
-    query, *query_id = [parse.label(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in names]
-    cells = [identifier(name) for name in values]
+def _keys(columns: _Columns) -> str:
+    query, *query_id = [parse.label(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in columns.names]
+    return f"""{query} as parsed_query, {query_id[0] if query_id else "cast(null as varchar)"} as parsed_id,
+        {parse.id_text(columns.items)} as parsed_item"""
+
+
+def _signed(number: str, columns: _Columns) -> str:
+    return f"-{number}" if columns.values == ["rank"] else number
+
+
+def _parsed(text: str, role: Role, columns: _Columns) -> str:
+    cells = [identifier(name) for name in columns.values]
     numbers = ", ".join(map(parse.number, cells))
     is_unreadable = " or ".join(
         f"case when numbers[{n}] is null then not {parse.is_missing(cell)} else false end"
         for n, cell in enumerate(cells, 1)
     )
-    value = "list_avg(numbers)" if len(cells) > 1 else "-numbers[1]" if values == ["rank"] else "numbers[1]"
-    shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *names, items, *cells])
+    value = "list_avg(numbers)" if len(cells) > 1 else _signed("numbers[1]", columns)
+    shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *columns.names, columns.items, *cells])
     # A query with nothing beside it is one that has no ratings, or no results.
     return f"""
         select parsed_query, parsed_id, parsed_item, {value} as parsed_value,
             case
                 when {FAULT} is not null then {FAULT}
-                when {is_unreadable} then 'the {role.value if len(cells) > 1 else values[0]} is not a number'
+                when {is_unreadable} then 'the {role.value if len(cells) > 1 else columns.values[0]} is not a number'
                 when parsed_query is null then 'there is no query'
                 when parsed_item is null then case when parsed_value is not null then 'there is no usable item id' end
                 when parsed_value is null and {role is not JUDGMENTS} then 'there is no {role.value}'
             end as parsed_fault,
             case when parsed_fault is not null then [{shown}] end
-        from (
-            select *, {query} as parsed_query, {query_id[0] if query_id else "null"} as parsed_id,
-                {parse.id_text(items)} as parsed_item, [{numbers}] as numbers
-            from ({text})
-        )"""
+        from (select *, {_keys(columns)}, [{numbers}] as numbers from ({text}))"""
 
 
 def _refuse_faults(db: duckdb.DuckDBPyConnection, text_file: Path | None) -> None:
-    first = f"select rowid, fault, cells from {TABLE} where fault is not null order by rowid limit 1"
+    first = f"select rowid, fault, cells from {_TABLE} where fault is not null order by rowid limit 1"
     for row, fault, (whole, *cells) in db.execute(first).fetchall():
         cells = [cell for cell in cells if cell]
         where = f"row {row + 1}"
