@@ -140,6 +140,7 @@ REFUSED = {
     "unicode_text.tsv": (table(delimiter="\t").encode("utf-16"), "inputs.encoding .* utf-16"),
     "day_first.csv": ("search_id,searched_at\ns1,03/04/2026 10:00\n", "inputs.date_format .* '03/04/2026 10:00'"),
     "cut.parquet": (parquet()[:-20], "damaged or cut off"),
+    "zeroed.parquet": (b"PAR1" + bytes(40) + parquet()[44:], "damaged or cut off"),
     "cut.json": (json.dumps(RECORDS)[:-20], "not valid JSON"),
     "cut.xlsx": (workbook()[:-200], "damaged or cut off"),
     "hollow.xlsx": (zipped("xl/workbook.xml"), "a damaged workbook"),

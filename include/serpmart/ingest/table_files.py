@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -50,16 +50,26 @@ class _Grid:
     most_cells: int  # more than the names, where every row ends in a separator
 
 
-def open_parquet(path: Path) -> Content:
+@contextmanager
+def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
     with open_bytes(path) as stream:
-        file = pq.ParquetFile(stream)
+        try:
+            yield pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+        except OSError as error:
+            # Arrow reports a damaged page as an OSError too, but with no error number.
+            if error.errno:
+                raise
+            raise DataError(f"it is damaged or cut off: {' '.join(str(error).split())[:200]}") from None
+
+
+def open_parquet(path: Path) -> Content:
+    with _parquet_file(path) as file:
         names = file.schema_arrow.names
         # Spark's and Hive's old timestamps are instants, though nothing in the file says so.
         instants = {column.path for column in file.schema if column.physical_type == "INT96"}
 
     def blocks() -> Iterator[pa.Table]:
-        with open_bytes(path) as stream:
-            file = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+        with _parquet_file(path) as file:
             for rows in file.iter_batches(_BLOCK_ROWS):
                 columns = [
                     column.cast(pa.timestamp("us", "UTC")) if name in instants else column
