@@ -180,7 +180,13 @@ def test_a_chance_that_is_unknown_or_impossible_is_left_out_of_the_coverage(tmp_
     assert list(rows["coverage"]) == [0.5, 0.5]
 
 
-@pytest.mark.parametrize("chance", ["no_such_column", "case when position = 1 then 1 else cast(ranker as int) end"])
-def test_a_policy_that_cant_be_computed_is_refused_by_name(tmp_path, chance):
+def test_a_policy_that_is_not_sql_is_refused_by_name(tmp_path):
     with pytest.raises(UsageError, match=r"experiments\.policies\.mine"):
-        Lake(tmp_path, policies={"mine": chance}).publish(traffic(0, {0: ["ab"]}), [0])
+        Lake(tmp_path, policies={"mine": "no_such_column"}).publish(traffic(0, {0: ["ab"]}), [0])
+
+
+def test_so_is_a_policy_that_fails_on_a_few_rows_of_many(tmp_path):
+    chance = f"case when search_date = {literal(day(9))} then cast(ranker as int) else 1 end"
+    searches = traffic(0, {number: ["ab"] for number in range(20)})
+    with pytest.raises(UsageError, match=r"experiments\.policies\.mine"):
+        Lake(tmp_path, policies={"mine": chance}).publish(searches, range(20))
