@@ -10,8 +10,14 @@
     {%- endif -%}
 {%- endmacro %}
 
+{# Lower-casing is slow, and most ids are ruled out by their length. #}
 {% macro real_id(column) -%}
-    case when not {{ is_one_of('lower(' ~ column ~ ')', var('placeholder_ids')) }} then {{ column }} end
+    {%- set placeholders = var('placeholder_ids') -%}
+    case
+        when length({{ column }}) not in ({{ ([0] + placeholders | map('length') | unique | list) | join(', ') }})
+            then {{ column }}
+        when not {{ is_one_of('lower(' ~ column ~ ')', placeholders) }} then {{ column }}
+    end
 {%- endmacro %}
 
 {% macro comparable(query) -%}

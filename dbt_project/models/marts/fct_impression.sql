@@ -2,7 +2,7 @@
     (
         select
             serps.serp_id,
-            serps.search_day,
+            {{ as_date('serps.search_day') }} as search_date,
             serps.surface,
             serps.is_counted,
             cast(serps.slot_shift as int) as slot_shift,
@@ -23,13 +23,13 @@
 with listed as (
     {{ one_row_per_item(
         pages ~ ' as pages',
-        ['serp_id', 'search_day', 'surface', 'is_counted', 'slot_shift', 'is_viewed', 'clicked_positions']
+        ['serp_id', 'search_date', 'surface', 'is_counted', 'slot_shift', 'is_viewed', 'clicked_positions']
     ) }}
 ),
 
 shown as (
     select
-        listed.search_day,
+        listed.search_date,
         listed.serp_id,
         listed.surface,
         listed.slot_shift + listed.slot as position,
@@ -44,7 +44,7 @@ shown as (
         on listed.serp_id = logged.serp_id and listed.slot = logged.slot and logged.has_list
     union all
     select
-        pages.search_day,
+        pages.search_date,
         pages.serp_id,
         pages.surface,
         pages.slot_shift + logged.slot as position,
@@ -60,7 +60,7 @@ shown as (
 )
 
 select
-    {{ as_date('search_day') }} as search_date,
+    search_date,
     serp_id,
     surface,
     position,

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
 
 from serpmart.audit.quality import QUALITY_TABLE, quality_rows
@@ -10,15 +9,15 @@ from serpmart.audit.results import CheckResult
 from serpmart.chunk import Chunk
 from serpmart.engines.spark_session import import_pyspark
 from serpmart.ledger import Snapshot
-from serpmart.loading import long_lived
+from serpmart.loading import import_on_first_use, once_per_engine
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
 __all__ = ["QUALITY_TABLE", "CheckResult", "check", "quality_rows", "warm_up"]
 
 
-@cache
-def warm_up(engine: str = "duckdb") -> None:
+@once_per_engine
+def warm_up(engine: str) -> None:
     """Import Great Expectations, which takes seconds. It can use Spark only if the first call is for Spark."""
     if engine == "spark":
         import_pyspark()
@@ -26,8 +25,8 @@ def warm_up(engine: str = "duckdb") -> None:
     hidden = [name for name in ("pyspark", "pyspark.sql.connect") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
-        with long_lived():
-            import_module("serpmart.audit.runner")
+        import_on_first_use("scipy", "stats")  # only its tests of distributions need it
+        import_module("serpmart.audit.runner")
     finally:
         for name in hidden:
             del sys.modules[name]

@@ -10,7 +10,7 @@ from great_expectations.exceptions import ExpectationNotFoundError, SuiteParamet
 from great_expectations.expectations.expectation import Expectation
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 from great_expectations.expectations.registry import get_expectation_impl, list_registered_expectation_implementations
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError
 
 from serpmart.audit.results import Severity
 from serpmart.config.base import Section
@@ -18,7 +18,12 @@ from serpmart.errors import UsageError, did_you_mean
 from serpmart.workspace import suite_files
 
 
-class _Entry(Section):
+class _Part(Section):
+    # Looking for docstrings would inspect every loaded module.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+
+class _Entry(_Part):
     type: str
     kwargs: dict[str, Any] = {}
     name: str | None = None
@@ -27,7 +32,7 @@ class _Entry(Section):
     message_ja: str = ""
 
 
-class _SuiteFile(Section):
+class _SuiteFile(_Part):
     table: str | None = None
     expectations: list[_Entry] = []
 

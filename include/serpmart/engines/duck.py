@@ -26,8 +26,9 @@ _SPARK_FUNCTIONS = """
 """
 # DuckDB 2.0.1 loses a filter on a partition column when it turns a window into a join.
 _FAULTY_OPTIMIZERS = "window_self_join"
-# A third of the size of the default, at the same speed.
-PARQUET = "format parquet, compression zstd, compression_level 1"
+# A third of the size of the default. Columns of many values compress as well without a dictionary, and faster.
+_PARQUET = """format parquet, compression zstd, compression_level 1,
+    dictionary_size_limit 1024, string_dictionary_page_size_limit 65536, write_bloom_filter false"""
 
 
 def configure(
@@ -123,7 +124,7 @@ class DuckEngine(Engine):
             # Rows are sorted into days a batch at a time. A small batch is faster, but mustn't leave tiny row groups.
             self.db.execute(f"set partitioned_write_flush_threshold = {65_536 * min(len(days), 8)}")
             layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
-            self.db.execute(f"copy ({rows}) to {literal(folder)} ({PARQUET}, {layout})")
+            self.db.execute(f"copy ({rows}) to {literal(folder)} ({_PARQUET}, {layout})")
             return
         columns = table.columns
         if table.is_partitioned:
@@ -132,7 +133,7 @@ class DuckEngine(Engine):
             folder /= f"{table.day_column}={days[0]}"
             folder.mkdir(exist_ok=True)
         file = folder / f"{uuid4()}.parquet"
-        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} ({PARQUET})").fetchall()
+        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} ({_PARQUET})").fetchall()
         if written == [(0,)]:
             file.unlink()
 

@@ -4,13 +4,12 @@ import json
 import os
 import shutil
 import tempfile
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
-from serpmart.loading import long_lived
+from serpmart.loading import once_per_engine
 from serpmart.resources import shipped
 
 _PARSE_CACHE = "partial_parse.msgpack"
@@ -21,11 +20,11 @@ def invoke(command: list[str], target: str, scratch: Path, variables: dict[str, 
     return _invoke([*command, "--vars", json.dumps(variables, ensure_ascii=False)], target, scratch, manifest(target))
 
 
-@cache
+@once_per_engine
 def manifest(target: str) -> Any:
     """The parsed project. dbt's own parse cache is kept between processes, which saves about three seconds."""
     kept = user_cache_path("serpmart") / f"{target}-{_PARSE_CACHE}"
-    with long_lived(), tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
         parsed = _invoke(["parse", *_cache_option(kept)], target, Path(scratch), None)
         _keep(Path(scratch) / _PARSE_CACHE, kept)
     return parsed

@@ -25,7 +25,7 @@ from serpmart.ingest.shapes import shape
 from serpmart.ingest.writer import DayWriter
 from serpmart.ledger import REJECTS
 
-_QUERY_BYTES = 32_000_000
+_QUERY_BYTES = 64_000_000
 _MAX_ROW_TEXT = 20_000
 _DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
 

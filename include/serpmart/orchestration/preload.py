@@ -22,6 +22,7 @@ _MODULES = (
     "dbt.cli.main",
     "deltalake",
     "pyarrow.parquet",
+    "scipy.stats",
     "serpmart.facts.dbt_plugin",
     "serpmart.orchestration.tasks",
     "serpmart.orchestration.timetable",

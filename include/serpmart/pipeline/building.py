@@ -1,7 +1,7 @@
 """The steps that turn a planned chunk into audited facts and marts, in its scratch folder. Each can be retried."""
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
@@ -23,8 +23,7 @@ from serpmart.workspace import Workspace
 _RESULTS = TypeAdapter(list[CheckResult])
 
 
-def build_facts(workspace: Workspace, chunk_id: str, before_writing: Callable[[], None] = lambda: None) -> None:
-    """From `before_writing` on, the engine works alone and Python is free."""
+def build_facts(workspace: Workspace, chunk_id: str) -> None:
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
     _clear(chunk, [*fact_tables().values(), *reference.REFERENCE_TABLES.values()])
     reference.stage(workspace, plan.start_us, plan.end_us, chunk)
@@ -33,7 +32,6 @@ def build_facts(workspace: Workspace, chunk_id: str, before_writing: Callable[[]
     variables = dbt_variables(workspace.settings, chunk.days, plan.start_us, plan.end_us, plan.earlier_kinds)
     with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
         facts.run_models(engine, chunk, sources | {items: chunk.files(items)}, variables)
-        before_writing()
         facts.write_facts(engine, chunk)
 
 

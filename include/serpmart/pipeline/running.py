@@ -35,15 +35,16 @@ def run(
     workspace: Workspace, first: date | None = None, last: date | None = None, progress: Progress = _silently
 ) -> RunReport:
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
-    with in_background(lambda: dbt.manifest(workspace.settings.engine)) as load_dbt:
+    engine = workspace.settings.engine
+    with in_background(lambda: dbt.manifest(engine), lambda: audit.warm_up(engine)) as start_loading:
 
-        def reading(message: str) -> None:
-            load_dbt()
+        def working(message: str) -> None:
+            start_loading()
             progress(message)
 
-        ingested = ingest_logs(workspace, reading)
-    with scratch.owning_chunks(workspace) as owner:
-        outcomes = [build_chunk(workspace, chunk, progress) for chunk in plan(workspace, first, last, owner=owner)]
+        ingested = ingest_logs(workspace, working)
+        with scratch.owning_chunks(workspace) as owner:
+            outcomes = [build_chunk(workspace, chunk, working) for chunk in plan(workspace, first, last, owner=owner)]
     return finish(workspace, ingested, outcomes, first, last)
 
 
@@ -53,10 +54,8 @@ def ingest_logs(workspace: Workspace, progress: Progress = _silently) -> dict[st
 
 def build_chunk(workspace: Workspace, chunk_id: str, progress: Progress = _silently) -> dict[str, Any]:
     days = spell_days(open_chunk(workspace, chunk_id)[1].days)
-    progress(f"Building facts: {days}")
-    with in_background(lambda: audit.warm_up(workspace.settings.engine)) as load_audit:
-        build_facts(workspace, chunk_id, load_audit)
     for doing, step in (
+        ("Building facts", build_facts),
         ("Auditing facts", audit_facts),
         ("Computing metrics", compute_metrics),
         ("Auditing marts", audit_marts),
