@@ -1,7 +1,8 @@
 """Reading deliveries into raw rows and rejects. Rows of many small files share one query."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,23 +12,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serpmart.config import Settings
-from serpmart.config.inputs import Reading, UbiReading
+from serpmart.config.inputs import Reading
 from serpmart.errors import DataError
 from serpmart.ingest import ubi
+from serpmart.ingest.blocks import Converted, convert
 from serpmart.ingest.content import TEXT, Content
-from serpmart.ingest.conversion import AMBIGUOUS_DATE, raw_rows
+from serpmart.ingest.conversion import AMBIGUOUS_DATE
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.folders import SELECTS, Folder
-from serpmart.ingest.layout import Layout, fetch_block, select_text, show_block
+from serpmart.ingest.layout import Layout, fetch_block, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.ingest.selects import Reshaping
 from serpmart.ingest.shapes import shape
 from serpmart.ingest.writer import DayWriter
 from serpmart.ledger import REJECTS
 
-_QUERY_BYTES = 64_000_000
+_QUERY_BYTES = 48_000_000
+# While one block is planned or checked, on one core, the other's query has the rest.
+_BLOCKS_AT_ONCE = 2
 _MAX_ROW_TEXT = 20_000
 _DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
+_Blocks = list[tuple[Delivery, pa.Table]]
 
 
 @dataclass(frozen=True)
@@ -55,19 +60,22 @@ class Batch:
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
         self._deliveries: dict[str, Delivery] = {}
-        self._waiting: dict[_Route, list[tuple[Delivery, pa.Table]]] = defaultdict(list)
+        self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
+        self._threads = ThreadPoolExecutor(_BLOCKS_AT_ONCE)
+        self._converting: deque[tuple[_Route, _Blocks, Future[Converted]]] = deque()
         self._typical_times: dict[str, tuple[int, bool]] = {}
 
     def read(self, deliveries: Iterable[Delivery]) -> None:
-        for delivery in deliveries:
-            self._deliveries[delivery.id] = delivery
-            try:
-                with explained():
-                    self._reshape(delivery) if self._folder.selects else self._read(delivery)
-            except DataError as error:
-                delivery.refusal = str(error)
-        self._flush()
+        with self._threads:
+            for delivery in deliveries:
+                self._deliveries[delivery.id] = delivery
+                try:
+                    with explained():
+                        self._reshape(delivery) if self._folder.selects else self._read(delivery)
+                except DataError as error:
+                    delivery.refusal = str(error)
+            self._flush(leaving=0)
 
     @cached_property
     def _reading(self) -> Reading:
@@ -97,65 +105,51 @@ class Batch:
             self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
             self._waiting_bytes += rows.nbytes
             if self._waiting_bytes > _QUERY_BYTES:
-                self._flush()
+                self._flush(leaving=_BLOCKS_AT_ONCE)
 
-    def _flush(self) -> None:
+    def _flush(self, leaving: int) -> None:
         for route, blocks in self._waiting.items():
-            self._convert_or_blame(route, blocks)
+            self._start(route, blocks)
         self._waiting.clear()
         self._waiting_bytes = 0
+        while len(self._converting) > leaving:
+            self._store_or_blame(*self._converting.popleft())
 
-    def _convert_or_blame(self, route: _Route, blocks: list[tuple[Delivery, pa.Table]]) -> None:
+    def _start(self, route: _Route, blocks: _Blocks) -> None:
+        block = pa.concat_tables(
+            rows.append_column("delivery_id", pa.repeat(delivery.id, len(rows))) for delivery, rows in blocks
+        )
+        block = block.append_column("row_id", pa.array(np.arange(len(block)) + self.next_row_id))
+        self.next_row_id += len(block)
+        work = self._threads.submit(
+            convert, self._db.cursor(), block, route.input, route.layout, self._settings, self._reading
+        )
+        self._converting.append((route, blocks, work))
+
+    def _store_or_blame(self, route: _Route, blocks: _Blocks, work: Future[Converted]) -> None:
         try:
-            self._convert(route, blocks)
+            self._store(work.result())
         except _DAMAGE as error:
             if len(blocks) == 1:
                 blocks[0][0].refusal = f"it can't be read: {str(error)[:300]}"
                 return
-            self._convert_or_blame(route, blocks[: len(blocks) // 2])
-            self._convert_or_blame(route, blocks[len(blocks) // 2 :])
+            self._start(route, blocks[: len(blocks) // 2])
+            self._start(route, blocks[len(blocks) // 2 :])
 
-    def _convert(self, route: _Route, blocks: list[tuple[Delivery, pa.Table]]) -> None:
-        block = pa.concat_tables(
-            rows.append_column("delivery_id", pa.repeat(delivery.id, len(rows))) for delivery, rows in blocks
-        )
-        first_id = self.next_row_id
-        block = block.append_column("row_id", pa.array(np.arange(first_id, first_id + len(block))))
-        show_block(self._db, block)
-        texts = select_text(self._db, route.layout, carried="row_id, delivery_id,")
-        cells = self._texts(route.input, texts)
-        results = {input: self._typed(input, rows) for input, rows in cells.items() if rows}
-        self.next_row_id += len(block)
-        for rows in results.values():
+    def _store(self, converted: Converted) -> None:
+        block = converted.block
+        for input, rows in converted.rows.items():
+            texts = converted.texts[input]
+            self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
             self._count(rows)
-        for input, rows in results.items():
+        for input, rows in converted.rows.items():
             if rows["reason"].null_count < len(rows):
                 rejected = rows.filter(rows["reason"].is_valid())
-                show_block(self._db, block.take(pc.subtract(rejected["row_id"], first_id)))
-                self._reject(input, rejected, texts)
-                self._keep_examples(input, rejected, cells[input])
+                show_block(self._db, block.take(pc.subtract(rejected["row_id"], block["row_id"][0])))
+                self._reject(input, rejected, converted.text_query)
+                self._keep_examples(input, rejected, converted.texts[input])
                 rows = rows.filter(rows["reason"].is_null())
             self._writer.write(input, rows.drop_columns("reason"))
-
-    def _texts(self, input: str, query: str) -> dict[str, pa.Table]:
-        """The block's rows for each input, as `raw_rows` takes them."""
-        texts = f"select * exclude ({TEXT}) from ({query})"
-        if isinstance(self._reading, UbiReading):
-            show_block(self._db, fetch_block(self._db, texts), "ubi")
-            queries = ubi.sources("from ubi", self._reading)
-        else:
-            base = getattr(self._reading, "position_base", 1)
-            queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
-        return {input: fetch_block(self._db, query) for input, query in queries.items()}
-
-    def _typed(self, input: str, texts: pa.Table) -> pa.Table:
-        columns = shape(
-            input, self._settings, self._reading, ubi.SEGMENTS if isinstance(self._reading, UbiReading) else ()
-        )
-        self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
-        show_block(self._db, texts, "texts")
-        query = raw_rows(columns, texts, self._settings.inputs, self._reading.date_format)
-        return fetch_block(self._db, query)
 
     def _count(self, rows: pa.Table) -> None:
         show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))

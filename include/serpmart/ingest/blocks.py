@@ -1,0 +1,54 @@
+"""Turning one block of a log into raw rows. Blocks share nothing, so several are turned at once."""
+
+from dataclasses import dataclass
+
+import duckdb
+import pyarrow as pa
+
+from serpmart.config import Settings
+from serpmart.config.inputs import Reading, UbiReading
+from serpmart.ingest import ubi
+from serpmart.ingest.content import TEXT
+from serpmart.ingest.conversion import raw_rows
+from serpmart.ingest.layout import Layout, fetch_block, select_text, show_block
+from serpmart.ingest.shapes import shape
+
+
+@dataclass(frozen=True)
+class Converted:
+    block: pa.Table
+    text_query: str  # the columns of text of a registered `block`
+    # For each input that the block has rows of: its columns of text, and its raw rows with a `reason` for each reject.
+    texts: dict[str, pa.Table]
+    rows: dict[str, pa.Table]
+
+
+def convert(
+    db: duckdb.DuckDBPyConnection, block: pa.Table, input: str, layout: Layout, settings: Settings, reading: Reading
+) -> Converted:
+    """The block has row_id and delivery_id. The connection is this call's own, and is closed."""
+    with db:
+        show_block(db, block)
+        text_query = select_text(db, layout, carried="row_id, delivery_id,")
+        texts = {name: cells for name, cells in _texts(db, input, text_query, reading).items() if cells}
+        rows = {name: _typed(db, name, cells, settings, reading) for name, cells in texts.items()}
+    return Converted(block, text_query, texts, rows)
+
+
+def _texts(db: duckdb.DuckDBPyConnection, input: str, query: str, reading: Reading) -> dict[str, pa.Table]:
+    texts = f"select * exclude ({TEXT}) from ({query})"
+    if isinstance(reading, UbiReading):
+        show_block(db, fetch_block(db, texts), "ubi")
+        queries = ubi.sources("from ubi", reading)
+    else:
+        base = getattr(reading, "position_base", 1)
+        queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
+    return {input: fetch_block(db, query) for input, query in queries.items()}
+
+
+def _typed(
+    db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, settings: Settings, reading: Reading
+) -> pa.Table:
+    columns = shape(input, settings, reading, ubi.SEGMENTS if isinstance(reading, UbiReading) else ())
+    show_block(db, texts, "texts")
+    return fetch_block(db, raw_rows(columns, texts, settings.inputs, reading.date_format))
