@@ -18,6 +18,7 @@ def run_models(
     for table, files in sources.items():
         engine.attach(table, files)
     engine.join_as_written()
+    dbt.manifest(engine.name)  # another thread may be loading dbt, and two that import it at once can deadlock
     with lent_to_dbt(engine):
         dbt.invoke(["run"], engine.name, chunk.folder / "dbt", variables)
 

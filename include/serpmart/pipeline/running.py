@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from typing import Any
 
 from serpmart import audit, publish
@@ -35,8 +36,9 @@ def run(
     workspace: Workspace, first: date | None = None, last: date | None = None, progress: Progress = _silently
 ) -> RunReport:
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
-    engine = workspace.settings.engine
-    with in_background(lambda: dbt.manifest(engine), lambda: audit.warm_up(engine)) as start_loading:
+    # On Spark, both threads would import PySpark, which can deadlock.
+    loads = [partial(load, "duckdb") for load in (dbt.manifest, audit.warm_up) if workspace.settings.engine == "duckdb"]
+    with in_background(*loads) as start_loading:
 
         def working(message: str) -> None:
             start_loading()
