@@ -145,3 +145,16 @@ def test_logs_that_never_came_are_told_once_though_nothing_is_published_or_the_w
         "• No searches logged in the afternoon of 2026-12-12 or later have reached the inbox.",
     ]
     assert lines[20:] == ["2 more: see serpmart status."]
+
+
+def test_a_refused_file_is_told_once_and_without_its_contents(hook, shop):
+    folder = shop.root / "inbox" / "searches"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "no-header.csv").write_text("s1,2026-12-01 10:00,user-7\ns2,2026-12-01 10:05,user-8\n")
+
+    assert "user-7" in shop.run().ingest.refused[0]
+    shop.run()
+
+    assert [message["text"] for message in hook.messages] == [
+        "serpmart: refused 1 log file. See why with serpmart status."
+    ]

@@ -1,4 +1,4 @@
-"""Telling a Slack-compatible webhook of each alert and unpublished day, once. No message or log holds its URL."""
+"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. No message or log holds its URL."""
 
 import hashlib
 import json
@@ -18,7 +18,9 @@ from serpmart.alerts.unpublished import Holdup, failed_audits, vain_waits
 from serpmart.alerts.wording import alert_text
 from serpmart.config import Settings
 from serpmart.durable import read_json, write_json
+from serpmart.errors import spell_count
 from serpmart.explain import latest_day, wording
+from serpmart.ledger import Ledger
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -52,9 +54,11 @@ def tell_webhook(workspace: Workspace, missing: Sequence[tuple[date, str]] = ())
         holdups = [holdup for holdup in holdups if _holdup_key(holdup) not in saved["told"]]
         alerts = _recent_alerts(db, settings, saved["owed_from"]) if db else []
         alerts = [alert for alert in alerts if _alert_key(alert) not in saved["told"]]
-        if not (keys := [*map(_holdup_key, holdups), *map(_alert_key, alerts)]):
+        refused = [key for key in map(_key, Ledger(workspace).refusals()) if key not in saved["told"]]
+        if not (keys := [*refused, *map(_holdup_key, holdups), *map(_alert_key, alerts)]):
             return []
-        lines = _holdup_lines(holdups, language) + (_alert_lines(db, settings, alerts) if db else [])
+        lines = _refusal_lines(len(refused), language) + _holdup_lines(holdups, language)
+        lines += _alert_lines(db, settings, alerts) if db else []
         if fault := _post(url, escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False)):
             owed_from = str(alerts[-1].metric_date) if alerts else saved["owed_from"]
             write_json(record, saved | {"owed_from": owed_from, "owed_missing": waits})
@@ -85,8 +89,15 @@ def _holdup_key(holdup: Holdup) -> str:
     return _key(holdup.day, "", "unpublished", *holdup.cause)
 
 
-def _key(day: date, *about: str) -> str:
-    return hashlib.sha256(json.dumps([str(day), *about]).encode()).hexdigest()[:16]
+def _key(*about: date | str) -> str:
+    return hashlib.sha256(json.dumps(list(map(str, about))).encode()).hexdigest()[:16]
+
+
+def _refusal_lines(files: int, language: str) -> list[str]:
+    """Without the causes, which can quote a file's first line."""
+    english = f"serpmart: refused {spell_count(files, 'log file')}. See why with serpmart status."
+    japanese = f"serpmart: ログファイル{files}件を取り込めませんでした。理由は serpmart status で確認できます。"
+    return [wording.pick(language, english, japanese)] if files else []
 
 
 def _holdup_lines(holdups: list[Holdup], language: str) -> list[str]:
