@@ -1,7 +1,11 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.postgres import postgres  # noqa: F401
 from tests.support import Shop
+
+settings.register_profile("steady", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("steady")
 
 
 @pytest.fixture

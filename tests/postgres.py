@@ -4,7 +4,6 @@ import os
 import pwd
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from itertools import count
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.ports import reserved_port
 from tests.support import program
 
 
@@ -22,9 +22,7 @@ class Postgres:
         self._folder = folder
         self._programs = Path(program("initdb")).resolve().parent
         self._names = (f"test_{number}" for number in count())
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = reserved_port()
         # PostgreSQL refuses to run as root.
         self._account = {}
         if os.geteuid() == 0:

@@ -6,7 +6,9 @@ import duckdb
 
 # These count deliveries, so they rightly depend on how often a row was sent.
 _DELIVERY_COLUMNS = "rows_read, rows_duplicate, rows_rejected, rows_conflicting"
-_DELIVERY_CHECKS = "('repeats_agree', 'volume_is_near_usual', 'clicks_are_near_usual')"
+_DELIVERY_CHECKS = "'repeats_agree'"
+# These don't. But a day is judged by the history that was stored when it was built, and earlier days may come later.
+_HISTORY_CHECKS = "'volume_is_near_usual', 'clicks_are_near_usual'"
 
 
 def read_warehouse(root):
@@ -21,9 +23,10 @@ def read_warehouse(root):
 def _read_table(db, name):
     table = db.table(name)
     if name == "mart_data_quality_daily":
-        is_of_deliveries = "check_name in ('row_count', 'click_feed_is_running')"
-        table = table.filter(f"check_name not in {_DELIVERY_CHECKS}").project(
-            f"* exclude ({_DELIVERY_COLUMNS}) replace (if({is_of_deliveries}, null, observed) as observed)"
+        # The first observes deliveries, and the second history.
+        may_differ = "check_name in ('row_count', 'click_feed_is_running')"
+        table = table.filter(f"check_name not in ({_DELIVERY_CHECKS}, {_HISTORY_CHECKS})").project(
+            f"* exclude ({_DELIVERY_COLUMNS}) replace (if({may_differ}, null, observed) as observed)"
         )
     floats = {column for column, kind in zip(table.columns, table.types, strict=True) if kind == "DOUBLE"}
     # Floats last, so that a difference in the last digit seldom changes the order.

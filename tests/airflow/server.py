@@ -2,29 +2,26 @@
 
 import json
 import signal
-import socket
 import subprocess
 import time
 
 import httpx
 import psutil
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+# Only a hang should run into it, however slow and busy the machine is.
+PATIENCE_SECONDS = 600
 
 
-def eventually(look, seconds=400):
-    deadline = time.monotonic() + seconds
+def eventually(look):
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := look()):
-        assert time.monotonic() < deadline, f"nothing came in {seconds} s"
+        assert time.monotonic() < deadline, f"nothing came in {PATIENCE_SECONDS} s"
         time.sleep(2)
     return found
 
 
 class Server:
-    """Entering starts the command and waits for it to say that it is ready."""
+    """Entering starts the command and waits for it to say that it is ready. `client` is logged in, `stranger` not."""
 
     def __init__(self, root, port, command, **options):
         self.home = root / ".serpmart" / "airflow"
@@ -41,7 +38,9 @@ class Server:
                 assert line, f"Airflow didn't start: {self.greeting}"
                 self.greeting += line
             self.password = json.loads((self.home / "password.json").read_text())["admin"]
-            self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+            self.client, self.stranger = (
+                httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE_SECONDS) for _ in range(2)
+            )
             token = self.call("POST", "/auth/token", username="admin", password=self.password)["access_token"]
             self.client.headers["Authorization"] = f"Bearer {token}"
         except BaseException:
@@ -51,11 +50,12 @@ class Server:
 
     def __exit__(self, *_):
         self.client.close()
+        self.stranger.close()
         self.stop()
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        self.process.wait(90)
+        self.process.wait(PATIENCE_SECONDS)
         self.process.stdout.close()
         return self.process.returncode
 

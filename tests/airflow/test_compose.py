@@ -6,15 +6,18 @@ import shutil
 import stat
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import psycopg
 import pytest
 from psycopg import sql
 
 from serpmart.alerts import URL_VARIABLE
-from tests.airflow.server import Server, free_port
+from tests.airflow.server import Server
+from tests.ports import reserved_port
 from tests.support import REPOSITORY, Shop, program, shared
 from tests.webhook import webhook
 
@@ -53,9 +56,16 @@ def environment(services, postgres):
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+def settings():
+    """The nightly run has just fallen due, so that no second one does at any hour."""
+    due = datetime.now(ZoneInfo("Asia/Tokyo")) - timedelta(minutes=1)
+    return {"timezone": "Asia/Tokyo", "schedule": {"at": f"{due:%H:%M}", "wait_hours": 0}}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory, settings):
     """The worked example. Its logs end before yesterday."""
-    shop = Shop(tmp_path_factory.mktemp("workspace"), timezone="Asia/Tokyo", schedule={"at": "00:00", "wait_hours": 0})
+    shop = Shop(tmp_path_factory.mktemp("workspace"), **settings)
     shutil.copytree(shared("example", "inbox"), shop.root / "inbox", dirs_exist_ok=True, copy_function=shutil.copyfile)
     return shop
 
@@ -68,7 +78,7 @@ def hook():
 
 @pytest.fixture(scope="module")
 def airflow(services, environment, shop, hook):
-    port = free_port()
+    port = reserved_port()
     command = [
         part.replace("0.0.0.0 --port 8080", f"127.0.0.1 --port {port}") for part in services["airflow"]["command"]
     ]
@@ -129,11 +139,13 @@ def test_airflow_keeps_its_runs_in_postgres(airflow, night, postgres):
 
 
 @pytest.mark.slow
-def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(airflow, night, shop, environment, postgres):
+def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(
+    airflow, night, shop, settings, environment, postgres
+):
     server = urlsplit(postgres.new_database())
     login = {"host": server.hostname, "port": server.port, "login": server.username, "password": server.password}
     airflow.call("POST", "connections", connection_id="bi", conn_type="postgres", schema=server.path[1:], **login)
-    shop.configure(timezone="Asia/Tokyo", schedule={"at": "00:00"}, publish={"postgres": {"connection": "bi"}})
+    shop.configure(**settings, publish={"postgres": {"connection": "bi"}})
 
     # Days without logs: nothing is built, and the new server is caught up all the same.
     days = {"first_day": "2026-01-01", "last_day": "2026-01-02"}

@@ -8,14 +8,14 @@ import sys
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import httpx
 import psutil
 import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from serpmart.alerts import URL_VARIABLE
-from tests.airflow.server import Server, eventually, free_port
+from tests.airflow.server import PATIENCE_SECONDS, Server, eventually
+from tests.ports import reserved_port
 from tests.support import Shop, cli, event, program, search
 from tests.webhook import webhook
 
@@ -54,6 +54,7 @@ def await_state(airflow, run_id, task, state):
 
 @pytest.fixture(scope="module")
 def due():
+    """Just past, so that the next nightly run is a day away at any hour."""
     return datetime.now(ZoneInfo("Asia/Tokyo")) - timedelta(minutes=1)
 
 
@@ -73,7 +74,7 @@ def hook():
 
 @pytest.fixture(scope="module")
 def airflow(shop, hook):
-    port = free_port()
+    port = reserved_port()
     command = [sys.executable, "-m", "serpmart", "airflow", "-w", shop.root, "--port", str(port)]
     another_airflows = {"AIRFLOW__CORE__EXECUTOR": "CeleryExecutor"}
     with Server(shop.root, port, command, env=os.environ | another_airflows | {URL_VARIABLE: hook.url}) as server:
@@ -111,7 +112,7 @@ def page(airflow, night):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
         page = browser.new_page(base_url=airflow.url, timezone_id="UTC", locale="en-US", reduced_motion="reduce")
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
         outside = []
 
         def refuse(route):
@@ -201,7 +202,7 @@ def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflo
     )
 
     page.get_by_role("link", name="Report").click()
-    expect(page.frame_locator("iframe").locator("body")).to_contain_text(TITLE, timeout=60_000)
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text(TITLE, timeout=PATIENCE_SECONDS * 1000)
 
     form = open_trigger_form(page, DAILY)
     form.get_by_text("Backfill", exact=True).click()
@@ -230,7 +231,7 @@ def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflo
 
 def test_the_report_needs_the_login_and_says_when_there_is_none(airflow, shop, night):
     (shop.root / "reports" / "latest.html").unlink(missing_ok=True)
-    assert httpx.get(f"{airflow.url}/serpmart/report", trust_env=False).status_code == 401
+    assert airflow.stranger.get("/serpmart/report").status_code == 401
     assert "No report yet" in airflow.client.get("/serpmart/report").text
 
 
@@ -297,19 +298,26 @@ def test_secrets_are_the_owners_alone_and_in_no_log(airflow, night):
     assert modes == [0o700, 0o600, 0o600]
     logs = airflow.greeting + "".join(log.read_text() for log in airflow.home.rglob("*.log"))
     assert airflow.password not in logs
-    guess = httpx.post(f"{airflow.url}/auth/token", json={"username": "admin", "password": "admin"}, trust_env=False)
+    guess = airflow.stranger.post("/auth/token", json={"username": "admin", "password": "admin"})
     assert guess.status_code == 401
 
 
 def test_a_second_airflow_or_a_busy_port_is_refused(airflow, shop, tmp_path):
-    again = cli("airflow", "-w", shop.root, "--port", free_port())
+    again = cli("airflow", "-w", shop.root, "--port", reserved_port())
     assert (again.returncode, "already running" in again.stderr) == (2, True)
     beside = cli("airflow", "-w", Shop(tmp_path).root, "--port", airflow.port)
     assert (beside.returncode, "--port" in beside.stderr) == (2, True)
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_ctrl_c_leaves_no_process(airflow):
     family = airflow.family()
     assert airflow.stop(signal.SIGINT) == 0
     assert len(family) >= 3
-    assert not [process for process in family if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
+    assert not list(filter(is_alive, family))

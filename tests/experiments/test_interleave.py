@@ -17,7 +17,7 @@ def test_each_round_gives_each_team_its_best_unshown_item():
 
 
 @given(rankings, rankings, st.integers())
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 def test_any_two_rankings_give_a_fair_draft_of_all_their_items(a, b, seed):
     items, teams = serpmart.interleave(a, b, seed)
     assert sorted(items) == sorted({*a, *b})

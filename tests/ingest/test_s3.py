@@ -6,14 +6,15 @@ import secrets
 import socket
 import subprocess
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
 from serpmart.errors import UsageError
 from tests.ingest.stores import land, stored
+from tests.ports import reserved_port
 from tests.support import at, program, search
 
 pytestmark = pytest.mark.slow
@@ -23,13 +24,16 @@ KEY, SECRET = secrets.token_hex(8), secrets.token_hex(16)
 PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
 
 
-def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
-
-
 def listening(process):
     return {one.laddr for one in psutil.Process(process.pid).net_connections() if one.status == psutil.CONN_LISTEN}
+
+
+def is_ready(server, ports):
+    """The S3 port can open before the master knows of any disk to write to."""
+    if not {ports["s3.port"], ports["master.port"]} <= {address.port for address in listening(server)}:
+        return False
+    status = httpx.get(f"http://127.0.0.1:{ports['master.port']}/dir/status", trust_env=False, timeout=300)
+    return status.is_success and status.json()["Topology"]["Max"] > 0
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +41,7 @@ def endpoint(tmp_path_factory):
     folder = tmp_path_factory.mktemp("s3")
     identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    ports = dict(zip(PORTS, free_ports(len(PORTS)), strict=True))
+    ports = {name: reserved_port() for name in PORTS}
     options = {
         **ports,
         **dict.fromkeys(("ip", "ip.bind", "s3.ip.bind"), "127.0.0.1"),
@@ -52,8 +56,8 @@ def endpoint(tmp_path_factory):
     command = [program("weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
     with (folder / "log").open("wb") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as server:
         try:
-            deadline = time.monotonic() + 120
-            while ("127.0.0.1", ports["s3.port"]) not in listening(server):
+            deadline = time.monotonic() + 300
+            while not is_ready(server, ports):
                 assert server.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()
                 time.sleep(0.2)
             assert {address.ip for address in listening(server)} == {"127.0.0.1"}

@@ -84,10 +84,12 @@ def publish_chunk(root, chunk, largest_file=RLIM_INFINITY):
 
 
 def _work(step, arguments, killed_at, sender):
-    changes = count()
+    # Whichever takes it first, the kill or the step's end, rules out the other.
+    changes, fate = count(), threading.Lock()
 
     def die():
-        os.kill(os.getpid(), signal.SIGKILL)
+        if fate.acquire(blocking=False):
+            os.kill(os.getpid(), signal.SIGKILL)
 
     def watch_the_clock():
         while time.process_time() < killed_at.seconds:
@@ -98,5 +100,5 @@ def _work(step, arguments, killed_at, sender):
     if killed_at.seconds < inf:
         threading.Thread(target=watch_the_clock, daemon=True).start()
     result = step(*arguments)
-    end, killed_at = Point(time.process_time(), next(changes)), Point()
-    sender.send((result, end))
+    fate.acquire()
+    sender.send((result, Point(time.process_time(), next(changes))))

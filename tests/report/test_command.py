@@ -1,7 +1,7 @@
 """Which files are written, and what a mistake is told."""
 
 import shutil
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -35,6 +35,8 @@ def test_output_writes_that_file_alone_in_the_language_of_the_settings(copy, tmp
 
 
 def test_today_is_reported_only_when_asked_for(shop):
+    # A zone in which it is about noon, so that midnight can't pass meanwhile.
+    shop.configure(timezone=f"Etc/GMT{datetime.now(UTC).hour - 12:+}")
     today = datetime.now(shop.workspace.settings.zone).date()
     yesterday = today - timedelta(days=1)
     shop.deliver("searches", [{"search_id": str(day), "searched_at": f"{day}T00:00:00"} for day in (yesterday, today)])

@@ -14,7 +14,7 @@ from serpmart.report import charts
 from serpmart.report.wording import Wording, phrases
 from tests.support import REPOSITORY
 
-quick = settings(max_examples=20, deadline=None, derandomize=True)
+quick = settings(max_examples=20)
 numbers = st.integers(-1000, 1000).map(lambda n: n / 100)
 
 

@@ -8,7 +8,6 @@ FOLDER gets a screenshot of each tab, and keeps the simulated workspace for the 
 import os
 import re
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -23,6 +22,7 @@ from playwright.sync_api import expect, sync_playwright
 from serpmart.simulate import ABTest, BlockedItemLeak, Interleaving, Scenario, Simulation, ZeroHitBurst
 from serpmart.superset.tabs import tabs
 from serpmart.workspace import Workspace
+from tests.ports import reserved_port
 from tests.postgres import Postgres
 from tests.support import Shop, cli, program, search
 
@@ -66,9 +66,7 @@ def start_superset(stack, environment, folder):
     admin = f"--username admin --firstname a --lastname a --email admin@example.com --password {password}"
     for step in ("db upgrade", f"fab create-admin {admin}", "init"):
         subprocess.run([command, *step.split()], check=True, **options)
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = reserved_port()
     server = subprocess.Popen([command, "run", "--host", "127.0.0.1", "--port", str(port), "--with-threads"], **options)
     stack.callback(server.wait)
     stack.callback(server.terminate)
