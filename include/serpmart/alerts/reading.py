@@ -39,7 +39,7 @@ def read_alerts(db: "DuckDBPyConnection", first: date, last: date | None = None)
     rows = db.execute(
         f"""select {", ".join(field.name for field in fields(Alert))} from mart_alert_daily
         where is_alert and metric_date between ? and ?
-        order by metric_date desc, kind = 'offline', kind = 'segment', abs(z_score) desc nulls first,
+        order by metric_date desc, kind = 'offline', kind = 'segment', round(abs(z_score), 6) desc nulls first,
             kind, surface, subject, metric""",
         [first, last or first],
     )

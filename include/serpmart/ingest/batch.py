@@ -154,7 +154,7 @@ class Batch:
     def _count(self, rows: pa.Table) -> None:
         show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
         counts = "select delivery_id, reason, has_zone, count(*), quantile_disc(logged_us, 0.5) from block group by all"
-        for id, reason, has_zone, count, middle in self._db.execute(f"{counts} order by count(*) desc").fetchall():
+        for id, reason, has_zone, count, middle in self._db.execute(f"{counts} order by 4 desc, 2, 3").fetchall():
             self._deliveries[id].rows_read += count
             if reason:
                 self._deliveries[id].reasons[reason] += count

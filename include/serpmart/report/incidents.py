@@ -70,5 +70,5 @@ def _good_news(source: Source) -> list[Alert]:
     rows = source.rows(f"""
         select {", ".join(field.name for field in fields(Alert))} from mart_alert_daily
         where metric_date = $day and kind = 'metric' and status = 'better'
-        order by abs(z_score) desc, surface, metric""")
+        order by round(abs(z_score), 6) desc, surface, metric""")
     return [Alert(**row) for row in rows]
