@@ -1,4 +1,4 @@
-# Needs Python 3.11 or later. Name another with: make install PYTHON=python3.12
+# Needs Python 3.11 to 3.14. Name another with: make install PYTHON=python3.12
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
@@ -43,7 +43,7 @@ up: .env ## start Airflow and PostgreSQL in Docker
 	$(PYTHON) docker/write_env.py $@
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit("serpmart needs Python 3.11 or later: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "serpmart needs Python 3.11 to 3.14: set PYTHON")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
