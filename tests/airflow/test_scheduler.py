@@ -272,7 +272,10 @@ def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(ai
     finally:
         suite.unlink()
     assert "2026-06-12: Too quiet." in airflow.log(run_id, "report")
-    assert [message["text"] for message in hook.messages] == ["serpmart: 2026-06-12 is held back\n• Too quiet."]
+    assert [message["text"] for message in hook.messages] == [
+        "serpmart: refused 1 log file. See why with serpmart status.",  # from the first night
+        "serpmart: 2026-06-12 is held back\n• Too quiet.",
+    ]
     assert airflow.tasks(DAILY, run_id)["chunk.publish"]["state"] == "skipped"
     assert airflow.call("GET", f"assets/events?source_run_id={run_id}")["asset_events"] == []
     assert published(shop) == before
