@@ -107,6 +107,8 @@ class AirflowHome:
     def environment(self) -> dict[str, str]:
         # Settings meant for another Airflow, above all its database, must not reach this one.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW__")}
+        # On a busy machine, one process can hold the write lock for longer than SQLite's 5 seconds.
+        own_database = f"sqlite:///{quote(str(self.folder))}/airflow.db?timeout=60"
         return inherited | {
             "SERPMART_WORKSPACE": str(self.workspace.root),
             # Tasks talk to the API server, and no proxy should see that.
@@ -123,7 +125,7 @@ class AirflowHome:
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(self.password_file),
             "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "120",
-            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": self.database or f"sqlite:///{quote(str(self.folder))}/airflow.db",
+            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": self.database or own_database,
             # Airflow's own defaults for these two break on a folder with "%" in its name.
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(self.folder / "logs"),
             "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(self.folder / "logs" / "dag_processor"),
