@@ -1,4 +1,4 @@
-"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. No message or log holds its URL."""
+"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. Its URL is in no message or log."""
 
 import hashlib
 import json
