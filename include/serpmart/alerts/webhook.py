@@ -1,4 +1,4 @@
-"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. Its URL is in no message or log."""
+"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. Nothing shown holds its URL."""
 
 import hashlib
 import json
