@@ -30,10 +30,13 @@ def new_chunk_id(owner: str) -> str:
 def owning_chunks(workspace: Workspace) -> Iterator[str]:
     """An owner's name. Its chunks are swept once the block ends or the process dies."""
     owner = uuid4().hex[:12]
+    alive = FileLock(runs_folder(workspace) / f"{owner}.lock")
+    with workspace.lock("sweep"):  # or a sweep could find the file before it is locked, and delete it
+        alive.acquire()
     try:
-        with FileLock(runs_folder(workspace) / f"{owner}.lock"):
-            yield owner
+        yield owner
     finally:
+        alive.release()
         sweep(workspace)
 
 
