@@ -131,11 +131,22 @@ expectations:
     message_ja: >-
       リクエストの{failed_share%}が失敗しています。
 
+  - name: times_have_seconds
+    type: expect_column_values_to_be_between
+    kwargs: {column: serps_with_seconds, min_value: 1}
+    severity: warn
+    message: >-
+      No search's time has seconds, as when a spreadsheet saves the log. A new query in the same minute then counts as
+      typing, and short clicks are miscounted. Export the times with seconds, and retract this file.
+    message_ja: >-
+      検索の時刻に秒がありません。表計算ソフトで保存すると、秒が失われることがあります。同じ分のうちの再検索は入力途中とみなされ、短時間クリックも正しく数えられません。秒を含めて出力し直し、このファイルは retract で取り消してください。
+
   - name: repeats_agree
     type: expect_column_values_to_be_between
     kwargs: {column: conflicts, max_value: 0}
     severity: warn
     message: >-
-      {conflicts} rows repeat another's key with other values. The earliest counts.
+      {conflicts} rows repeat another's key with other values. The earliest counts. If they are impressions of slots or
+      pages that share a search_id, log their surface and page too.
     message_ja: >-
-      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。
+      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。search_id を共有する枠やページのインプレッションであれば、surface と page も記録してください。

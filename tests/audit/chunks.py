@@ -36,7 +36,7 @@ def history(workspace, days, searches, clicks):
         start = day_start(each, workspace.settings.zone)
         for log, rows, types in (("searches", searches, {}), ("events", clicks, {"click": clicks})):
             path = workspace.root / f"{log}-{each}-{rows}.parquet"
-            columns = f"range as serp_id, range as event_key, 'click' as type, {start} as logged_us, true as has_zone"
+            columns = f"range as serp_id, range as fields_key, 'click' as type, {start} as logged_us, true as has_zone"
             duckdb.sql(f"select {columns} from range({rows})").to_parquet(str(path))
             pieces.append(Piece(log, path, start, start, rows, event_types=types))
     return Snapshot(1, pieces, {})
@@ -54,7 +54,8 @@ class Facts:
         self.add("fct_serp", f"""
             select date '2026-12-01' + d::int as search_date, d * {searches} + n as serp_id, serp_id as first_serp_id,
                 search_date::timestamp + interval 12 hour + to_milliseconds(n) as searched_at, 'search' as surface,
-                'u' || n as user_id, 1 as page, {items} as shown_items, true as is_counted, false as is_bot
+                'u' || n as user_id, 1 as page, {items} as shown_items, true as is_counted, false as is_bot,
+                false as is_failed
             from range({days}) days(d), range({searches}) searches(n)""")  # fmt: skip
         self.add("fct_impression", f"""
             select search_date, serp_id, unnest(range(1, {items} + 1)) as position from fct_serp""")  # fmt: skip

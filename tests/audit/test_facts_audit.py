@@ -101,6 +101,26 @@ def test_a_stopped_feed_is_judged_by_earlier_days_of_the_ledger(shop):
     assert failures(facts.check(history(shop.workspace, [day(1)], 200, 20))) == {}, "too few to rule out chance"
 
 
+def test_typing_does_not_hide_a_stopped_feed(shop):
+    """Each search takes six requests. The usual is 100 clicks, so day 2 has 8% of it."""
+    facts = Facts(shop, days=2, searches=1200)
+    facts.sql("""
+        update fct_serp set is_counted = serp_id % 6 = 0, is_superseded = serp_id % 6 > 0;
+        delete from fct_interaction where event_key % 12 > 0 or event_key >= 1200 + 8 * 12""")
+
+    results = facts.derive().check(history(shop.workspace, [day(0)], 1200, 100))
+
+    assert set(failures(results)) == {(2, "click_feed_is_running")}
+    assert [result.observed for result in results if result.check == "click_feed_is_running"] == [1, 0.08]
+
+
+def test_times_without_seconds_warn(shop):
+    facts = Facts(shop, days=2)
+    facts.sql("update fct_serp set searched_at = date_trunc('minute', searched_at) where search_date = '2026-12-02'")
+
+    assert set(failures(facts.derive().check(), "warn")) == {(2, "times_have_seconds")}
+
+
 def test_unmatched_clicks_name_their_cause(shop):
     facts = Facts(shop, days=8)
     uncredited(facts, "metric_date = '2026-12-01'", seconds_from_serp=5 - 5.5 * 3600)

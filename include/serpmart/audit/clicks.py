@@ -8,7 +8,7 @@ from serpmart.tables import Column
 
 CLICK_COLUMNS = (
     Column("clicks", "bigint", "Clicks credited to the day's searches, and the day's clicks that match none."),
-    Column("expected_clicks", "double", "What earlier days predict for this many searches."),
+    Column("expected_clicks", "double", "What earlier days predict for this many pages served to people."),
     Column("share_of_expected_clicks", "double", "Clicks ÷ expected clicks. NULL under audit.min_clicks expected."),
     Column("logged_clicks", "bigint", "Clicks made on the day, whichever day they are credited to."),
     Column("unmatched_clicks", "bigint", "Those that match no search."),
@@ -52,12 +52,12 @@ _NAMES_QUOTED = 5
 
 
 def add_click_figures(summary: Summary, usual: Usual, settings: Settings) -> None:
-    """Needs the day's `serps`, `searches`, `impressions` and `unknown_events`."""
+    """Needs the day's `serps`, `human_serps`, `searches`, `impressions` and `unknown_events`."""
     summary.add(_CLICKS)
     summary.add(_LOGGED_CLICKS)
     least, unknown = settings.audit.min_clicks, summary.rows(_UNKNOWN_NAMES)
     for day, figures in summary.days.items():
-        expected = figures["expected_clicks"] = usual.expected_clicks(day, figures["searches"])
+        expected = figures["expected_clicks"] = usual.expected_clicks(day, figures.get("human_serps", 0))
         if expected is not None and expected >= least:
             figures["share_of_expected_clicks"] = figures["clicks"] / expected
         if figures["searches"] and not (expected or figures["clicks"] or figures["logged_clicks"]):

@@ -30,6 +30,7 @@ FACTS_BY_DAY = Table(
         Column("unknown_events", "bigint", "Events whose name is of no known kind."),
         Column("bot_share", "double", "Bots' share of the pages. NULL under 100 pages, like the next."),
         Column("failed_share", "double", "Failed requests' share of the pages."),
+        Column("serps_with_seconds", "double", "Pages not stamped on the minute. NULL under 100 pages."),
         Column("usual_requests", "double", "The median of the distinct requests on the 14 latest earlier days."),
         Column("volume_ratio", "double", "Searches logged ÷ that. NULL where both are under 100."),
     ),
@@ -41,6 +42,8 @@ _COUNTS = (
     """select search_date as metric_date, count(*) as serps, sum(shown_items) as shown_items,
         count(*) filter (where is_bot) as bot_serps, count(*) filter (where is_failed) as failed_serps,
         count(*) filter (where is_counted) as counted_serps,
+        count(*) filter (where not is_bot and not is_failed) as human_serps,
+        count(*) filter (where unix_micros(searched_at) % 60000000 <> 0) as serps_with_seconds,
         sum(shown_items) filter (where is_counted) as counted_shown_items
     from fct_serp group by search_date""",
     """select search_date as metric_date, count(*) as searches, count(*) + sum(pagings) as search_pages,
@@ -149,6 +152,8 @@ def _add_traffic(figures: Figures, usual: Usual) -> None:
     if figures["serps"] >= _ENOUGH_SERPS:
         figures["bot_share"] = figures["bot_serps"] / figures["serps"]
         figures["failed_share"] = figures["failed_serps"] / figures["serps"]
+    else:
+        figures["serps_with_seconds"] = None
     requests = figures.get("requests", 0)
     before = figures["usual_requests"] = usual.searches_before(figures["metric_date"])
     if before and max(before, requests) >= _ENOUGH_SERPS:

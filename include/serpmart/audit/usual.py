@@ -31,15 +31,15 @@ class Usual:
         earlier = _latest_before(self.searches, day)
         return median(self.searches[d] for d in earlier) if len(earlier) >= 3 else None
 
-    def expected_clicks(self, day: date, searches: int) -> float | None:
+    def expected_clicks(self, day: date, pages: int) -> float | None:
         """A cautious guess from the latest days that had clicks, however long ago the feed stopped."""
         earlier = _latest_before(self.clicks, day)
         if not earlier:
             return None
         clicks = sum(self.clicks[d] for d in earlier)
-        per_search = clicks / max(clicks, sum(self.searches.get(d, 0) for d in earlier))
+        per_request = clicks / max(clicks, sum(self.searches.get(d, 0) for d in earlier))
         # A flood of searches, or a new surface without tracking, doesn't bring more clicks than the busiest day had.
-        return min(searches * per_search, max(self.clicks[d] for d in earlier))
+        return min(pages * per_request, max(self.clicks[d] for d in earlier))
 
 
 def _history(volumes: Volumes, days: Sequence[date], also: Sequence[date] = ()) -> dict[date, int]:
