@@ -25,6 +25,7 @@ vars:
   placeholder_ids: [guest]
   infinite_scroll_surfaces: []
   fold_kana: false
+  first_page: 1
   bot_serps_per_day: 1000
   limits:
     typing: 3000000

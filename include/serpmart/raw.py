@@ -57,6 +57,8 @@ IMPRESSIONS = Table(
     (
         *_EVERY_ROW,
         Column("search_id", "string"),
+        Column("surface", "string"),
+        Column("page", "int", "As logged: it counts from where the searches' pages do."),
         *_WHERE,
         Column("item_id", "string"),
         Column("is_viewed", "boolean"),
@@ -71,7 +73,7 @@ EVENTS = Table(
     "Something a user did.",
     (
         *_EVERY_ROW,
-        Column("event_key", "bigint", "64 bits of the MD5 of logged_us and every column below."),
+        Column("fields_key", "bigint", "64 bits of the MD5 of every column below."),
         Column("event_id", "string"),
         Column("type", "string", "In lower case."),
         *_WHO,

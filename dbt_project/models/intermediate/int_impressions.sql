@@ -2,11 +2,13 @@ with zero_based as (
     {{ zero_based_groups(ref('stg_impressions')) }}
 ),
 
--- Of pages that share an id, an impression's time tells which it is on or, failing that, its position.
+-- Of pages that share an id, an impression's surface and page tell which it is on; then its time, else its position.
 undecided as (
     select
         logged.row_id as probe_id,
         logged.search_id,
+        logged.surface,
+        logged.page,
         logged.at_us is not null as is_timed,
         coalesce(logged.at_us, logged.position - 1) as at_us
     from {{ ref('stg_impressions') }} as logged
@@ -16,6 +18,8 @@ undecided as (
 ways as (
     select distinct
         search_id,
+        surface is not null as has_surface,
+        page is not null as has_page,
         is_timed
     from undecided
 ),
@@ -24,6 +28,8 @@ shared_pages as (
     select
         pages.serp_id,
         pages.search_id,
+        case when ways.has_surface then pages.surface end as surface,
+        case when ways.has_page then pages.page end as page,
         ways.is_timed,
         case
             when ways.is_timed then pages.at_us
@@ -39,7 +45,7 @@ shared_pages as (
 ),
 
 decided as (
-    {{ neighbouring_pages('undecided', 'shared_pages', ['search_id', 'is_timed']) }}
+    {{ neighbouring_pages('undecided', 'shared_pages', ['search_id', 'surface', 'page', 'is_timed']) }}
 )
 
 select

@@ -7,7 +7,8 @@ with timed as (
 
 select
     row_id,
-    event_key,
+    -- Exclusive or, as both engines spell it. With the instant, it doesn't matter whether a copy's time has a zone.
+    (fields_key | at_us) - (fields_key & at_us) as event_key,
     event_id,
     type,
     {{ event_kind() }} as kind,

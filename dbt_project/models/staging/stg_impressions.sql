@@ -8,6 +8,8 @@ with timed as (
 select
     row_id,
     search_id,
+    surface,
+    cast(page as bigint) + 1 - {{ var('first_page') }} as page,
     at_us,
     {{ day_of('at_us') }} as local_day,
     position,

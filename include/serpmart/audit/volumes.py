@@ -25,7 +25,8 @@ _QUARTER = 15 * MINUTE
 # What a row and its repeats have in common.
 _KEYS = {
     "searches": "serp_id",
-    "events": "case when event_id is null then event_key else xxhash64(event_id) end as event, type, item_id",
+    "events": """case when event_id is null then fields_key else xxhash64(event_id) end as event, type, item_id,
+        case when event_id is null then logged_us end as event_us""",
 }
 
 

@@ -24,6 +24,7 @@ def dbt_variables(
         "placeholder_ids": [name.lower() for name in defined.placeholder_ids],
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
+        "first_page": settings.inputs.searches.first_page,
         "bot_serps_per_day": defined.bot_serps_per_day,
         "limits": {
             "typing": round(defined.typing_seconds * SECOND),

@@ -128,7 +128,7 @@ def _impressions() -> Shape:
         "item_id": "id",
         "shown_at": "time",
         "is_viewed": "boolean",
-        "team": "text",
+        **dict.fromkeys(("team", "surface", "page"), "text"),  # in some logs a page is an address, and is ignored
         "propensity": "number",
     }
     checks = _position_checks(0) | {"propensity <= 0 or propensity > 1": "propensity is not above 0 and at most 1"}
@@ -151,9 +151,9 @@ def _events() -> Shape:
         "dwell_ms": "case when dwell_ms >= 0 then dwell_ms end",
     }
     names = LOG_TABLES["events"].column_names
-    hashed = ("logged_us", *names[names.index("event_key") + 1 :])
+    hashed = tuple(names[names.index("fields_key") + 1 :])
     # Trackers write -1 for an event that has no position.
-    return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), "event_key", hashed)
+    return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), "fields_key", hashed)
 
 
 def _predictions() -> Shape:

@@ -75,7 +75,7 @@ def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
             from ({rows}) where _input = 'searches'""",
         "impressions": f"""
             select *, timestamp as shown_at, 'true' as is_viewed,
-                cast(null as varchar) as team, cast(null as varchar) as propensity
+                cast(null as varchar) as page, cast(null as varchar) as team, cast(null as varchar) as propensity
             from ({rows}) where _input = 'impressions'""",
         # On other events than an exit, dwell_time is the time spent on the page before the event.
         "events": f"""

@@ -14,7 +14,7 @@ from serpmart.ingest.store import Change
 
 UNTIMED = "untimed"
 _MAX_OPEN_FILES = 200
-_RARELY_REPEATED = ("row_id", "logged_us", "serp_id", "event_key", "event_id", "search_id", "dwell_ms")
+_RARELY_REPEATED = ("row_id", "logged_us", "serp_id", "fields_key", "event_id", "search_id", "dwell_ms")
 
 
 class DayWriter:
