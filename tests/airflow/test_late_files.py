@@ -23,3 +23,14 @@ def test_a_refusal_lasts_as_long_as_its_file(shop):
     [warning] = read["warnings"]
     assert warning.startswith("inbox/searches/a.jsonl.gz") and warning.endswith("changed or removed.")
     assert (read["files"], read["rows_read"]) == (1, 1)
+
+
+def test_a_file_that_is_whole_by_the_last_look_is_no_fault(shop):
+    whole, file = gzip.compress(json.dumps(search("s1", at("10:00"))).encode()), shop.root / "inbox/searches/a.jsonl.gz"
+    file.write_bytes(whole[:-12])
+    before_the_wait, first_look = (pipeline.ingest_logs(shop.workspace) for _ in range(2))
+    file.write_bytes(whole)
+
+    read = as_one_ingest(before_the_wait, as_one_ingest(first_look, pipeline.ingest_logs(shop.workspace)))
+
+    assert (read["refused"], read["rows_read"]) == ([], 1)

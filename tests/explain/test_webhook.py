@@ -158,3 +158,13 @@ def test_a_refused_file_is_told_once_and_without_its_contents(hook, shop):
     assert [message["text"] for message in hook.messages] == [
         "serpmart: refused 1 log file. See why with serpmart status."
     ]
+
+
+def test_a_wait_that_could_not_be_told_is_dropped_once_its_day_is_published(hook, shop):
+    hook.status = 500
+    assert tell_webhook(shop.workspace, [(december(1), "searches")])
+    hook.status = 200
+    shop.deliver("searches", [search("s1", at("10:00"))])
+
+    assert shop.run().published == [december(1)]
+    assert hook.messages == []

@@ -29,6 +29,10 @@ def failed_audits(db: "DuckDBPyConnection", language: str) -> list[Holdup]:
     ]
 
 
+def is_published(db: "DuckDBPyConnection", day: str) -> bool:
+    return bool(db.execute("from mart_day_status where metric_date = ? and status = 'published'", [day]).fetchall())
+
+
 def vain_waits(missing: Iterable[tuple[str, str]], language: str) -> list[Holdup]:
     """From days, in ISO form, each with a log that never came."""
     days = ((date.fromisoformat(day), log) for day, log in missing)

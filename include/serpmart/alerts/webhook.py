@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from serpmart import warehouse
 from serpmart.alerts.reading import Alert, explain_alert, read_alerts
-from serpmart.alerts.unpublished import Holdup, failed_audits, vain_waits
+from serpmart.alerts.unpublished import Holdup, failed_audits, is_published, vain_waits
 from serpmart.alerts.wording import alert_text
 from serpmart.config import Settings
 from serpmart.durable import read_json, write_json
@@ -49,7 +49,8 @@ def tell_webhook(workspace: Workspace, missing: Sequence[tuple[date, str]] = ())
         warehouse.connect(workspace) if workspace.warehouse.exists() else nullcontext() as db,
     ):
         saved: dict[str, Any] = {"told": [], "owed_from": None, "owed_missing": []} | (read_json(record) or {})
-        waits = sorted({*map(tuple, saved["owed_missing"]), *((str(day), log) for day, log in missing)})
+        owed = {(day, log) for day, log in saved["owed_missing"] if not (db and is_published(db, day))}
+        waits = sorted(owed | {(str(day), log) for day, log in missing})
         holdups = vain_waits(waits, language) + (failed_audits(db, language) if db else [])
         holdups = [holdup for holdup in holdups if _holdup_key(holdup) not in saved["told"]]
         alerts = _recent_alerts(db, settings, saved["owed_from"]) if db else []

@@ -13,7 +13,9 @@ from serpmart.ingest.store import database, sweep
 from serpmart.ledger import Ledger
 from serpmart.workspace import INBOX_FOLDERS, Workspace
 
-__all__ = ["IngestReport", "ingest"]
+__all__ = ["STILL_REFUSED", "IngestReport", "ingest"]
+
+STILL_REFUSED = "It has not changed since."
 
 
 def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda message: None) -> IngestReport:
@@ -36,7 +38,7 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
     files = inbox.files()
     report.warnings += _misplaced(files, [*INBOX_FOLDERS, *folders])
     unread = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
-    report.warnings += [f"{refusal} It has not changed since." for refusal in ledger.refusals()]
+    report.warnings += [f"{refusal} {STILL_REFUSED}" for refusal in ledger.refusals()]
     if not unread and not needs_linking(ledger):
         return
     with database(workspace) as db:

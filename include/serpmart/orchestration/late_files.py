@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from serpmart.ingest import IngestReport
+from serpmart.ingest import STILL_REFUSED, IngestReport
 
 
 def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
@@ -17,11 +17,13 @@ def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, A
     said = (*second.refused, *second.warnings)
     standing = tuple(refusal for refusal in first.refused if any(line.startswith(refusal) for line in said))
     gone = [f"{refusal} It has since been changed or removed." for refusal in first.refused if refusal not in standing]
-    reminders = {line for line in second.warnings if line.startswith(standing)}
+    # The later ingest repeats a reminder that still holds.
+    warnings = [line for line in first.warnings if not line.endswith(STILL_REFUSED)] + gone
+    warnings += [line for line in second.warnings if not line.startswith(standing)]
     return IngestReport(
         files=first.files + second.files,
         rows_read=first.rows_read + second.rows_read,
         rows_rejected=first.rows_rejected + second.rows_rejected,
         refused=list(dict.fromkeys([*standing, *second.refused])),
-        warnings=[line for line in dict.fromkeys([*first.warnings, *gone, *second.warnings]) if line not in reminders],
+        warnings=list(dict.fromkeys(warnings)),
     ).model_dump(mode="json")
