@@ -22,7 +22,7 @@ _FULL_WIDTH = f"{literal('０１２３４５６７８９．，－−：／')}, '
 _MINUTE = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d"
 _ISO = rf"{_MINUTE}:\d\d(\.\d+)?"
 _ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
-_STAMP = rf"(?i)^(.*?(?:\d:\d\d(?::\d\d)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
+_STAMP = rf"(?i)^(.*?(?:\d:\d\d?(?::\d\d?)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]| ?[月火水木金土日]曜日"
 # The year before each Japanese era's first, by its spellings.
 _ERAS = {"令和?|㋿|[RrＲ]": 2018, "平成?|㍻|[HhＨ]": 1988}
@@ -38,9 +38,17 @@ _CLOCKS = {
     " %I:%M:%S %p": r":\d+:\d+ [AP]M$",
     " %I:%M %p": " [AP]M$",
     ":%H:%M:%S": r":\d+$",
-    " %H時%M分%S秒": "秒$",
-    " %H時%M分": "分$",
     "": "",
+}
+# Rewrites, in order, that turn 午後0時5分 into 12:5 PM.
+_JAPANESE_CLOCK = {
+    r"(\d)時 ?(\d\d?)分 ?(\d\d?)秒": r"\1:\2:\3",
+    r"(\d)時 ?(\d\d?)分": r"\1:\2",
+    r"(\d)時$": r"\1:00",
+    r" ?(午[前後]) ?(\d[\d:.]*)": r" \2 \1",
+    r"([ 日])00?(:[\d:.]+ ?午)": r"\112\2",
+    "午前": "AM",
+    "午後": "PM",
 }
 # No spelling of an id that needs care ends in a digit without holding a point, a plus or a space.
 _ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
@@ -199,8 +207,7 @@ def _spelled_time(column: str, date_format: str | None) -> str:
     tidy = _let("dated", tidy, _without_era("dated"))
     # Go prints the zone's name after its offset.
     tidy = f"regexp_replace({tidy}, '( [+-]\\d{{4}}) [A-Z]+$', '\\1')"
-    for word, half in (("午前", "AM"), ("午後", "PM")):
-        tidy = f"regexp_replace({tidy}, ' ?{word} ?([\\d:]+)', ' \\1 {half}')"
+    tidy = _let("timed", tidy, _without_japanese_clock("timed"))
     parts = f"regexp_extract(tidy, {literal(_STAMP)}, ['clock', 'fraction', 'half', 'zone'])"
     wall = "if(part.clock = '', tidy, rtrim(part.clock || ' ' || upper(part.half)))"
     wall = f"regexp_replace(regexp_replace({wall}, '(\\d)[Tt](\\d)', '\\1 \\2'), '日(\\d)', '日 \\1')"
@@ -234,6 +241,13 @@ def _without_era(column: str) -> str:
     year = f"(case {starts} end) + cast(replace(era.year, '元', '1') as int)"
     western = _let("era", parts, f"concat({year}, '年', era.month, '月', era.day, '日', era.rest)")
     return f"case when regexp_matches({column}, {literal(_ERA_DATE)}) then {western} else {column} end"
+
+
+def _without_japanese_clock(column: str) -> str:
+    western = column
+    for pattern, replacement in _JAPANESE_CLOCK.items():
+        western = f"regexp_replace({western}, {literal(pattern)}, {literal(replacement)})"
+    return f"case when regexp_matches({column}, '[午時]') then {western} else {column} end"
 
 
 def _wall(timestamp: str) -> str:
