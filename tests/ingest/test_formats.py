@@ -7,6 +7,7 @@ import json
 import re
 import zipfile
 from datetime import datetime
+from decimal import Decimal
 from itertools import product
 
 import openpyxl
@@ -55,6 +56,17 @@ def workbook():
     sheet = book.create_sheet()
     for row in [["December"], [], NAMES, *cells(number=float)]:
         sheet.append([datetime.fromisoformat(cell) if str(cell).startswith("2026-") else cell for cell in row])
+    book.save(sink := io.BytesIO())
+    return sink.getvalue()
+
+
+def sheets(**rows_by_title):
+    book = openpyxl.Workbook()
+    for title, rows in rows_by_title.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
     book.save(sink := io.BytesIO())
     return sink.getvalue()
 
@@ -113,6 +125,14 @@ READABLE = {
         total_hits=lambda hits: hits.cast(pa.float64()),
     ),
     "second_sheet.xlsx": workbook(),
+    "a_sheet_a_week.xlsx": sheets(
+        first=[NAMES, cells()[0]],
+        titled=[["Week 2"], [name.upper() for name in NAMES], cells()[1]],
+        reordered=[NAMES[::-1], cells()[2][::-1]],
+        hidden=[NAMES, ["old", "2026-11-01"]],
+        unused=[NAMES[:2]],
+        summary=[["query", "total_hits"], ["hat", 3]],
+    ),
 }
 REFUSED = {
     "no_time.csv": (table().replace("searched_at", "when"), "it has no column searched_at. It has: search_id, when"),
@@ -143,6 +163,10 @@ REFUSED = {
     "zeroed.parquet": (b"PAR1" + bytes(40) + parquet()[44:], "damaged or cut off"),
     "cut.json": (json.dumps(RECORDS)[:-20], "not valid JSON"),
     "cut.xlsx": (workbook()[:-200], "damaged or cut off"),
+    "unlike_sheets.xlsx": (
+        sheets(web=[NAMES, *cells()], app=[NAMES[:2], ["s4", "2026-12-01"]]),
+        "its sheets 'web' and 'app' both hold data, under different headers",
+    ),
     "hollow.xlsx": (zipped("xl/workbook.xml"), "a damaged workbook"),
     "logs.zip": (zipped(), "a zip archive: unpack it"),
     "logs.zst": (b"\x28\xb5\x2f\xfd" + bytes(30), "compressed with zstd"),
@@ -250,6 +274,24 @@ def test_a_row_that_an_unquoted_separator_shifts_is_rejected(shop):
     land(shop)
     assert by_file(shop, "rejects", "reason") == reasons
     assert by_file(shop, "searches", "query, user_id") == {name: [("cap", "u2"), ("hat", "u1")] for name in reasons}
+
+
+def test_whole_decimals_are_ids_of_any_size(shop):
+    ids = [7, 10**18 + 1, 10**28 + 1]
+    numeric, decimals = pa.decimal128(38, 9), list(map(Decimal, ids))
+    lists = {
+        "flat": pa.array([decimals] * 3, pa.list_(numeric)),
+        "nested": pa.array([[{"id": id} for id in decimals]] * 3, pa.list_(pa.struct({"id": numeric}))),
+    }
+    rows = {"search_id": pa.array(decimals, numeric), "searched_at": ["2026-12-01"] * 3, **lists}
+    rows["latency_ms"] = pa.array([Decimal("100.05")] * 3, numeric)
+    pq.write_table(pa.table(rows), sink := io.BytesIO())
+    put(shop, "searches/a.parquet", sink.getvalue())
+    texts = list(map(str, ids))
+    for place in ("flat", "nested.*.id"):
+        shop.configure(inputs={"searches": {"columns": {"item_ids": place}}})
+        land(shop)
+        assert stored(shop, "searches", "search_id, item_ids, latency_ms") == sorted((t, texts, 100.05) for t in texts)
 
 
 def test_a_bare_quote_in_a_tsv_whose_rows_end_in_a_tab_stays_text(shop):

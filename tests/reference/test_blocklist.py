@@ -105,3 +105,24 @@ def test_a_row_of_totals_is_no_item(shop, label):
     assert ["is a total" in warning for warning in report.warnings] == [True, True]
     staged = Staged(shop)
     assert (staged.items(at("12:00")), staged.blocked(at("12:00"))) == ({"total": 5, "Totals": 7}, {"total"})
+
+
+def test_every_sheet_of_a_workbook_blocks_or_is_named(shop):
+    book, path = Workbook(), write(shop, "blocklist/ng.xlsx", b"")
+
+    def add_sheet(title, *rows):
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        book.save(path)
+
+    write(shop, "items/items.csv", "item_id,seller\nC,Acme\n")
+    add_sheet("first", ["item_id", "reason"], ["A", "recalled"])
+    add_sheet("more", ["item_id", "reason"], ["B", "recalled"])
+    add_sheet("choices", ["reason"], ["recalled"])
+    assert ingest(shop).refused == []
+    assert Staged(shop).blocked(at("12:00")) == {"A", "B"}
+
+    add_sheet("sellers", ["seller"], ["Acme"])
+    (refusal,) = ingest(shop).refused
+    assert "'first' and 'sellers' both hold data" in refusal

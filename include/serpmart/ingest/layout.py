@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import duckdb
 import pyarrow as pa
+from duckdb.sqltypes import DuckDBPyType
 
 from serpmart.engines.sql import identifier, literal
 from serpmart.ingest.content import FAULT, TEXT
@@ -92,7 +94,7 @@ def _from_json(layout: Layout, carried: str) -> str:
 
 
 def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> str:
-    types = [kind.id for kind in db.sql("from block").types]
+    types = db.sql("from block").types
 
     def value(name: str, paths: tuple[tuple[str, ...], ...]) -> str:
         if not paths:
@@ -100,7 +102,7 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> 
         index = layout.names.index(paths[0][0])
         if steps := paths[0][1:]:
             return _nested(_as_text(f"c{index}", types[index]), steps)
-        if name in layout.lists and str(db.sql(f"select c{index} from block").types[0]) == "VARCHAR[]":
+        if name in layout.lists and str(types[index]) == "VARCHAR[]":
             return f"c{index}"
         return (
             f"translate(c{index}, ',.', '.,')" if name in layout.comma_numbers else _as_text(f"c{index}", types[index])
@@ -109,7 +111,7 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> 
     columns = "".join(f"{value(name, paths)} as {identifier(name)}, " for name, paths in layout.sources)
     cells = [f"c{n}" for n in range(len(layout.names))]
     filled = [
-        f"{c} is not null" + f" and trim({c}, ' \x1a') <> ''" * (t == "varchar")
+        f"{c} is not null" + f" and trim({c}, ' \x1a') <> ''" * (t.id == "varchar")
         for c, t in zip(cells, types, strict=False)
     ]
     # Files joined with `cat` repeat their header.
@@ -119,7 +121,9 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> 
     ]
     # Most rows are known by their first cell, without trimming it.
     is_plain = (
-        f"ascii(c0) > 32 and not suffix(c0, {literal(layout.names[0])})" if types[0] == "varchar" and cells else "false"
+        f"ascii(c0) > 32 and not suffix(c0, {literal(layout.names[0])})"
+        if types[0].id == "varchar" and cells
+        else "false"
     )
     is_row = f"""case when {is_plain} then true when {TEXT} is not null and {FAULT} is not null then true
         else {_any(filled)} and {_any(differs)} end"""
@@ -137,10 +141,31 @@ def _any(conditions: list[str]) -> str:
     return "case " + " ".join(f"when {condition} then true" for condition in [*conditions, "false"]) + " else false end"
 
 
-def _as_text(column: str, kind: str) -> str:
-    if kind in ("list", "array", "struct", "map"):
-        return f"cast(to_json({column}) as varchar)"
-    if kind in ("double", "float", "decimal"):
+def _as_text(column: str, kind: DuckDBPyType) -> str:
+    if kind.id in ("list", "array", "struct", "map"):
+        return f"cast(to_json({_with_exact_decimals(column, kind)}) as varchar)"
+    if kind.id == "decimal":
+        return f"regexp_replace(cast({column} as varchar), '\\.0+$', '')"
+    if kind.id in ("double", "float"):
         whole = f"{column} = floor({column}) and abs({column}) < 1e18"
         return f"case when {whole} then cast(cast({column} as bigint) as varchar) else cast({column} as varchar) end"
-    return f"coalesce(try(decode({column})), hex({column}))" if kind == "blob" else f"cast({column} as varchar)"
+    return f"coalesce(try(decode({column})), hex({column}))" if kind.id == "blob" else f"cast({column} as varchar)"
+
+
+def _with_exact_decimals(value: str, kind: DuckDBPyType) -> str:
+    """In JSON, a whole DECIMAL would keep its zeros or become a double, and BigQuery's NUMERIC often holds ids."""
+    if kind.id == "decimal":
+        return f"cast({_as_text(value, kind)} as json)"
+    if "DECIMAL(" not in str(kind):
+        return value
+    parts = cast(dict[str, DuckDBPyType], dict(kind.children))
+    if kind.id == "struct":
+        fields = ", ".join(
+            f"{identifier(name)} := {_with_exact_decimals(f'({value}).{identifier(name)}', part)}"
+            for name, part in parts.items()
+        )
+        return f"case when {value} is not null then struct_pack({fields}) end"
+    if kind.id == "map":
+        values = f"list_transform(map_values({value}), lambda one: {_with_exact_decimals('one', parts['value'])})"
+        return f"map(map_keys({value}), {values})"
+    return f"list_transform({value}, lambda one: {_with_exact_decimals('one', parts['child'])})"

@@ -1,7 +1,7 @@
 """Any supported file as named columns of text. `parse` has the SQL that turns the text into values."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path
@@ -46,17 +46,19 @@ def read_table(
     reading: Reading | None = None,
     *,
     keep_others: bool = False,
+    one_of: Sequence[str] = (),
 ) -> list[str]:
     """Load a file into a temporary table, in the file's order, and give the names of the columns that it has.
 
     The table has a text column for each wanted name, NULL where the file lacks it; with `keep_others`, the file's
     other columns under their own names; `_fault`, why a row couldn't be split into columns, else NULL; and `_text`, the
     row as JSON or as written. Nested values are JSON. Blank rows are left out.
+    Where no column is required, a workbook's sheet is known to hold data by having `one_of` these.
     Raises DataError with a cause that doesn't name the file.
     """
     reading = reading or Reading()
     with explained():
-        content = open_content(db, path, wanted, reading, all_keys=True)
+        content = open_content(db, path, wanted, reading, all_keys=True, one_of=one_of)
         layout = locate(content, wanted, reading, keep_others=keep_others)
         columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
         db.execute(f"create or replace temp table {identifier(table)} ({columns})")
@@ -84,7 +86,13 @@ def explained() -> Iterator[None]:
 
 
 def open_content(
-    db: duckdb.DuckDBPyConnection, path: Path, wanted: Wanted, reading: Reading, *, all_keys: bool = False
+    db: duckdb.DuckDBPyConnection,
+    path: Path,
+    wanted: Wanted,
+    reading: Reading,
+    *,
+    all_keys: bool = False,
+    one_of: Sequence[str] = (),
 ) -> Content:
     """A file's first bytes tell its format, whatever its name."""
     with open_bytes(path) as stream:
@@ -97,7 +105,8 @@ def open_content(
         with open_bytes(path) as stream:
             if "xl/workbook.xml" not in ZipFile(stream).namelist():
                 raise DataError("it is a zip archive: unpack it into the inbox")
-        return table_files.open_workbook(path, expected)
+        groups = [wanted.required] if wanted.required else [[name] for name in one_of]
+        return table_files.open_workbook(path, expected, [[places[name] for name in group] for group in groups])
     if kind := _UNSUPPORTED.get(head[:4]):
         raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain or gzip")
     encoding = encoding_of(path, head, reading.encoding or "utf-8")

@@ -55,7 +55,8 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
 def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, attributes: Sequence[str]) -> None:
     """Fill the table `parsed`. Wherever a line is in doubt, it blocks more rather than less."""
     known = [name for name in attributes if name not in _BLOCK_COLUMNS]
-    found = read_table(db, "written", path, Wanted(optional=[*_BLOCK_COLUMNS, *known]), reading, keep_others=True)
+    wanted = Wanted(optional=[*_BLOCK_COLUMNS, *known])
+    found = read_table(db, "written", path, wanted, reading, keep_others=True, one_of=["item_id", *known])
     named = [name for name in known if name in found]
     if found and "item_id" not in found and not named:
         catalogue = f"the catalogue has {', '.join(known[:40])}" if known else "no catalogue has been read"

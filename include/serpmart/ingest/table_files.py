@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
@@ -32,9 +32,11 @@ from serpmart.ingest.content import (
     open_utf8,
 )
 from serpmart.ingest.quotes import has_backslash_quotes, refuse_open_quote, with_backslashes_escaped
+from serpmart.ingest.shifts import Row, Shifts
 
 _SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "vertical bar"}
 _TITLE_ROWS = 30
+_FIRST_LINES = 2 * _TITLE_ROWS
 _BLOCK_ROWS = 20_000
 _CUT_LETTER = rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z"
 _NULLS = ("", "\\N", "NULL")
@@ -47,7 +49,7 @@ class _Grid:
     separator: str
     has_quoting: bool
     names: list[str]
-    most_cells: int  # more than the names, where every row ends in a separator
+    shifts: Callable[[], Shifts]  # a new one for each pass over the file
 
 
 @contextmanager
@@ -80,8 +82,11 @@ def open_parquet(path: Path) -> Content:
     return Content(tuple(names), blocks)
 
 
-def open_workbook(path: Path, expected: Collection[str]) -> Content:
-    """The sheet whose header fits best; the first, of several that fit alike."""
+def open_workbook(path: Path, expected: Collection[str], telling: Collection[Collection[str]]) -> Content:
+    """The visible sheet whose header fits best, and every other that has the same columns.
+
+    A sheet with other columns is refused if it holds data too, which any one set of `telling` names shows.
+    """
     import openpyxl
 
     with open_bytes(path) as stream:
@@ -94,14 +99,40 @@ def open_workbook(path: Path, expected: Collection[str]) -> Content:
             sheet.reset_dimensions()
         headers = [_header([_cells(row) for row in islice(sheet.rows, _TITLE_ROWS)], expected) for sheet in sheets]
         best = max(range(len(sheets)), key=lambda n: (headers[n][0][0], bool(headers[n][2])))
-        _, skipped, names = headers[best]
-        rows = [_cells(row) for row in islice(sheets[best].rows, skipped + 1, None)]
-    return Content(tuple(names), lambda: iter([_fitted([row[: len(names)] for row in rows], len(names))]))
+        names, rows = headers[best][2], []
+        for sheet, (_, skipped, own) in zip(sheets, headers, strict=True):
+            body = map(_cells, islice(sheet.rows, skipped + 1, None))
+            if order := _order(own, names):
+                rows += [[row[n] if n is not None and n < len(row) else "" for n in order] for row in body]
+            elif _is_rival(own, [*names, *expected], telling) and any("".join(row).strip() for row in body):
+                raise DataError(
+                    f"its sheets {sheets[best].title!r} and {sheet.title!r} both hold data, under different headers. "
+                    "Give them the same columns, save each as a file of its own, or hide the one that is not to be read"
+                )
+    return Content(tuple(names), lambda: iter([_fitted(rows, len(names))]))
+
+
+def _order(own: list[str], names: list[str]) -> list[int | None]:
+    """Where a sheet has each of the names. Empty unless it has those and no others."""
+    keys, wanted = ([fold(name) or name for name in header] for header in (own, names))
+    if keys == wanted:
+        return list(range(len(keys)))
+    if sorted(filter(None, keys)) != sorted(filter(None, wanted)):
+        return []
+    return [keys.index(key) if key else None for key in wanted]
+
+
+def _is_rival(own: list[str], known: list[str], telling: Collection[Collection[str]]) -> bool:
+    """Where no column is required, one familiar name may be chance, and two are not."""
+    keys = set(map(fold, own)) - {""}
+    if telling:
+        return any(keys.issuperset(map(fold, names)) for names in telling)
+    return len(keys.intersection(map(fold, known))) > 1
 
 
 def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[str]) -> Content:
-    lines = list(islice(io.StringIO(head.decode(errors="replace"), newline=""), 2 * _TITLE_ROWS))
-    options = {separator: _split(lines, separator) for separator in _SEPARATORS}
+    lines = list(io.StringIO(head.decode(errors="replace"), newline=""))
+    options = {separator: _split(lines[:_FIRST_LINES], separator) for separator in _SEPARATORS}
     headers = {separator: _header([row for row, _ in rows], expected) for separator, rows in options.items()}
     separator = max(headers, key=lambda separator: headers[separator][0])
     _, skipped, names = headers[separator]
@@ -110,8 +141,6 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
     header_lines = options[separator][skipped][1] if names else 0
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
     is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
-    # The head may end within a row.
-    first_lines = lines[header_lines : -1 if len(head) == HEAD_BYTES else None]
     with open_utf8(path, encoding) as stream:
         is_escaped = has_backslash_quotes(stream, separator)
 
@@ -125,9 +154,11 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
             else:
                 yield from _delimited_blocks(_WholeLetters(stream), grid)
 
-    grid = _grid(names, first_lines, separator, has_quoting=True)
+    # The head may end within a row.
+    first_lines = lines[header_lines : -1 if len(head) == HEAD_BYTES else None]
+    grid = _grid(names, skipped, first_lines, separator, has_quoting=True)
     if separator == "\t" and _holds(path, b'"') and _has_bare_quotes(blocks(grid)):
-        grid = _grid(names, first_lines, separator, has_quoting=False)
+        grid = _grid(names, skipped, first_lines, separator, has_quoting=False)
     may_hold_commas = _holds(path, b'"' if separator == "," else b",")
     return Content(
         tuple(grid.names),
@@ -138,13 +169,19 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
     )
 
 
-def _grid(header: list[str], first_lines: list[str], separator: str, has_quoting: bool) -> _Grid:
-    """A row that an unquoted separator shifts may end in an empty cell too, so only the other rows can excuse one."""
+def _grid(header: list[str], header_index: int, first_lines: list[str], separator: str, has_quoting: bool) -> _Grid:
+    """Rows may be longer than the header without a doubt where all of the first ones are, and they are several."""
+
+    def data(lines: list[str]) -> list[list[str]]:
+        rows = (row for row, _ in _split(lines, separator, has_quoting) if _is_data(row, header))
+        return [["" if cell in _NULLS else cell for cell in row] for row in rows]
+
     named = max((n for n, name in enumerate(header, 1) if name), default=0)
-    first_rows = _split(first_lines, separator, has_quoting)
-    rows = [row for row, _ in first_rows if len(row) >= named and _is_data(row, header)] or [header]
-    names = header[: median_low(map(len, rows))]
-    return _Grid(separator, has_quoting, names, max(len(names), min(map(len, rows))))
+    lengths = [len(row) for row in data(first_lines[:_FIRST_LINES]) if len(row) >= named] or [len(header)]
+    names = header[: median_low(lengths)]
+    most_cells = max(len(names), min(lengths) if len(lengths) > 1 else 0)
+    shifts = partial(Shifts, header, header_index, len(names), most_cells, partial(data, first_lines))
+    return _Grid(separator, has_quoting, names, shifts)
 
 
 def _is_data(row: list[str], header: list[str]) -> bool:
@@ -190,20 +227,29 @@ def _dialect_blocks(stream: IO[bytes], grid: _Grid, is_spaced: bool, is_escaped:
         skipinitialspace=is_spaced,
         escapechar="\\" if is_escaped else None,
     )
+    shifts, total = grid.shifts(), 0
+    numbered = (Row(number, cells, grid.separator.join(cells)) for number, cells in enumerate(reader, 1))
     try:
-        while rows := list(islice(reader, _BLOCK_ROWS)):
-            yield _fitted_block(rows, list(map(grid.separator.join, rows)), grid)
+        while rows := list(islice(numbered, _BLOCK_ROWS)):
+            total += len(rows)
+            yield from _fitted_blocks(shifts.judge(rows), grid)
+        yield from _fitted_blocks(shifts.judge([], total), grid)
     except csv.Error as error:
         raise DataError(f"a cell is too long, or a quote is never closed: {error}") from None
 
 
 def _delimited_blocks(stream: io.RawIOBase, grid: _Grid) -> Iterator[pa.Table]:
     separator, width = grid.separator, len(grid.names)
-    uneven: list[str] = []
+    uneven: deque[pyarrow.csv.InvalidRow] = deque()
+    shifts, total = grid.shifts(), 0
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven.append(row.text)
+        uneven.append(row)
         return "skip"
+
+    def take_uneven() -> list[Row]:
+        """Rows with more or fewer cells than the header: spreadsheets drop and add empty ones at the end."""
+        return [_uneven_row(uneven.popleft(), grid) for _ in range(len(uneven))]
 
     names = [f"c{n}" for n in range(width)]
     try:
@@ -229,13 +275,16 @@ def _delimited_blocks(stream: io.RawIOBase, grid: _Grid) -> Iterator[pa.Table]:
                 refuse_open_quote(column, separator, width, n)
             found = [fault for fault in faults if fault is not None]
             yield block(list(columns), len(rows), pc.coalesce(*found) if found else None)
-            yield from _uneven_blocks(uneven, grid)
+            taken = take_uneven()
+            total += len(rows) + len(taken)
+            yield from _fitted_blocks(shifts.judge(taken), grid)
     except pa.ArrowInvalid as error:
         if "straddl" in str(error):
             raise DataError(f"a row is over {MAX_LINE_BYTES:,} bytes, or a quote is never closed") from None
         if "Empty CSV" not in str(error):
             raise
-    yield from _uneven_blocks(uneven, grid)
+    taken = take_uneven()
+    yield from _fitted_blocks(shifts.judge(taken, total + len(taken)), grid)
 
 
 def _empty_as_null(cells: pa.Array) -> pa.Array:
@@ -248,31 +297,29 @@ def _marked(line: str) -> str:
     return line.replace('"NULL"', f'"{_QUOTED_NULL}"')
 
 
-def _uneven_blocks(pending: list[str], grid: _Grid) -> Iterator[pa.Table]:
-    """Rows with more or fewer cells than the header: spreadsheets drop empty ones at the end."""
-    lines = pending[:]
-    del pending[: len(lines)]
-    if lines:
-        rows = [
-            next((row for row, _ in _split([_marked(line)], grid.separator, grid.has_quoting)), None) for line in lines
-        ]
-        yield _fitted_block(rows, lines, grid)
+def _uneven_row(row: pyarrow.csv.InvalidRow, grid: _Grid) -> Row:
+    """It has no cells if it can't be split."""
+    split = _split([_marked(row.text)], grid.separator, grid.has_quoting)
+    return Row(row.number, split[0][0] if split else [], row.text)
 
 
-def _fitted_block(rows: Sequence[list[str] | None], lines: list[str], grid: _Grid) -> pa.Table:
-    width = len(grid.names)
+def _fitted_blocks(judged: Iterable[tuple[Row, bool]], grid: _Grid) -> Iterator[pa.Table]:
+    width, rows = len(grid.names), list(judged)
+    if not rows:
+        return
+    lines = [row.text for row, _ in rows]
     refuse_open_quote(pa.array(lines), grid.separator, width, None)
     shifted = f"the row has too many cells: a value may hold a {_SEPARATORS[grid.separator]} without quotes"
     faults = [
-        "the row can't be split into cells" if row is None
-        else shifted if (len(row) > grid.most_cells or any(map(str.strip, row[width:]))) and _is_data(row, grid.names)
+        "the row can't be split into cells" if row.text and not row.cells
+        else shifted if is_shifted and _is_data(row.cells, grid.names)
         else None
-        for row in rows
+        for row, is_shifted in rows
     ]  # fmt: skip
-    cells = [["" if cell in _NULLS else cell.replace(_QUOTED_NULL, "NULL") for cell in row or []] for row in rows]
+    cells = [["" if cell in _NULLS else cell.replace(_QUOTED_NULL, "NULL") for cell in row.cells] for row, _ in rows]
     # Where the text is NULL, it is the cells as JSON, as for any other row.
     texts = pa.array([fault and line for fault, line in zip(faults, lines, strict=True)], pa.string())
-    return block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
+    yield block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
 
 
 def _split(lines: list[str], separator: str, has_quoting: bool = True) -> list[tuple[list[str], int]]:
