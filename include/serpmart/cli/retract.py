@@ -13,7 +13,7 @@ def retract(
     delivery: Annotated[str | None, typer.Option(metavar="ID", help="Which, if several files had that name.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Read a retracted file again.")] = False,
 ) -> None:
-    """Take back a file of logs that was delivered by mistake, and build its days again."""
+    """Take back a file that was delivered by mistake. The days of a file of logs are built again."""
     from serpmart.ingest import retraction
     from serpmart.workspace import Workspace
 

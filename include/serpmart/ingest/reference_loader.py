@@ -50,6 +50,7 @@ class Loader:
         self._db.execute(f"create or replace temp table kept as {with_content(self._name, _KEPT)}")
         if day:
             self._put_snapshot(day)
+            self._shelf.snapshot_files[day] = [file.name for file in files]
         else:
             self._put_file(unit)
         if self._name == "items":
@@ -58,7 +59,8 @@ class Loader:
             )
             manifest, indexing = self._store.manifest, Files(self._db, self._store.folder, "indexing")
             self._db.execute(f"create or replace temp table indexed as {with_content('indexing', indexed)}")
-            manifest.indexing = indexing.add_changes(manifest.indexing, "from indexed", "indexed_at.us", None)
+            source = unit if day else None
+            manifest.indexing = indexing.add_changes(manifest.indexing, "from indexed", "indexed_at.us", source)
         return True
 
     def forget(self, unit: str) -> None:

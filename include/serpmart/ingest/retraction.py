@@ -1,6 +1,7 @@
 """Taking a delivery back. The same content stays out, under whatever name it comes again."""
 
 from contextlib import suppress
+from datetime import date
 from os.path import abspath
 from pathlib import Path, PurePosixPath
 
@@ -8,11 +9,15 @@ from serpmart.collection_store import CollectionStore
 from serpmart.engines.sql import is_in
 from serpmart.errors import UsageError, did_you_mean
 from serpmart.ingest.inbox import Inbox
+from serpmart.ingest.reference import snapshot_day
 from serpmart.ingest.store import Change, database
 from serpmart.ledger import Ledger
+from serpmart.reference.staging import open_database
+from serpmart.reference.store import FOREVER, INPUTS, Input, Store, open_store
+from serpmart.reference.timeline import Files, wall_start
 from serpmart.workspace import Workspace
 
-_REPLACED_BY_EDITING = ("items", "blocklist", "judgments", "runs")
+_COLLECTIONS = ("judgments", "runs")
 _SHOWN_ID_LENGTH = 8
 
 
@@ -20,8 +25,12 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
     """Say what was done. `delivery` picks one where several files have had that name."""
     ledger, name = Ledger(workspace), _name_in_inbox(workspace, file)
     with workspace.lock("ingest"):
-        if name.split("/")[0] in _REPLACED_BY_EDITING:
-            return _retract_dated(workspace, name)
+        folder = name.split("/")[0]
+        for input in INPUTS:
+            if folder == input:
+                return _retract_snapshot(workspace, input, name)
+        if folder in _COLLECTIONS:
+            return _retract_collection(workspace, name)
         id, rows = _choose(ledger, name, delivery, is_retracted=False)
         with database(workspace) as db:
             change = Change(ledger, db)
@@ -36,6 +45,8 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
 
 def restore(workspace: Workspace, file: str, delivery: str | None = None) -> str:
     ledger, name = Ledger(workspace), _name_in_inbox(workspace, file)
+    if name.split("/")[0] in (*INPUTS, *_COLLECTIONS):
+        raise UsageError(f"inbox/{name} is reference data. To have it read again, put it back in the inbox.")
     with workspace.lock("ingest"):
         id, _ = _choose(ledger, name, delivery, is_retracted=True)
         with ledger.transaction() as book:
@@ -79,13 +90,57 @@ def _choose(ledger: Ledger, name: str, start_of_id: str | None, is_retracted: bo
     return id, rows
 
 
-def _retract_dated(workspace: Workspace, name: str) -> str:
-    """Dated judgments and runs outlive their files. Other reference data is always as the inbox has it."""
+def _retract_collection(workspace: Workspace, name: str) -> str:
     store = CollectionStore(workspace)
     if name not in store.entries or name in {file.name for file in Inbox(workspace).files(name.split("/")[0])}:
-        raise UsageError(
-            f"inbox/{name} is reference data, which follows the inbox. Correct or delete the file, then backfill its "
-            "days. Dated judgments and runs can be retracted once they are deleted."
-        )
+        raise _follows_the_inbox(name)
     store.replace({other: entry for other, entry in store.entries.items() if other != name})
     return f"inbox/{name} is taken back."
+
+
+def _retract_snapshot(workspace: Workspace, input: Input, name: str) -> str:
+    """`name` is a dated folder, or the only file that it had."""
+    day = snapshot_day(f"{name}/")
+    if not day or any(snapshot_day(file.name) == day for file in Inbox(workspace).files(input)):
+        raise _follows_the_inbox(name)
+    with open_store(workspace) as store:
+        shelf = store.shelf(input)
+        if day not in shelf.snapshot_days:
+            raise UsageError(f"No rows are stored from inbox/{name}.")
+        if others := [file for file in shelf.snapshot_files.get(day, []) if not f"{file}/".startswith(f"{name}/")]:
+            folder = next(path for path in reversed(PurePosixPath(others[0]).parents) if snapshot_day(f"{path}/"))
+            raise UsageError(
+                f"What is stored for {day} was read from inbox/{others[0]}. A day is taken back whole: "
+                f"retract inbox/{folder} for that, or put its right files back in the inbox."
+            )
+        _remove_snapshot(workspace, store, input, day)
+        earlier = [other for other in shelf.snapshot_days if other < day]
+    instead = f"The folder of {earlier[-1]} holds in its place. " if earlier else ""
+    return f"inbox/{name} is taken back. {instead}Backfill from {day} to correct the days that are published."
+
+
+def _remove_snapshot(workspace: Workspace, store: Store, input: Input, day: date) -> None:
+    shelf, manifest, unit = store.shelf(input), store.manifest, str(day)
+    with open_database(workspace) as engine:
+        files = Files(engine.db, store.folder, input)
+        if input == "items":
+            # An indexing is stored for the first dump that tells of it, so it stays where the next has the same row.
+            following = min((later for later in shelf.snapshot_days if later > day), default=None)
+            end_us = wall_start(following) if following else FOREVER
+            repeated = f"select item_id from ({files.held_before(shelf, end_us)}) where to_us > {end_us}"
+            indexing = Files(engine.db, store.folder, "indexing")
+            manifest.indexing = indexing.remove_changes(manifest.indexing, unit, repeated, str(following))
+            # The undated files may tell of it too, so they are read again.
+            shelf.seen |= {other: "" for other in shelf.seen if "/" in other}
+        files.remove_snapshot(shelf, day)
+    shelf.snapshot_files.pop(day, None)
+    shelf.seen.pop(unit, None)
+    shelf.rejects.pop(unit, None)
+    store.commit()
+
+
+def _follows_the_inbox(name: str) -> UsageError:
+    return UsageError(
+        f"inbox/{name} is reference data, which follows the inbox. Correct or delete the file, then backfill its days. "
+        "A dated folder stays in force when its last file is deleted: retract that file once it is gone."
+    )

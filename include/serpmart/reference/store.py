@@ -60,6 +60,8 @@ class Shelf(BaseModel):
     # The stored file of each inbox file's rows that hold for all time.
     undated: dict[str, str] = {}
     snapshot_days: list[date] = []
+    # The inbox files that each day's snapshot was read from.
+    snapshot_files: dict[date, list[str]] = {}
     snapshots: list[Part] = []
     changes: list[Part] = []
     # The stored file of each one's rejected rows: their file, reason and row_text.

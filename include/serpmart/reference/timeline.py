@@ -14,12 +14,13 @@ from zoneinfo import ZoneInfo
 from serpmart.days import day_start
 from serpmart.engines.duck import file_list
 from serpmart.engines.sql import literal
-from serpmart.reference.store import COLUMNS, FOREVER, Part, Shelf
+from serpmart.reference.store import ALWAYS, COLUMNS, FOREVER, Part, Shelf
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _SPAN = {"source": "varchar", "from_us": "bigint", "to_us": "bigint"}
+_LATER = "partition by item_id order by from_us range between 1 following and unbounded following"
 
 
 def wall_start(day: date) -> int:
@@ -86,6 +87,27 @@ class Files:
         shelf.snapshots = self._replace_since(shelf.snapshots, start, merged)
         shelf.snapshot_days = sorted({*shelf.snapshot_days, day})
 
+    def held_before(self, shelf: Shelf, at_us: int) -> str:
+        """The rows of the last snapshot before a time."""
+        return f"from ({self.since(shelf.snapshots, at_us)}) where from_us < {at_us} and to_us >= {at_us}"
+
+    def remove_snapshot(self, shelf: Shelf, day: date) -> None:
+        """The snapshot before it holds on in its place."""
+        self.put_snapshot(shelf, day, self.held_before(shelf, wall_start(day)))
+        shelf.snapshot_days.remove(day)
+
+    def remove_changes(self, parts: list[Part], source: str, spared_items: str, heir: str) -> list[Part]:
+        """Remove a source's rows, but for those of some items, which pass to another source."""
+        is_its = f"source is not distinct from {literal(source)}"
+        merged = f"""
+            select * replace (
+                if({is_its}, {literal(heir)}, source) as source, least({FOREVER}, min(from_us) over later) as to_us
+            )
+            from ({self.since(parts, ALWAYS)})
+            where not ({is_its}) or item_id in ({spared_items})
+            window later as ({_LATER})"""
+        return self._replace_since(parts, ALWAYS, merged)
+
     def add_changes(self, parts: list[Part], rows: str, at: str, source: str | None) -> list[Part]:
         """Add rows that hold from `at` until the item's next. They correct their own source's rows of that time."""
         self.db.execute(f"""
@@ -108,7 +130,7 @@ class Files:
                 )
                 union all select * from fresh anti join ({stored}) using (content)
             )
-            window later as (partition by item_id order by from_us range between 1 following and unbounded following)"""
+            window later as ({_LATER})"""
         return self._replace_since(parts, since_us, merged)
 
     def _replace_since(self, parts: list[Part], since_us: int, rows: str) -> list[Part]:
