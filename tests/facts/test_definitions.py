@@ -23,6 +23,10 @@ STORIES = [
         "typing", [search(q, at("09:00", seconds=n / 2), query=q) for n, q in enumerate(["a", "ap", "app", "apple"])]
     ),
     story(
+        "words",
+        [search(str(n), at("09:00", seconds=n / 5), query="red wool　coat "[:n]) for n in range(1, 15)],
+    ),
+    story(
         "paging",
         [search("1", at("09:00"), items=TWENTY), search("2", at("09:01"), items=NEXT_TWENTY, page=2)],
         [event("click", at("09:02"), "i23", search_id="2", position=3)],
@@ -103,6 +107,10 @@ def daily(shop, surface, columns):
 def test_keystrokes_are_one_search(shop):
     assert shop.rows("select query from fct_search where surface = 'typing'") == [("apple",)]
     assert shop.rows("select count(*) from fct_serp where surface = 'typing' and is_superseded") == [(3,)]
+
+
+def test_a_space_is_a_keystroke(shop):
+    assert shop.rows("select query from fct_search where surface = 'words'") == [("red wool coat",)]
 
 
 @pytest.mark.parametrize("surface", ["paging", "listless"])

@@ -94,7 +94,7 @@ class Facts:
         next_successful = {}
         for serp in reversed(self.serps):
             following = next_successful.get((serp.user, serp.surface))
-            is_replaced = following and following.query != serp.query and following.at - serp.at <= TYPING
+            is_replaced = following and following.typed != serp.typed and following.at - serp.at <= TYPING
             serp.is_superseded = bool(serp.page == 1 and serp.query and not serp.has_event and is_replaced)
             serp.is_failed = bool(serp.is_failed)
             serp.is_bot = "Googlebot" in (serp.user_agent or "") or per_day[serp.user, serp.day] > bot_serps_per_day

@@ -43,6 +43,7 @@ def read_serps(rows, zone):
     for serp in serps:
         serp.kind, serp.id = "serp", serp.search_id
         serp.surface, serp.page = serp.surface or "search", serp.page or 1
+        serp.typed = serp.query or None
         serp.query = " ".join(unicodedata.normalize("NFKC", serp.query or "").lower().split()) or None
         serp.key = (serp.search_id, serp.surface, serp.page, serp.query)
         _place(serp, serp.searched_at, zone)

@@ -1,4 +1,5 @@
-{% set next_query = "case when not is_failed then coalesce(query, '') end" %}
+{# As typed: a space after a word is a keystroke too, though the query compares as the same. #}
+{% set next_query = "case when not is_failed then coalesce(query_raw, '') end" %}
 
 with bursts as (
     select pages.*
@@ -12,6 +13,7 @@ followed as (
         serp_id,
         page,
         query,
+        query_raw,
         ({{ skipping_nulls('lead', 'case when not is_failed then at_us end') }} over in_order) - at_us as until_next_us,
         {{ skipping_nulls('lead', next_query) }} over in_order as next_query
     from bursts
@@ -21,7 +23,7 @@ followed as (
 replaced as (
     select serp_id
     from followed
-    where page = 1 and query <> next_query and until_next_us <= {{ limit('typing') }}
+    where page = 1 and query is not null and query_raw <> next_query and until_next_us <= {{ limit('typing') }}
 ),
 
 acted_on as (

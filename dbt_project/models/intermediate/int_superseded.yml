@@ -10,11 +10,11 @@ unit_tests:
       - input: ref('int_pages')
         format: csv
         rows: |
-          serp_id,user_id,surface,page,query,at_us,is_failed
-          1,u,search,1,a,0,false
-          2,u,search,1,ap,1000000,false
-          3,u,search,1,app,2000000,false
-          4,u,search,1,apple,5000001,false
+          serp_id,user_id,surface,page,query,query_raw,at_us,is_failed
+          1,u,search,1,a,a,0,false
+          2,u,search,1,ap,ap,1000000,false
+          3,u,search,1,app,app,2000000,false
+          4,u,search,1,apple,apple,5000001,false
       - input: ref('int_timeline')
         format: csv
         rows: |
