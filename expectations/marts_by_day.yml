@@ -79,20 +79,21 @@ expectations:
     kwargs: {column: catalogue_near_misses, max_value: 0}
     severity: warn
     message: >-
-      {catalogue_near_misses} shown items differ from a catalogue id only in leading zeros ({catalogue_example}). A
-      spreadsheet may have dropped the zeros: save the ids as text.
+      {catalogue_near_misses} shown items differ from a catalogue id only in letter case or leading zeros
+      ({catalogue_example}). A spreadsheet may have dropped the zeros: save the ids as text.
     message_ja: >-
-      表示されたアイテムのうち{catalogue_near_misses}件は、カタログのIDと先頭のゼロだけが異なります（{catalogue_example}）。表計算ソフトでゼロが落ちた可能性があります。IDは文字列として保存してください。
+      表示されたアイテムのうち{catalogue_near_misses}件は、カタログのIDと先頭のゼロか大文字・小文字だけが異なります（{catalogue_example}）。表計算ソフトでゼロが落ちた可能性があります。IDは文字列として保存してください。
 
   - name: blocklist_ids_keep_zeros
     type: expect_column_values_to_be_between
     kwargs: {column: blocklist_near_misses, max_value: 0}
     severity: warn
     message: >-
-      {blocklist_near_misses} shown items differ from a blocklist id only in leading zeros ({blocklist_example}), so
-      they don't count as blocked. A spreadsheet may have dropped the zeros: save the ids as text.
+      {blocklist_near_misses} shown items differ from a blocklist id only in letter case or leading zeros
+      ({blocklist_example}), so they don't count as blocked. A spreadsheet may have dropped the zeros: save the ids as
+      text.
     message_ja: >-
-      表示されたアイテムのうち{blocklist_near_misses}件は、NGリストのIDと先頭のゼロだけが異なるため（{blocklist_example}）、NGアイテムとして数えられません。表計算ソフトでゼロが落ちた可能性があります。IDは文字列として保存してください。
+      表示されたアイテムのうち{blocklist_near_misses}件は、NGリストのIDと先頭のゼロか大文字・小文字だけが異なるため（{blocklist_example}）、NGアイテムとして数えられません。表計算ソフトでゼロが落ちた可能性があります。IDは文字列として保存してください。
 
   - name: blocked_ids_are_in_catalogue
     type: expect_column_values_to_be_between

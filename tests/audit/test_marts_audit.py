@@ -35,10 +35,10 @@ def test_marts_are_held_to_their_declarations_and_the_facts(shop):
 
 def test_matches_with_the_catalogue_and_blocklist_are_reported_and_lost_zeros_named(shop):
     facts = Facts(shop, days=2, searches=2)
-    shown = "unnest(['007', '0042', '55', '900']) as item_id, 1 as impressions"
+    shown = "unnest(['007', '0042', 'a5', '900']) as item_id, 1 as impressions"
     facts.add(ITEMS, f"select metric_date, {shown} from (select distinct search_date as metric_date from fct_serp)")
     second = day_start(day(2), shop.workspace.settings.zone)
-    for table, ids, start in (("ref_items", ["007", "0042", "55"], 0), ("ref_blocked_items", ["7", "55"], second)):
+    for table, ids, start in (("ref_items", ["007", "0042", "a5"], 0), ("ref_blocked_items", ["7", "a5"], second)):
         rows = f"select unnest({ids}) as item_id, {start} as valid_from_us, {2**62} as valid_to_us"
         facts.add(REFERENCE_TABLES[table], rows)
     results = facts.check(tables=[ITEMS])
@@ -51,3 +51,8 @@ def test_matches_with_the_catalogue_and_blocklist_are_reported_and_lost_zeros_na
     assert "leading zeros (7 is listed and 007 was shown)" in warned[2, "blocklist_ids_keep_zeros"]
     assert "（登録は 7、表示は 007）" in failures(results, "warn", "message_ja")[2, "blocklist_ids_keep_zeros"]
     assert failures(results) == {}
+
+    facts.sql("update ref_blocked_items set item_id = 'A5'")
+    assert (
+        "A5 is listed and a5 was shown" in failures(facts.check(tables=[ITEMS]), "warn")[2, "blocklist_ids_keep_zeros"]
+    )

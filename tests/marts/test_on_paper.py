@@ -11,7 +11,7 @@ SETTINGS = {
     "segments": ["device"],
     "definitions": {"refund_days": 2},
     "breakdowns": {"retention_days": [1, 2, 3]},
-    "merchandising": {"targets": {"bags": {"categories": ["bags"]}, "a": {"items": ["A"]}}},
+    "merchandising": {"targets": {"bags": {"categories": ["Bags"]}, "a": {"items": ["A"]}}},
     "metrics": {
         "order": {"numerator": "latency_ms > 150 -- slow", "name_ja": "遅い検索率", "better": "lower"},
         "click_density": {"numerator": "clicks / impressions", "denominator": "impressions > 0"},

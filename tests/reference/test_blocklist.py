@@ -47,6 +47,18 @@ def test_a_line_blocks_the_items_that_have_all_its_attributes_while_they_have_th
     assert [staged.blocked(at("12:00", number)) for number in (1, 2)] == [{"A", "C", "D"}, {"C", "D"}]
 
 
+def test_an_item_that_leaves_the_catalogue_stays_blocked_for_30_days(shop):
+    write(shop, "items/2026-10-01/items.csv", "item_id,seller\nA,Acme\nB,Acme\nC,other\n")
+    write(shop, "items/2026-11-05/items.csv", "item_id,seller\nC,other\n")
+    write(shop, "items/2026-12-03/items.csv", "item_id,seller\nB,other\nC,other\n")
+    write(shop, "blocklist/ng.csv", "seller\nAcme\n")
+    ingest(shop)
+    expected = {2: {"A", "B"}, 3: {"A"}, 4: {"A"}, 5: set()}
+    together = Staged(shop)
+    assert {number: together.blocked(at("12:00", number)) for number in expected} == expected
+    assert {number: Staged(shop, number, number).blocked(at("12:00", number)) for number in expected} == expected
+
+
 def test_an_attribute_matches_however_it_was_typed(shop):
     write(shop, "items/items.csv", "item_id,seller\nA,ガス屋\nB,Acme Inc\nC,Acme\n")
     write(shop, "blocklist/ng.csv", "Seller\nカ\u3099ス屋\nACME\u00a0inc \n")

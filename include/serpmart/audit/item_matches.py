@@ -11,10 +11,10 @@ MATCH_COLUMNS = (
     Column("shown_items", "bigint", "Distinct items shown. 0 without a catalogue or a blocklist."),
     Column("catalogue_matches", "double", "Those in the day's catalogue. NULL without one, like the next two."),
     Column("catalogue_match_share", "double", "Their share."),
-    Column("catalogue_near_misses", "double", "Shown items that the catalogue has only apart from leading zeros."),
+    Column("catalogue_near_misses", "double", "Shown items that the catalogue has but for zeros or case."),
     Column("catalogue_example", "string", "One of them."),
     Column("blocklist_matches", "double", "Shown items on the day's blocklist. NULL without one, like the next."),
-    Column("blocklist_near_misses", "double", "Shown items that the blocklist has only apart from leading zeros."),
+    Column("blocklist_near_misses", "double", "Shown items that the blocklist has but for zeros or case."),
     Column("blocklist_example", "string", "One of them."),
     Column("unknown_blocked_ids", "double", "Blocklist ids that the catalogue lacks. NULL without both."),
     Column("unknown_blocked_example", "string", "One of them."),
@@ -51,7 +51,7 @@ def _days_with(table: str) -> str:
 
 
 def _bare(item_id: str) -> str:
-    return f"trim(leading '0' from {item_id})"
+    return f"trim(leading '0' from lower({item_id}))"
 
 
 def _matches(name: str, table: str) -> str:

@@ -165,7 +165,8 @@ def _target_daily(context: DayContext) -> str | None:
     )
     rows = []
     for name, target in targets.items():
-        lists = (("item_id", target.items), ("parent_item_id", target.items), ("category", target.categories))
+        is_reached = [is_in("item_id", target.items), is_in("parent_item_id", target.items)]
+        is_reached += [f"lower(category) = lower({literal(category)})" for category in target.categories]
         is_known = "true"
         if not target.items:
             is_known = "known.metric_date in (select metric_date from day_catalogue)"
@@ -179,7 +180,7 @@ def _target_daily(context: DayContext) -> str | None:
             left join (
                 select search_date, surface, count(distinct first_serp_id) as reached,
                     count(distinct first_serp_id) filter (where kind = 'conversion') as converted
-                from reached_items where {" or ".join(is_in(column, values) for column, values in lists)}
+                from reached_items where {" or ".join(is_reached)}
                 group by search_date, surface
             ) as led on led.search_date = known.metric_date and led.surface = known.surface""")
     return with_ratios(_TARGET_METRICS, " union all ".join(rows))

@@ -1,6 +1,7 @@
 """Writing the reference tables of a window, for the build of a chunk."""
 
 from serpmart.chunk import Chunk
+from serpmart.days import DAY
 from serpmart.engines import memory_budget
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import literal
@@ -10,6 +11,8 @@ from serpmart.reference.versions import Window
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
+# An index can go on showing an item that has left the catalogue, so its last attributes still block it this long.
+_REMEMBERED = 30 * DAY
 # A line with several attributes covers the versions that have them all, in any letter case.
 _BLOCKED_ITEMS = """
     select item_id, reason, valid_from_us, valid_to_us from lines where item_id is not null
@@ -25,10 +28,18 @@ _BLOCKED_ITEMS = """
             case key
                 when 'category' then category when 'parent_item_id' then parent_item_id else attributes[key]
             end as value
-        from ref_items, (select distinct unnest(map_keys(attributes)) as key from lines)
+        from remembered_items, (select distinct unnest(map_keys(attributes)) as key from lines)
     ) as held on wanted.key = held.key and lower(wanted.value) = lower(held.value)
     group by content, reason, conditions, line_from_us, line_to_us, item_id, valid_from_us, valid_to_us
     having count(*) = conditions and from_us < to_us"""
+
+
+def _remembered_items(window: Window) -> str:
+    if not window.db.execute("from lines where item_id is null limit 1").fetchall():
+        return "from ref_items where false"
+    longer = Window(window.db, window.store, window.zone, window.start_us - _REMEMBERED, window.end_us)
+    next_us = f"lead(valid_from_us, 1, {window.end_us}) over (partition by item_id order by valid_from_us)"
+    return f"select * replace (least({next_us}, valid_to_us + {_REMEMBERED}) as valid_to_us) from ({longer.items()})"
 
 
 def open_database(workspace: Workspace) -> DuckEngine:
@@ -50,6 +61,7 @@ def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int,
         write(INDEXING, window.indexing())
         engine.cache("lines", window.blocklist())
         write(BLOCKLIST, "from lines")
+        engine.view("remembered_items", _remembered_items(window))
         write(BLOCKED_ITEMS, _BLOCKED_ITEMS)
         starts = ", ".join(f"({literal(name)}, {since})" for name, since in window.known_since().items())
         write(INPUTS, f"from (values {starts}) as inputs (input, valid_from_us) where valid_from_us < {FOREVER}")
