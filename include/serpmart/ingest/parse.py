@@ -21,6 +21,8 @@ _FULL_WIDTH = f"{literal('０１２３４５６７８９．，－−：／')}, '
 
 _MINUTE = r"\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d"
 _ISO = rf"{_MINUTE}:\d\d(\.\d+)?"
+# Trino and Athena write the zone's name.
+_PLAIN_ZONE = r"Z| UTC|[+-]\d\d(:?\d\d)?| [A-Z][a-z]+/[\w/+-]+"
 _ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
 _STAMP = rf"(?i)^(.*?(?:\d:\d\d?(?::\d\d?)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]| ?[月火水木金土日]曜日"
@@ -71,7 +73,7 @@ def common_spellings(kind: str, column: str) -> dict[str, str]:
             rf"^({_ID}\|)*{_ID}$": f"string_split({column}, '|')",
         },
         "time": {
-            rf"^{_ISO}(Z| UTC|[+-]\d\d(:?\d\d)?)$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
+            rf"^{_ISO}({_PLAIN_ZONE})$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),
             f"^{_ISO}$": _wall(f"try_cast({column} as timestamp)"),
             # As a spreadsheet saves it.
             f"^{_MINUTE}$": _wall(f"try_cast({column} || ':00' as timestamp)"),
