@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,9 @@ from serpmart.errors import UsageError
 from serpmart.metrics.catalog import all_marts
 from serpmart.metrics.registry import BUILT_IN
 from serpmart.metrics.search_metric import Ratio
+from serpmart.report.sections.experiments import blocks
+from serpmart.report.source import Source
+from serpmart.report.wording import Wording
 from tests.support import Shop, at, event, search
 
 SETTINGS = {
@@ -20,6 +24,10 @@ SETTINGS = {
             "three_arms": {"split": {"control": 1, "b": 1, "c": 1}},
             "it's dated": {"start": date(2026, 12, 2), "end": date(2026, 12, 2), "control": "old"},
             "guarded": {"guardrails": ["mean_latency_ms"]},
+            "timeouts": {"guardrails": ["zero_hit_rate"]},
+            "unmeasured": {"primary_metric": "mean_latency_ms"},
+            "cased": {"split": {"control": 1, "new": 1}},
+            "two_devices": {"split": {"control": 9, "new": 1}},
         }
     },
 }
@@ -65,6 +73,19 @@ def shop(tmp_path_factory, spend):
         arm, other = ARMS[n % 2], ARMS[n // 2 % 2]
         clicked = "A" * (n % 10 in (0, 1, 3, 5))
         logs.add(f"g{n}", 1, clicked, latency_ms=80 + 40 * (n % 2), experiment=["guarded", "b"], variant=[arm, other])
+    for n in range(600):
+        # Both arms click alike, on easy searches only. The new one fails on the hard ones.
+        arm, is_hard = ARMS[n % 2], n % 10 < 4
+        fails = is_hard and arm == "new"
+        logs.add(f"f{n}", 1, "A" * (not is_hard), is_failed=fails, experiment="timeouts", variant=arm)
+        logs.add(f"n{n}", 1, "A" * (n % 10 in (0, 1, 3, 5)), experiment="unmeasured", variant=arm)
+    logs.add("crawler", 1, is_failed=True, user_agent="Googlebot/2.1", experiment="timeouts", variant="control")
+    for n in range(40):
+        logs.add(f"k{n}", 1, experiment="cased", variant=ARMS[n % 2].title())
+    for n in range(400):
+        # Of users with two devices, each drawn 90/10, 81% stay in control, 1% in new, and 18% are seen in both.
+        for arm in ARMS if n < 72 else [ARMS[n < 76]]:
+            logs.add(f"w{n}", 1, experiment="two_devices", variant=arm)
     for n, user in enumerate(spend.itertuples()):
         logs.add(f"r{n}", 1, "A", user.before)
         logs.add(f"r{n}", 2, "A", user.day2, experiment="spend", variant=user.arm)
@@ -92,6 +113,13 @@ def shop(tmp_path_factory, spend):
 def reading(shop, experiment, day, metric="ctr"):
     rows = shop.frame(f"from mart_experiment_daily where metric_date = '2026-12-0{day}' and metric = '{metric}'")
     return rows[rows["experiment"] == experiment].set_index("variant").sort_index()
+
+
+def reported(shop, experiment):
+    with duckdb.connect(shop.root / "warehouse.duckdb", read_only=True) as db:
+        source = Source(db, shop.workspace.settings, date(2026, 12, 1))
+        listings = list(blocks(source, Wording("en", "", source.metrics)))
+    return next(listing for listing in listings if getattr(listing, "title", "").startswith(f"{experiment}:"))
 
 
 def test_a_declared_arm_that_nobody_reached_is_a_mismatch_with_no_verdict(shop):
@@ -132,6 +160,43 @@ def test_a_slower_variant_breaches_its_guardrail(shop):
     latency = reading(shop, "guarded", 1, "mean_latency_ms").loc["new"]
     assert (latency["role"], latency["lift"], latency["verdict"]) == ("guardrail", pytest.approx(0.5), "worse")
     assert reading(shop, "guarded", 1)["verdict"]["new"] == "guardrail_breached"
+
+
+def test_a_variant_that_gains_by_failing_on_hard_searches_is_not_called_better(shop):
+    errors, ctr = reading(shop, "timeouts", 1, "error_rate"), reading(shop, "timeouts", 1).loc["new"]
+    assert errors[["users", "numerator", "denominator"]].to_numpy().tolist() == [[300, 0, 300], [300, 120, 300]]
+    assert (errors["role"]["new"], errors["verdict"]["new"]) == ("guardrail", "worse")
+    assert (ctr["value"], ctr["control_value"], ctr["verdict"]) == (1, 0.6, "guardrail_breached")
+    assert "error_rate" in ctr["note"]
+    ndcg = reading(shop, "timeouts", 1, "ndcg_at_10").loc["new"]
+    assert (ndcg["verdict"], ndcg["caveats"]) == ("better", "more_failures")
+    listing = reported(shop, "timeouts")
+    assert listing.badge.text == "guardrail breached"
+    assert "fails more often" in repr(listing)
+    assert "Error rate" in repr(listing)
+    assert "Error rate" not in repr(reported(shop, "unmeasured"))
+
+
+def test_a_primary_metric_that_the_logs_lack_says_so_and_no_other_takes_its_place(shop):
+    assert reading(shop, "unmeasured", 1)["verdict"]["new"] == "better"
+    row = reading(shop, "unmeasured", 1, "mean_latency_ms").loc["new"]
+    assert (row["role"], row["verdict"], pd.isna(row["numerator"])) == ("primary", "too_little_data", True)
+    listing = reported(shop, "unmeasured")
+    assert listing.badge.text == "too little data"
+    assert "don't give the primary metric" in repr(listing)
+
+
+def test_the_split_is_matched_in_any_letter_case(shop):
+    assert reading(shop, "cased", 1)["srm_p_value"].to_dict() == {"Control": 1, "New": 1}
+
+
+def test_a_mismatch_that_comes_of_leaving_out_users_in_both_arms_says_so(shop):
+    row = reading(shop, "two_devices", 1).loc["new"]
+    assert (row["users"], row["verdict"]) == (4, "sample_ratio_mismatch")
+    assert "72 users seen in two variants" in row["note"]
+    listing = repr(reported(shop, "two_devices"))
+    assert "seen in two variants" in listing
+    assert "Check assignment" not in listing + row["note"]
 
 
 def test_custom_metrics_and_click_scores_are_measured_and_unlogged_ones_are_not(shop):

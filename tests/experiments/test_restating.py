@@ -35,6 +35,10 @@ class Lake:
         for name, table in self.tables.items():
             self.engine.cache(f"lake_{name}", self.engine.no_rows(table))
 
+    def replan(self, **plans):
+        self.workspace = Shop(self.workspace.root / "replanned", experiments={"plans": plans}).workspace
+        return self
+
     def attach(self, table, first=None, last=None, name=None):
         self.attached.append(table)
         within = f"between {literal(first or date(2000, 1, 1))} and {literal(last or date.max)}"
@@ -59,7 +63,7 @@ class Lake:
         labels = "case when experiment is not null then map {experiment: variant} end as experiments"
         facts = {
             "fct_search": f"select {common}, {labels}, clicks, revenue from given",
-            "fct_serp": f"select {common} from given",
+            "fct_serp": f"select {common}, {labels}, false as is_bot, false as is_failed from given",
             "fct_impression": f"""
                 select {common}, position, clicks = position as is_clicked,
                     if(experiment = 'ab', 0.4, null) as propensity,
@@ -107,6 +111,15 @@ def traffic(seed, schedule):
     return pd.concat(frames)
 
 
+def starts(lake, experiment, mart=MARTS[0]):
+    rows = lake.rows(mart).query("experiment == @experiment")
+    return {(row.metric_date - day(0)).days: (row.start_date - day(0)).days for row in rows.itertuples()}
+
+
+def days_with(lake, caveat, mart=MARTS[0]):
+    return {row.metric_date for row in lake.rows(mart).itertuples() if caveat in str(row.caveats)}
+
+
 def assert_same(lake, expected):
     for name in MARTS:
         assert len(expected.rows(name))
@@ -127,19 +140,64 @@ def test_any_order_of_days_ends_as_one_publish_does(tmp_path, seed):
 
 def test_taking_back_an_experiments_first_day_or_all_of_it_restates_the_rest(tmp_path):
     first = traffic(0, {0: ["ab", "draft", "gone"]})
-    later = traffic(1, {38: [], 40: ["ab", "draft"], 41: ["ab"]})
-    lake = Lake(tmp_path / "retracted").publish(pd.concat([first, later]), [0, 38, 40, 41]).publish(later, [0])
-    assert_same(lake, Lake(tmp_path / "clean").publish(later, [38, 40, 41]))
+    later = traffic(1, {18: [], 20: ["ab", "draft"], 21: ["ab"]})
+    lake = Lake(tmp_path / "retracted").publish(pd.concat([first, later]), [0, 18, 20, 21]).publish(later, [0])
+    assert_same(lake, Lake(tmp_path / "clean").publish(later, [18, 20, 21]))
 
 
 def test_an_experiment_that_ended_or_passed_ninety_days_is_not_read_again(tmp_path):
-    searches = traffic(0, {0: ["ended", "forever", "draft"], 89: ["forever"], 90: ["forever"]})
-    lake = Lake(tmp_path).publish(searches, [0, 89]).publish(searches, [90])
+    schedule = {0: ["ended", "forever", "draft"]} | {number: ["forever"] for number in (25, 50, 75, 89, 90, 91)}
+    searches = traffic(0, schedule)
+    lake = Lake(tmp_path).publish(searches, [0, 25, 50, 75, 89])
+    assert days_with(lake, "limit_reached") == set()
+    assert days_with(lake.publish(searches, [90]), "limit_reached") == {day(89)}
+    lake.publish(searches, [91])
     assert not {"state_experiment_user", "state_interleaving_user", "fct_search"} & set(lake.attached)
     assert lake.rows(MARTS[0]).groupby("experiment")["metric_date"].max().to_dict() == {
         "ended": day(0),
         "forever": day(89),
     }
+    lake.replan(forever={"end": day(120)}).publish(searches, [91])
+    assert (days_with(lake, "limit_reached"), starts(lake, "forever")[91]) == (set(), 0)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 30, 60, 150), (150, 30, 0, 60, 1)])
+def test_four_weeks_without_a_search_start_a_new_run_whatever_the_order(tmp_path, order):
+    both = ["ab", "draft"]
+    searches = traffic(0, {0: both, 1: ["ab"], 30: ["ab"], 60: both, 150: both})
+    lake = Lake(tmp_path / "pieces")
+    for number in order:
+        lake.publish(searches, [number])
+    assert starts(lake, "ab") == {0: 0, 1: 0, 30: 30, 60: 60, 150: 150}
+    assert starts(lake, "draft", MARTS[1]) == {0: 0, 60: 60, 150: 150}
+    assert_same(lake, Lake(tmp_path / "whole").publish(searches, sorted(order)))
+
+
+def test_a_late_day_that_bridges_the_gap_joins_two_runs(tmp_path):
+    searches = traffic(0, {0: ["ab"], 28: ["ab"], 56: ["ab"]})
+    assert starts(Lake(tmp_path).publish(searches, [0, 56]).publish(searches, [28]), "ab") == {0: 0, 28: 0, 56: 0}
+
+
+def test_planned_dates_hold_over_a_pause_and_the_name_can_be_used_again_after_them(tmp_path):
+    schedule = {number: ["ab"] for number in (1, 40, 51, 100)}
+    lake = Lake(tmp_path).replan(ab={"start": day(0), "end": day(50)}).publish(traffic(0, schedule), schedule)
+    assert starts(lake, "ab") == {1: 0, 40: 0, 100: 100}
+    assert days_with(lake, "limit_reached") == set()
+
+
+def test_a_new_start_leaves_the_earlier_rows(tmp_path):
+    searches = traffic(0, {0: ["ab"], 1: ["ab"], 2: ["ab"], 3: []})
+    lake = Lake(tmp_path).publish(searches, [0, 1, 2]).replan(ab={"start": day(2)}).publish(searches, [3])
+    assert starts(lake, "ab") == {0: 0, 1: 0, 2: 2}
+
+
+def test_a_day_that_is_not_published_is_named_until_it_is(tmp_path):
+    searches = traffic(0, {number: ["ab", "draft"] for number in range(3)})
+    lake = Lake(tmp_path).publish(searches, [0, 2])
+    for name in MARTS[:2]:
+        assert days_with(lake, "missing_days", name) == {day(2)}
+        assert str(day(1)) in lake.rows(name)["note"].iloc[-1]
+    assert days_with(lake.publish(searches, [1]), "missing_days") == set()
 
 
 def test_logs_without_an_experiment_read_no_history_and_load_no_statistics(tmp_path):

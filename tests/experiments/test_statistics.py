@@ -143,6 +143,19 @@ def test_a_harmed_guardrail_takes_the_win_from_that_variant_alone():
 
 
 @pytest.mark.parametrize(
+    ("failures", "verdict", "caveats"),
+    [(0, "better", None), (8, "better", "more_failures"), (60, "guardrail_breached", "more_failures")],
+)
+def test_failures_in_a_small_arm_alone_are_mentioned_and_then_take_its_win(failures, verdict, caveats):
+    metrics = [
+        Measured("ctr", "higher", {"control": yes_or_no(540, 1800), "new": yes_or_no(120, 200)}),
+        Measured("error_rate", "lower", {"control": yes_or_no(0, 1800), "new": yes_or_no(failures, 200)}),
+    ]
+    row = read_test(metrics, Plan(split={"control": 9, "new": 1}), 10)[1]
+    assert (row["verdict"], row.get("caveats")) == (verdict, caveats)
+
+
+@pytest.mark.parametrize(
     ("control", "variant"),
     [((5, 50), (45, 50)), ((0, 5000), (15, 5000)), ((0, 5000), (0, 5000)), ((1, 1), (0, 1))],
     ids=["few users", "few events", "no events", "one user"],
@@ -190,6 +203,15 @@ def test_the_split_gets_pearsons_test(users, split, fault):
     check = check_split(dict(zip("ab", users, strict=True)), dict(zip("ab", split or (), strict=False)))
     expected = stats.chisquare(users, split and 10_000 * np.array(split) / sum(split))
     assert (check.chi_squared, check.p_value, check.fault) == (*map(pytest.approx, expected), fault)
+
+
+@pytest.mark.parametrize(
+    ("users", "split", "excluded", "is_the_cause"),
+    [((8100, 100), (9, 1), 1800, True), ((8100, 100), (9, 1), 200, False), ((5170, 4830), (1, 1), 5000, False)],
+)
+def test_users_left_out_are_blamed_only_for_what_they_explain(users, split, excluded, is_the_cause):
+    check = check_split(dict(zip("ab", users, strict=True)), dict(zip("ab", split, strict=True)), excluded)
+    assert (check.fault, "two variants" in check.note) == ("sample_ratio_mismatch", is_the_cause)
 
 
 def test_a_variant_that_the_split_lacks_is_named():

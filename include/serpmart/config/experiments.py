@@ -12,15 +12,15 @@ class Plan(Section):
     control: str = "control"
     """The variant, or interleaving team, that the others are compared with, in any letter case."""
     split: dict[str, PositiveFloat] = {}
-    """The intended split, such as {control: 90, new: 10}. Without one, the arms should be equal."""
+    """The intended split, such as {control: 90, new: 10}, in any letter case. Without one, the arms should be equal."""
     start: date | None = None
-    """The first day that counts; else the first day on which the experiment is logged."""
+    """The first day that counts; else the first on which the experiment is logged, or logged after 28 days without."""
     end: date | None = None
     """The last day that counts; else the 90th."""
     primary_metric: str = "ctr"
     """The metric that decides."""
     guardrails: list[str] = []
-    """Metrics that must not get worse, such as [revenue, mean_latency_ms]."""
+    """Metrics that must not get worse, such as [revenue, mean_latency_ms]. error_rate is always one."""
     effect: float = Field(default=0.05, gt=0)
     """The smallest relative lift worth finding, for days_needed. 0.05 is 5%."""
     alpha: float = Field(default=0.05, ge=0.0001, le=0.2)

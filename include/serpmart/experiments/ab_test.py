@@ -10,7 +10,16 @@ from serpmart.experiments.contrast import contrast
 from serpmart.experiments.sample_ratio import check_split
 from serpmart.experiments.sequential import Boundary
 from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
-from serpmart.experiments.verdict import LEAST_CONTRIBUTORS, LEAST_USERS, Verdict, find_control, judge
+from serpmart.experiments.verdict import (
+    FAILURE_METRIC,
+    LEAST_CONTRIBUTORS,
+    LEAST_USERS,
+    Caveat,
+    Verdict,
+    add_note,
+    find_name,
+    judge,
+)
 from serpmart.tables import Better
 
 Row = dict[str, Any]
@@ -25,24 +34,27 @@ class Measured:
     name: str
     better: Better
     arms: Mapping[str, Sums]
+    is_logged: bool = True
 
 
-def read_test(metrics: list[Measured], plan: Plan, days: int) -> list[Row]:
-    """The rows of `mart_experiment_daily` after `days` days."""
+def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0) -> list[Row]:
+    """The rows of `mart_experiment_daily` after `days` days, in which `excluded` users were seen in two arms."""
     users = {arm: sums.users for arm, sums in metrics[0].arms.items()}
-    control = find_control(list(users), plan.control)
-    split = check_split(users, plan.split)
-    roles = dict.fromkeys(plan.guardrails, "guardrail") | {plan.primary_metric: "primary"}
+    control = find_name(list(users), plan.control)
+    split = check_split(users, plan.split, excluded)
+    roles = dict.fromkeys((FAILURE_METRIC, *plan.guardrails), "guardrail") | {plan.primary_metric: "primary"}
+    metrics = [metric for metric in metrics if metric.is_logged or metric.name in roles]
     secondary_metrics = sum(metric.name not in roles for metric in metrics)
     rows = []
     for metric in metrics:
         # Metrics that nobody named in advance share one alpha, or one of them would always seem to have moved.
         tests = (len(users) - 1) * (1 if metric.name in roles else secondary_metrics)
+        role = roles.get(metric.name, "secondary")
         for arm, sums in metric.arms.items():
             row: Row = {
                 "variant": arm,
                 "metric": metric.name,
-                "role": roles.get(metric.name, "secondary"),
+                "role": role,
                 "control": control,
                 "users": sums.users,
                 "numerator": sums.total(NUMERATOR),
@@ -58,15 +70,22 @@ def read_test(metrics: list[Measured], plan: Plan, days: int) -> list[Row]:
             elif arm == control:
                 row["verdict"] = Verdict.CONTROL
             else:
-                row |= _compare(metric.arms[control], sums, metric.better, plan, tests, days)
+                row |= _compare(metric.arms[control], sums, metric.better, plan, tests, days, role == "guardrail")
             if split.fault:
-                row |= {"verdict": split.fault, "note": split.note}
+                row |= {"verdict": split.fault, "note": ""}
+                add_note(row, split.note, split.caveat)
+            if not metric.is_logged:
+                row |= dict.fromkeys(("numerator", "denominator", "value", "control_value"))
+                add_note(row, f"The logs don't give {metric.name}.", Caveat.NOT_LOGGED)
             rows.append(row)
     _apply_guardrails(rows)
+    _note_failures(rows, plan.alpha)
     return rows
 
 
-def _compare(control: Sums, variant: Sums, better: Better, plan: Plan, tests: int, days: int) -> Row:
+def _compare(
+    control: Sums, variant: Sums, better: Better, plan: Plan, tests: int, days: int, is_guardrail: bool
+) -> Row:
     found = contrast(control, variant)
     if found is None:
         return {"verdict": Verdict.TOO_LITTLE_DATA}
@@ -80,7 +99,7 @@ def _compare(control: Sums, variant: Sums, better: Better, plan: Plan, tests: in
     if effect := plan.effect * abs(found.control.value):
         growth = boundary.growth_needed(effect / error, found.users)
         row["days_needed"] = min(_MOST_DAYS, ceil(days * (growth - 1)))
-    if not _is_enough(control, variant):
+    if not _is_enough(control, variant, is_guardrail):
         return row | {"verdict": Verdict.TOO_LITTLE_DATA}
 
     margin = boundary.critical_value(found.users) * error
@@ -93,11 +112,14 @@ def _compare(control: Sums, variant: Sums, better: Better, plan: Plan, tests: in
     }
 
 
-def _is_enough(control: Sums, variant: Sums) -> bool:
-    """Contributors are those expected in the smaller arm, so that a variant which wipes a metric out is judged."""
-    both = control + variant
+def _is_enough(control: Sums, variant: Sums, is_guardrail: bool) -> bool:
+    """Contributors are those expected in the smaller arm, so that a variant which wipes a metric out is judged.
+
+    On a guardrail the variant's own suffice, so that harm which only a small arm does is judged too.
+    """
+    groups = [control + variant, control, *([variant] if is_guardrail else [])]
     smaller = min(control.users, variant.users)
-    contributors = max(sums.contributors(NUMERATOR) / sums.users for sums in (both, control)) * smaller
+    contributors = max(sums.contributors(NUMERATOR) / sums.users for sums in groups) * smaller
     return smaller >= LEAST_USERS and contributors >= LEAST_CONTRIBUTORS
 
 
@@ -108,6 +130,19 @@ def _apply_guardrails(rows: list[Row]) -> None:
     for row in rows:
         breached = [breach["metric"] for breach in breaches if breach["variant"] == row["variant"]]
         if row["role"] == "primary" and breached:
-            row["note"] = f"Guardrails breached: {', '.join(breached)}."
+            add_note(row, f"Guardrails breached: {', '.join(breached)}.")
             if row["verdict"] != Verdict.WORSE:
                 row["verdict"] = Verdict.GUARDRAIL_BREACHED
+
+
+def _note_failures(rows: list[Row], alpha: float) -> None:
+    """The fixed-horizon test is enough for a warning, which so comes before the guardrail is breached."""
+    rates = [row for row in rows if row["metric"] == FAILURE_METRIC and "p_value" in row]
+    failing = {rate["variant"]: rate for rate in rates if rate["p_value"] < alpha and rate["difference"] > 0}
+    for row in rows:
+        if (rate := failing.get(row["variant"])) and (row["role"] == "primary" or row["verdict"] == Verdict.BETTER):
+            sentence = (
+                f"{rate['value']:.2%} of its requests failed, against the control's {rate['control_value']:.2%}."
+                " Other metrics leave failed requests out, which can flatter it."
+            )
+            add_note(row, sentence, Caveat.MORE_FAILURES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy.special import chdtrc
 
-from serpmart.experiments.verdict import FAULT_P_VALUE, Verdict
+from serpmart.experiments.verdict import FAULT_P_VALUE, Caveat, Verdict, find_name
 
 # Arms this far apart are more often a rollout that nobody declared than an equal split gone wrong.
 _LOPSIDED = 2
@@ -18,23 +18,52 @@ class SplitCheck:
     # Set where the verdicts are withheld.
     fault: Verdict | None = None
     note: str | None = None
+    caveat: Caveat | None = None
 
 
-def check_split(users: Mapping[str, int], split: Mapping[str, float]) -> SplitCheck:
+def as_logged(split: Mapping[str, float], logged: list[str]) -> dict[str, float]:
+    """The split, with each variant in the letter case that the logs give it."""
+    spelled: dict[str, float] = {}
+    for declared, share in split.items():
+        free = [name for name in logged if name == declared or name not in (*split, *spelled)]
+        spelled[find_name(free, declared) or declared] = share
+    return spelled
+
+
+def check_split(users: Mapping[str, int], split: Mapping[str, float], excluded: int = 0) -> SplitCheck:
     """Pearson's χ² against the declared split, else an equal one. `users` lists declared arms that are empty too."""
     if strays := sorted(set(users) - set(split) if split else ()):
         return SplitCheck(None, 0.0, Verdict.SAMPLE_RATIO_MISMATCH, f"The split doesn't name {', '.join(strays)}.")
-    total = sum(users.values())
-    if not total or len(users) < 2:
+    if not any(users.values()) or len(users) < 2:
         return SplitCheck()
     weights = split or dict.fromkeys(users, 1.0)
-    expected = {arm: total * weight / sum(weights.values()) for arm, weight in weights.items()}
-    chi_squared = sum((users[arm] - count) ** 2 / count for arm, count in expected.items())
-    p_value = float(chdtrc(len(users) - 1, chi_squared))
+    shares = {arm: weight / sum(weights.values()) for arm, weight in weights.items()}
+    chi_squared, p_value = _pearson(users, shares)
     if p_value >= FAULT_P_VALUE:
         return SplitCheck(chi_squared, p_value)
     if not split and max(users.values()) >= _LOPSIDED * min(users.values()):
         note = "The arms are far from equal. If that is intended, declare the split in serpmart.yml."
         return SplitCheck(chi_squared, p_value, Verdict.UNDECLARED_SPLIT, note)
+    if _fits_with_the_excluded(users, shares, excluded):
+        note = (
+            f"Leaving out the {excluded:,} users seen in two variants costs a small arm most; with them the split fits."
+            " Give each user_id one variant on every device, or use an equal split."
+        )
+        return SplitCheck(chi_squared, p_value, Verdict.SAMPLE_RATIO_MISMATCH, note, Caveat.UNEVEN_EXCLUSION)
     note = f"The arms' sizes don't fit {'the declared' if split else 'an equal'} split. Check assignment and logging."
     return SplitCheck(chi_squared, p_value, Verdict.SAMPLE_RATIO_MISMATCH, note)
+
+
+def _pearson(users: Mapping[str, float], shares: Mapping[str, float]) -> tuple[float, float]:
+    total = sum(users.values())
+    chi_squared = sum((users[arm] - total * share) ** 2 / (total * share) for arm, share in shares.items())
+    return chi_squared, float(chdtrc(len(users) - 1, chi_squared))
+
+
+def _fits_with_the_excluded(users: Mapping[str, int], shares: Mapping[str, float], excluded: int) -> bool:
+    """A user who is drawn twice starts in an arm and then leaves it with the chance share * (1 - share)."""
+    if len(set(shares.values())) == 1:
+        return False
+    leaving = {arm: share * (1 - share) for arm, share in shares.items()}
+    restored = {arm: users[arm] + excluded * chance / sum(leaving.values()) for arm, chance in leaving.items()}
+    return _pearson(restored, shares)[1] >= FAULT_P_VALUE

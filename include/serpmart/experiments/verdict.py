@@ -1,6 +1,7 @@
 """What a row concludes, and how much evidence that takes."""
 
 from enum import StrEnum
+from typing import Any
 
 from serpmart.tables import Better
 
@@ -10,6 +11,8 @@ LEAST_USERS = 100
 LEAST_CONTRIBUTORS = 20
 # A split, or a draw of teams, less likely than this is taken for a fault.
 FAULT_P_VALUE = 0.001
+# Always a guardrail: failed requests count in no other metric, so failing on hard searches would pass for a gain.
+FAILURE_METRIC = "error_rate"
 
 
 class Verdict(StrEnum):
@@ -27,6 +30,20 @@ class Verdict(StrEnum):
     UNFAIR_TEAMS = "unfair_teams"
 
 
+class Caveat(StrEnum):
+    MORE_FAILURES = "more_failures"
+    NOT_LOGGED = "not_logged"
+    UNEVEN_EXCLUSION = "uneven_exclusion"
+    MISSING_DAYS = "missing_days"
+    LIMIT_REACHED = "limit_reached"
+
+
+def add_note(row: dict[str, Any], sentence: str | None, caveat: Caveat | None = None) -> None:
+    for column, words in (("note", sentence), ("caveats", caveat)):
+        if words:
+            row[column] = f"{row.get(column, '')} {words}".lstrip()
+
+
 def judge(estimate: float, margin: float, better: Better) -> Verdict:
     if abs(estimate) <= margin:
         return Verdict.INCONCLUSIVE
@@ -35,7 +52,7 @@ def judge(estimate: float, margin: float, better: Better) -> Verdict:
     return Verdict.BETTER if (estimate > 0) == (better == "higher") else Verdict.WORSE
 
 
-def find_control(names: list[str], control: str) -> str | None:
-    """The name that is the control's, in its own letter case if that is there."""
-    matches = [name for name in names if name.casefold() == control.casefold()]
-    return control if control in matches else min(matches, default=None)
+def find_name(names: list[str], declared: str) -> str | None:
+    """The logged name for a declared one, in its own letter case if that is there."""
+    matches = [name for name in names if name.casefold() == declared.casefold()]
+    return declared if declared in matches else min(matches, default=None)

@@ -14,11 +14,14 @@ from serpmart.metrics.experiment_tables import AB_TESTS
 from serpmart.metrics.mart import DailyMart, DayContext, Restated, SpanContext, SpanningMart
 from serpmart.metrics.registry import search_metrics
 from serpmart.metrics.search_metric import Ratio, SearchMetric, Total
+from serpmart.metrics.system_daily import ERROR_RATE
 from serpmart.tables import Better, Column, Table
 
 USERS = "state_experiment_user"
 _BEFORE = "_before"
 _CLICK_CUTOFF = 10
+# Over a row of `fct_serp`, as a failed request is not a search.
+_PER_REQUEST = {ERROR_RATE.numerator: "cast(is_failed as int)", ERROR_RATE.denominator: "1"}
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,18 @@ class Outcome:
     better: Better
     numerator: str
     denominator: str = "1"
-    # What stands for it before the experiment, where that isn't the metric itself.
-    past: tuple[str, str] | None = None
+    # What stands for it before the experiment, where that isn't the metric itself. Empty where nothing does.
+    past: tuple[str, ...] | None = None
 
     @property
     def terms(self) -> Terms:
         now = (self.numerator, self.denominator)
-        return (*now, *(term if term == "1" else term + _BEFORE for term in self.past or now))
+        past = now if self.past is None else self.past
+        return (*now, *(term if term == "1" else term + _BEFORE for term in past))
 
 
 def outcomes(settings: Settings) -> list[Outcome]:
-    """Every ratio, and every total but those that exist only to be part of one; then the click ranking scores."""
+    """Every ratio, and every total but those that exist only to be part of one; then click scores and failures."""
     metrics = search_metrics(settings)
     ratios = [Outcome(m.name, m.better, m.numerator, m.denominator) for m in metrics if isinstance(m, Ratio)]
     parts = {part for ratio in ratios for part in (ratio.numerator, ratio.denominator)} - {"searches"}
@@ -50,19 +54,20 @@ def outcomes(settings: Settings) -> list[Outcome]:
         for m in _click_metrics(settings)
         if isinstance(m, Ratio) and m.name.startswith(("ndcg_at_", "mrr_at_"))
     ]
-    return ratios + [Outcome(total.name, total.better, total.name) for total in totals] + scores
+    failures = Outcome(ERROR_RATE.name, ERROR_RATE.better, ERROR_RATE.numerator, ERROR_RATE.denominator, past=())
+    return [*ratios, *(Outcome(total.name, total.better, total.name) for total in totals), *scores, failures]
 
 
 def user_mart(settings: Settings) -> DailyMart:
     _refuse_unknown_metrics(settings)
-    sums = (Column(total.name, "double") for total in _totals(settings))
+    sums = (Column(name, "double") for name in _sum_names(settings))
     columns = (*UNIT_COLUMNS, Column("variant", "string"), *sums)
     return DailyMart(Table(USERS, "Sums by day, variant and unit.", columns, is_partitioned=True), _user_days)
 
 
 def ab_mart(settings: Settings) -> SpanningMart:
     names = {outcome.name for outcome in outcomes(settings)}
-    metrics = [m for m in (*search_metrics(settings), *_click_metrics(settings)) if m.name in names]
+    metrics = [m for m in (*search_metrics(settings), *_click_metrics(settings), ERROR_RATE) if m.name in names]
     return SpanningMart(replace(AB_TESTS, row_metrics=tuple(metrics)), _build)
 
 
@@ -90,15 +95,31 @@ def _totals(settings: Settings, suffix: str = "") -> list[Total]:
     return [metric for metric in metrics if isinstance(metric, Total) and metric.name + suffix in used]
 
 
+def _sum_names(settings: Settings) -> list[str]:
+    return [*(total.name for total in _totals(settings)), *_PER_REQUEST]
+
+
 def _user_days(context: DayContext) -> str | None:
-    if context.engine.frame("select 1 from fct_search where experiments is not null limit 1").empty:
+    if context.engine.frame("select 1 from fct_serp where experiments is not null limit 1").empty:
         return None
+    names = _sum_names(context.settings)
+    searches = _by_unit(scored_searches(context), {t.name: t.per_search for t in _totals(context.settings)}, names)
+    requests = _by_unit("fct_serp where not is_bot", _PER_REQUEST, names)
+    keys = "metric_date, experiment, variant, user_id, lone_serp_id"
+    return f"""
+        select {keys}, {", ".join(f"sum({name}) as {name}" for name in names)}
+        from ({searches} union all {requests}) as both_kinds group by {keys}
+    """
+
+
+def _by_unit(source: str, per_row: dict[str, str], names: list[str]) -> str:
+    """A column for each of `names`, NULL where `per_row` lacks it."""
+    sums = (f"sum({per_row[name]})" if name in per_row else "null" for name in names)
     return f"""
         select search_date as metric_date, experiment, experiments[experiment] as variant, user_id, lone_serp_id,
-            {", ".join(f"{total.aggregate} as {total.name}" for total in _totals(context.settings))}
+            {", ".join(f"cast({total} as double) as {name}" for total, name in zip(sums, names, strict=True))}
         from (
-            select *, {LONE_SERP_ID} as lone_serp_id, explode(map_keys(experiments)) as experiment
-            from {scored_searches(context)}
+            select *, {LONE_SERP_ID} as lone_serp_id, explode(map_keys(experiments)) as experiment from {source}
         ) as exposures
         where experiments[experiment] is not null
         group by search_date, experiment, experiments[experiment], user_id, lone_serp_id
@@ -107,24 +128,31 @@ def _user_days(context: DayContext) -> str | None:
 
 def _read(context: SpanContext, experiment: Experiment, days: list[date]) -> Iterator[Row]:
     from serpmart.experiments.ab_test import Measured, read_test
+    from serpmart.experiments.sample_ratio import as_logged
 
-    measured, plan = outcomes(context.settings), experiment.plan
+    measured = outcomes(context.settings)
     context.published.attach(USERS, experiment.start, days[-1])
     rows = f"select *, variant as arm from {USERS} where experiment = {literal(experiment.name)}"
     past = _past(context, experiment, rows)
     terms = {outcome.name: outcome.terms if past else outcome.terms[:2] for outcome in measured}
-    values = [total.name for total in _totals(context.settings)]
+    values = _sum_names(context.settings)
     for day, tallies in running_tallies(context.engine, rows, values, terms.values(), days, past).items():
-        names = sorted({*plan.split, *(arm for arm, _ in experiment.arms_on(day))})
+        logged = [arm for arm, _ in experiment.arms_on(day)]
+        plan = experiment.plan.model_copy(update={"split": as_logged(experiment.plan.split, logged)})
+        names = sorted({*plan.split, *logged})
         arms = {name: tallies.get(name, Tally()) for name in names}
         metrics = [
-            Measured(outcome.name, outcome.better, {name: arm.sums(terms[outcome.name]) for name, arm in arms.items()})
+            Measured(
+                outcome.name,
+                outcome.better,
+                {name: arm.sums(terms[outcome.name]) for name, arm in arms.items()},
+                is_logged=any(tally.has(outcome.numerator) for tally in tallies.values()),
+            )
             for outcome in measured
-            if any(tally.has(outcome.numerator) for tally in tallies.values())
         ]
-        excluded = tallies.get(None, Tally()).total()
+        excluded = round(tallies.get(None, Tally()).total())
         shared = {"metric_date": day, "unit": unit_of(tallies.values()), "excluded_users": excluded}
-        yield from (row | shared for row in read_test(metrics, plan, (day - experiment.start).days + 1))
+        yield from (row | shared for row in read_test(metrics, plan, (day - experiment.start).days + 1, excluded))
 
 
 def _past(context: SpanContext, experiment: Experiment, rows: str) -> str | None:

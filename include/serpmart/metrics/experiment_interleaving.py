@@ -83,9 +83,9 @@ def _read(context: SpanContext, experiment: Experiment, days: list[date]) -> Ite
 
 def _read_pair(context: SpanContext, experiment: Experiment, pair: tuple[str, str], days: list[date]) -> Iterator[Row]:
     from serpmart.experiments.preference import read_preference
-    from serpmart.experiments.verdict import find_control
+    from serpmart.experiments.verdict import find_name
 
-    control = find_control(list(pair), experiment.plan.control) or pair[0]
+    control = find_name(list(pair), experiment.plan.control) or pair[0]
     team, ours, theirs = (pair[1], "rival", "team") if control == pair[0] else (pair[0], "team", "rival")
     rows = f"""
         select *, 'all' as arm, {ours}_wins - {theirs}_wins as win_lead, {ours}_firsts - {theirs}_firsts as first_lead,

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from serpmart.experiments.verdict import Caveat
 from serpmart.metrics.experiment_days import SHARED_COLUMNS
 from serpmart.metrics.experiment_sums import EXPERIMENT
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Metric, Table
@@ -19,6 +20,10 @@ _INTERVALS = (
     number("fixed_ci_low", description="The low end of the fixed-horizon interval, uncorrected."),
     number("fixed_ci_high", description="Its high end."),
 )
+_NOTES = (
+    Column("note", "string", "What stands in the way or needs care, and what to do."),
+    Column("caveats", "string", f"Codes for parts of the note, with spaces between: {', '.join(Caveat)}."),
+)
 
 AB_TESTS = Table(
     "mart_experiment_daily",
@@ -27,7 +32,7 @@ AB_TESTS = Table(
         METRIC_DATE,
         EXPERIMENT,
         Column("variant", "string", "As logged."),
-        Column("metric", "string", "A metric of searches. A count or an amount is given per user."),
+        Column("metric", "string", "A metric of searches, or error_rate. A count or an amount is given per user."),
         Column("role", "string", "The metric's part in the plan: primary, guardrail or secondary."),
         Column("control", "string", "The variant that it is compared with."),
         *SHARED_COLUMNS,
@@ -53,7 +58,7 @@ AB_TESTS = Table(
         Column("verdict", "string",
                "better, worse, higher, lower, inconclusive, guardrail_breached or control; or why there is none: "
                "too_little_data, no_control, sample_ratio_mismatch or undeclared_split."),
-        Column("note", "string", "What stands in the way, and what to do."),
+        *_NOTES,
     ),
     key=("metric_date", "experiment", "variant", "metric"),
 )
@@ -82,6 +87,7 @@ INTERLEAVING = Table(
         number("impression_share", description="The team's share of the two teams' impressions."),
         number("fairness_p_value", description="Whether both shares are a half. Below 0.001, the verdict is withheld."),
         Column("verdict", "string", "better, worse or inconclusive; or too_little_data or unfair_teams."),
+        *_NOTES,
     ),
     key=("metric_date", "experiment", "team", "control"),
 )

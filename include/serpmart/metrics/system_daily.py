@@ -18,12 +18,13 @@ _LATENCY_PERCENTILES = (50, 95, 99)
 _LAG_PERCENTILES = (50, 95)
 
 # fmt: off
+ERROR_RATE = ratio("error_rate", name_en="Error rate", name_ja="エラー率", unit="ratio", better="lower",
+                   numerator="failed_requests", denominator="requests", description="Failed requests ÷ requests.")
 _REQUEST_METRICS = (
     count("requests", name_en="Requests", name_ja="リクエスト数", description="Pages served, bots and failures too."),
     count("failed_requests", name_en="Failed requests", name_ja="エラー数", better="lower",
           description="Requests logged with is_failed."),
-    ratio("error_rate", name_en="Error rate", name_ja="エラー率", unit="ratio", better="lower",
-          numerator="failed_requests", denominator="requests", description="Failed requests ÷ requests."),
+    ERROR_RATE,
     *(level(f"latency_p{p}_ms", name_en=f"Latency p{p}", name_ja=f"応答時間（{p}パーセンタイル）", unit="milliseconds",
             needs="latency_ms", better="lower",
             description=f"The {p}th percentile of the requests' latencies, interpolated.")
@@ -47,6 +48,13 @@ _INDEX_METRICS = (
             description=f"The {p}th percentile of indexed_at less updated_at (else created_at), over the items "
                         "indexed that day, interpolated.")
       for p in _LAG_PERCENTILES),
+    count("changed_items", name_en="Items changed", name_ja="更新アイテム数", needs="indexed_at",
+          description="Items that were added or changed during the day, up to an hour before its end."),
+    count("unindexed_items", name_en="Changes not indexed", name_ja="インデックス未反映数", needs="indexed_at",
+          better="lower", description="Those of them that had not reached the index since, as the day ended."),
+    ratio("unindexed_rate", name_en="Share of changes not indexed", name_ja="インデックス未反映率", unit="ratio",
+          needs="indexed_at", better="lower", numerator="unindexed_items", denominator="changed_items",
+          description="Changes not indexed ÷ items changed. It shows a stall, in which no lag can be measured."),
 )
 # fmt: on
 
@@ -100,6 +108,22 @@ def _load(requests: str, keys: str) -> str:
     return _with_peak(requests, keys, totals, "served_us", "peak_qps")
 
 
+def _changes(days: str, indexed: str) -> str:
+    """A version that starts with the day is from a dump, which doesn't tell when it changed."""
+    return f"""
+        select metric_date, count(*) as changed, count(case when last_indexed_us >= last_changed_us then 1 end) as done
+        from (
+            select metric_date, item_id, max(valid_from_us) as last_changed_us
+            from ref_items join ({days}) as days on valid_from_us > start_us and valid_from_us < end_us - {HOUR}
+            group by metric_date, item_id
+        ) as changes
+        left join (
+            select metric_date, item_id, max(indexed_us) as last_indexed_us from ({indexed}) as indexed
+            group by metric_date, item_id
+        ) as arrivals using (metric_date, item_id)
+        group by metric_date"""
+
+
 def _system_daily(context: DayContext) -> str:
     days = day_bounds(context)
     indexed = f"select * from ref_indexing join ({days}) as days on indexed_us >= start_us and indexed_us < end_us"
@@ -108,19 +132,22 @@ def _system_daily(context: DayContext) -> str:
         select served.*, (end_us - start_us) / {SECOND} as period_seconds, item_count,
             coalesce(indexed_items, case when known_us < end_us then 0 end) as indexed_items,
             coalesce(peak_index_rate, case when known_us < end_us then 0 end) as peak_index_rate,
+            case when known_us < end_us then coalesce(changed, 0) end as changed_items,
+            case when known_us < end_us then coalesce(changed - done, 0) end as unindexed_items,
             {", ".join(f"index_lag_p{p}_seconds" for p in _LAG_PERCENTILES)}
         from ({_load("select * from run_request", "metric_date")}) as served
         join ({days}) as days using (metric_date)
         left join (
             {_with_peak(indexed, "metric_date", f"count(*) as indexed_items, {lags}", "indexed_us", "peak_index_rate")}
         ) as indexed using (metric_date)
+        left join ({_changes(days, indexed)}) as changes using (metric_date)
         left join (
             select metric_date, count(case when valid_to_us >= end_us then 1 end) as item_count
             from ref_items join ({days}) as days on valid_from_us < end_us and valid_to_us > start_us
             group by metric_date
         ) as catalogue using (metric_date)
         cross join (select min(valid_from_us) as known_us from ref_inputs where input = 'indexed_at') as known"""
-    return with_ratios(_REQUEST_METRICS, totals)
+    return with_ratios((*_REQUEST_METRICS, *_INDEX_METRICS), totals)
 
 
 def _system_hourly(context: DayContext) -> str:

@@ -199,6 +199,12 @@ advice:
   no_control: No variant has the control's name. Name the control in serpmart.yml.
   sample_ratio_mismatch: The variants' sizes don't fit the split, so there is no verdict. Check assignment and logging.
   undeclared_split: The variants' sizes are far from equal. If that is intended, declare the split in serpmart.yml.
+caveat:
+  more_failures: This variant fails more often than the control. Other metrics leave failed requests out, which can flatter it.
+  not_logged: The logs don't give the primary metric. Log what it needs, or choose another in serpmart.yml.
+  uneven_exclusion: There is no verdict, because leaving out the users seen in two variants has shrunk the smaller one. Give each user_id one variant on every device, or use an equal split.
+  missing_days: Days that are blocked or have no logs are left out.
+  limit_reached: The limit of 90 days was reached, and later logs aren't read. To go on, set a later end in serpmart.yml.
 offline:
   title: Offline quality
   judgments: Against your judgments

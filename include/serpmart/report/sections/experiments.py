@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from serpmart.experiments.verdict import FAILURE_METRIC, Caveat
 from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note, Tone
@@ -49,9 +50,7 @@ def _latest(source: Source, table: str, arm: str) -> list[Row]:
 
 def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
     usual = (*_SECONDARY, f"ndcg_at_{source.cutoff}", *source.custom_metrics)
-    rows = [
-        row for row in rows if row["role"] != "secondary" or row["metric"] in usual or row["verdict"] == "worse"
-    ] or rows
+    rows = [row for row in rows if _is_shown(row, usual)]
     places = {name: place for place, name in enumerate(usual)}
     rows.sort(key=lambda row: (_ROLES.index(row["role"]), places.get(row["metric"], len(usual)), row["metric"]))
     plots = charts.intervals([(row["ci_low"], row["lift"], row["ci_high"]) for row in rows])
@@ -77,7 +76,8 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
         Heading(say.name("lift")),
         Heading("", is_on_phone=False),
     ]
-    sentences = [say.term("advice", first["verdict"], ""), _extent(say, first)]
+    advice = "" if Caveat.UNEVEN_EXCLUSION in _caveats(first) else say.term("advice", first["verdict"], "")
+    sentences = [advice, *(say(f"caveat.{code}") for code in _caveats(first)), _extent(say, first)]
     if first["verdict"] == "inconclusive" and first["days_needed"]:
         sentences.append(say("experiments.days_needed", n=first["days_needed"]))
     sentences.append(say("experiments.key"))
@@ -85,6 +85,17 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
     title = say(form, experiment=printable(first["experiment"]), variant=variant, control=control)
     badge = Cell(say.term("outcome", first["verdict"]), tone=_TONES.get(first["verdict"], "warn"))
     return Listing(title, headings, cells, say.sentences(sentences), badge=badge)
+
+
+def _is_shown(row: Row, usual: tuple[str, ...]) -> bool:
+    if row["role"] == "secondary":
+        return row["metric"] in usual or row["verdict"] == "worse"
+    has_no_failures = row["metric"] == FAILURE_METRIC and not (row["value"] or row["control_value"])
+    return row["role"] == "primary" or not has_no_failures
+
+
+def _caveats(row: Row) -> list[str]:
+    return (row["caveats"] or "").split()
 
 
 def _extent(say: Wording, row: Row) -> str:
@@ -111,7 +122,13 @@ def _interleaving(say: Wording, rows: list[Row]) -> Listing:
                 Cell(say.term("outcome", row["verdict"]), tone=tone),
             ]
         )
-    return Listing(say("experiments.interleaving"), headings, cells, say("experiments.interleaving_key"))
+    caveats = dict.fromkeys(
+        say("experiments.alone", experiment=printable(row["experiment"]), variant=say(f"caveat.{code}"))
+        for row in rows
+        for code in _caveats(row)
+    )
+    note = say.sentences([*caveats, say("experiments.interleaving_key")])
+    return Listing(say("experiments.interleaving"), headings, cells, note)
 
 
 def _policies(say: Wording, rows: list[Row]) -> Listing:
