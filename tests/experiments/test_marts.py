@@ -1,6 +1,6 @@
 """Small experiments with known answers, through the whole pipeline."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import duckdb
 import numpy as np
@@ -243,6 +243,16 @@ def test_a_team_that_is_always_first_gets_no_verdict(shop):
 def test_one_keen_user_is_one_user(shop):
     rows = shop.rows("select users, wins, p_value, verdict from mart_interleaving_daily where experiment = '(unnamed)'")
     assert rows == [(1, 300, None, "too_little_data")]
+
+
+def test_the_run_and_the_report_say_that_the_limit_was_reached_while_logs_go_on(tmp_path):
+    shop, days = Shop(tmp_path), [date(2026, 12, 1) + timedelta(days=n) for n in (-89, -65, -40, -15, 0, 1)]
+    rows = [
+        search(f"{day}{arm}", f"{day}T06:00:00Z", arm, experiment="long", variant=arm) for day in days for arm in ARMS
+    ]
+    shop.deliver("searches", rows)
+    assert "2026-12-01: Experiment 'long': The limit of 90 days was reached" in shop.run().summary()
+    assert "The limit of 90 days was reached" in reported(shop, "long").caption
 
 
 def test_a_misspelt_metric_is_refused_with_the_nearest(tmp_path):

@@ -178,6 +178,8 @@ def _with_notes(context: SpanContext, run: Experiment, days: list[date], rows: I
     unpublished = span.difference(context.published.days)
     missing = {day: spell_days(other for other in unpublished if other < day) for day in days}
     limit = f"The limit of {_DEFAULT_DAYS} days was reached, and later logs aren't read. To go on, set a later end."
+    if run.is_cut_short:
+        context.warnings.append(f"{run.end}: Experiment {run.name!r}: {limit}")
     for row in rows:
         day = row["metric_date"]
         if missing[day]:

@@ -63,6 +63,8 @@ class SpanContext(DayContext):
     """`days` are those that this publish adds, restates or removes. The engine holds only what is attached."""
 
     published: Published
+    # What the marts add here ends up in the run's summary.
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

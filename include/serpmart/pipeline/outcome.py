@@ -18,6 +18,7 @@ class Outcome(BaseModel):
     blocked: dict[date, list[str]]
     emptied: list[date]
     warnings: list[CheckResult]
+    mart_warnings: list[str]
     repeats: int
 
 

@@ -30,6 +30,7 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
     settings, results = workspace.settings, audit_results(chunk)
     tables, blocked = lake_tables(settings), blocked_days(results)
+    mart_warnings: list[str] = []
     with Lake(workspace).publishing(tables) as publish, open_engine(settings, chunk.folder, chunk.searches) as engine:
 
         def replace_rows(table: Table, days: Sequence[date] | None, rows: Any) -> None:
@@ -62,7 +63,7 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         if sound:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
-            measure_spans(SpanContext(engine, workspace, sound, view), replace_rows)
+            measure_spans(SpanContext(engine, workspace, sound, view, mart_warnings), replace_rows)
     repeats = _repeats(chunk)
     scratch.discard(workspace, chunk_id)
     warnings = [result for result in results if result.severity == "warn" and not result.passed]
@@ -71,6 +72,7 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         blocked=blocked,
         emptied=plan.emptied,
         warnings=warnings,
+        mart_warnings=mart_warnings,
         repeats=repeats,
     ).model_dump(mode="json")
 

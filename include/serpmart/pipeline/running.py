@@ -79,6 +79,7 @@ def finish(
     """`missing` has each day and log that the run gave up waiting for."""
     done = [Outcome(**outcome) for outcome in outcomes]
     warnings = spell_warnings([warning for outcome in done for warning in outcome.warnings])
+    warnings += dict.fromkeys(warning for outcome in done for warning in outcome.mart_warnings)
     warnings += finish_forgetting(workspace) + drop_old_days(workspace)
     warnings += publish.refresh(workspace, lake_tables(workspace.settings))
     warnings += tell_webhook(workspace, missing)
