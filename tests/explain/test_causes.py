@@ -45,6 +45,8 @@ def test_parts_sum_to_the_change_and_swapping_the_days_negates_each(is_ratio):
         )
         values = top.sum(axis=1) / (bottom.sum(axis=1) if is_ratio else 1)
         assert forward.mix + forward.rate == pytest.approx(values[1] - values[0], abs=1e-9)
+        by_segment = split("device", [Group(str(n), *pair) for n, pair in enumerate(zip(*days, strict=True))], is_ratio)
+        assert by_segment.mix + by_segment.rate == pytest.approx(values[1] - values[0], abs=1e-9)
         mirrored = {part.group: (-part.mix, -part.rate) for part in backward.parts}
         assert all((part.mix, part.rate) == pytest.approx(mirrored[part.group], abs=1e-9) for part in forward.parts)
 
@@ -82,7 +84,47 @@ def test_two_faults_are_ranked_by_size():
 @pytest.mark.parametrize("metric", ["ctr", "clicked_searches"])
 def test_a_new_ranker_is_named_rather_than_the_one_that_it_replaced(metric):
     rankers = [group("old", (1e4, 0.4), (0, 0)), group("new", (0, 0), (1e4, 0.3))]
-    assert causes(metric, ranker=rankers) == [("mix", "ranker", "new")]
+    assert causes(metric, ranker=rankers) == [("rate", "ranker", "new")]
+
+
+@pytest.mark.parametrize("trial", [0, 3])
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.98])
+def test_a_new_ranker_is_compared_with_the_searches_that_it_took_over(share, trial):
+    old = group("old", (4000 - trial, 0.4), (4000 * (1 - share), 0.4))
+    rankers = [old, group("new", (trial, 0.4), (4000 * share, 0.25))]
+    [cause] = Inquiry(find_metric(Settings(), "ctr"), {"ranker": rankers}).causes()
+    assert (cause.kind, cause.group, cause.is_new) == ("rate", "new", True)
+    assert (cause.before, cause.after, cause.share) == pytest.approx((0.4, 0.25, 1))
+    new, old = split("ranker", rankers, True).parts
+    assert (new.searches_before, new.mix, new.rate, old.effect) == pytest.approx((trial, 0, -0.15 * share, 0))
+
+
+def versions(ctr, web=0.5):
+    old, new = group("5.0", (3000, 0.2), (0, 0)), group("5.1", (0, 0), (3000, ctr))
+    return [group("web", (7000, 0.5), (7000, web)), old, new]
+
+
+def test_a_new_version_is_held_to_the_old_one_and_not_to_the_whole():
+    assert causes(version=versions(0)) == [("tracking", "version", "5.1")]
+    assert causes(version=versions(0.2, web=0.4)) == [("rate", "version", "web")]
+    assert causes(version=versions(0.14, web=0.35)) == [("rate", None, None)]
+
+
+def test_a_release_does_not_take_the_blame_for_a_change_of_mix():
+    rankers = [group("old", (1e4, 0.46), (0, 0)), group("new", (0, 0), (1e4, 0.3))]
+    categories = [group("gifts", (1000, 0.1), (5000, 0.1)), group("shoes", (9000, 0.5), (5000, 0.5))]
+    assert causes(ranker=rankers, category=categories) == [("mix", "category", "gifts")]
+
+
+def test_a_new_source_of_searches_is_still_traffic():
+    countries = [group("jp", (5000, 0.4), (5000, 0.4)), group("kr", (0, 0), (3000, 0.4))]
+    assert causes("clicked_searches", country=countries) == [("traffic", "country", "kr")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_segment_that_only_one_day_records_is_no_cause(order):
+    days = {"(none)": [(1e4, 0.4), (100, 0.3)], "mobile": [(0, 0), (5000, 0.2)], "desktop": [(0, 0), (4900, 0.4)]}
+    assert causes(device=[group(name, *pair[::order]) for name, pair in days.items()]) == [("rate", None, None)]
 
 
 def test_a_total_falls_with_traffic_in_one_place_or_everywhere():

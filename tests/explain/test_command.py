@@ -5,9 +5,10 @@ from typer.testing import CliRunner
 
 from serpmart import warehouse
 from serpmart.cli import app
+from serpmart.config import Settings
 from serpmart.errors import UsageError
 from serpmart.explain import explain
-from tests.explain.shoe_shop import ODD_QUERY
+from tests.explain.shoe_shop import ODD_QUERY, december
 from tests.support import cli
 
 pytestmark = pytest.mark.slow
@@ -41,6 +42,13 @@ def test_a_query_stays_text_in_the_terminal(bad_morning, language, heading):
 
 def test_without_last_week_it_compares_with_the_day_before(bad_morning):
     assert "35.7% on 2026-12-05, against 35.7% on 2026-12-04" in run(bad_morning, "ctr", "--date", "2026-12-05")
+
+
+@pytest.mark.parametrize(("sale", "against"), [((3, 3), 9), ((3, 9), 2), ((1, 9), 3)])
+def test_it_compares_with_a_sale_only_if_there_is_no_other_day(bad_morning, sale, against):
+    settings = Settings(alerts={"special_days": [{"first": december(sale[0]), "last": december(sale[1])}]})
+    with warehouse.connect(bad_morning.workspace) as db:
+        assert explain(db, settings, "ctr", december(10)).against == december(against)
 
 
 def test_a_custom_metric_adds_up_though_some_queries_have_no_denominator(bad_morning):

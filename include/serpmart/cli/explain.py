@@ -18,7 +18,7 @@ def explain(
     folder: WorkspaceFolder = Path(),
     day: Annotated[date | None, day_option("--date", "The day to explain. By default the latest.")] = None,
     against: Annotated[
-        date | None, day_option("--against", "By default a week earlier if published, else the latest earlier day.")
+        date | None, day_option("--against", "By default a week earlier, passing over sales and missing days.")
     ] = None,
     surface: Annotated[str | None, typer.Option(metavar="NAME", help="By default search, else the busiest.")] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="The rows of each table. JSON has them all.")] = 5,

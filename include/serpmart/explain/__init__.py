@@ -28,7 +28,7 @@ def explain(
     against: date | None = None,
     surface: str | None = None,
 ) -> Explanation:
-    """By default: the latest day, against a week before or else the day before, on `search` or the busiest surface."""
+    """By default: the latest day, against an ordinary earlier day, on `search` or the busiest surface."""
     declared = find_metric(settings, metric)
     surfaces: dict[date, list[str]] = dict(
         db.execute(
@@ -40,7 +40,7 @@ def explain(
     day = day or latest_day(db) or max(surfaces)
     _check_published(day, surfaces)
     surface = _choose_surface(surface, day, surfaces[day])
-    against = against or _default_against(day, [other for other in surfaces if surface in surfaces[other]])
+    against = against or _default_against(settings, day, [other for other in surfaces if surface in surfaces[other]])
     _check_published(against, surfaces)
     _choose_surface(surface, against, surfaces[against])
     if against == day:
@@ -84,12 +84,13 @@ def _choose_surface(surface: str | None, day: date, known: list[str]) -> str:
     return surface
 
 
-def _default_against(day: date, days: list[date]) -> date:
+def _default_against(settings: Settings, day: date, days: list[date]) -> date:
     earlier = [other for other in days if other < day]
     if not earlier:
         raise UsageError(f"No day before {day} is published to compare it with. Name one with --against.")
-    week_before = day - timedelta(days=7)
-    return week_before if week_before in earlier else max(earlier)
+    ordinary = [other for other in earlier if settings.alerts.special_day(other) is None] or earlier
+    same_weekdays = {day - timedelta(weeks=weeks) for weeks in (1, 2)}
+    return max(same_weekdays.intersection(ordinary) or ordinary)
 
 
 def _check_defined(db: "DuckDBPyConnection", metric: Splittable, surface: str, days: tuple[date, ...]) -> None:

@@ -5,15 +5,16 @@ differently from the rest; what no group accounts for happened across the board.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from statistics import NormalDist
 from typing import Literal
 
 from serpmart.explain.groups import Group, Sums, together
 from serpmart.explain.metrics import Splittable
+from serpmart.explain.newcomers import handed_over, is_relabelled
 from serpmart.explain.noise import rate_variance, share_z, volume_variance, z_score
-from serpmart.explain.results import QUERY, TOP_CATEGORY, Cause, CauseKind
+from serpmart.explain.results import QUERY, RANKER, TOP_CATEGORY, Cause, CauseKind
 from serpmart.explain.splitting import mean_rate, part_of_ratio, shares
 from serpmart.tables import NO_VALUE
 
@@ -40,8 +41,12 @@ class _Suspect:
 
 class Inquiry:
     def __init__(self, metric: Splittable, dimensions: dict[str, list[Group]]) -> None:
-        self._metric, self._dimensions = metric, dimensions
+        self._metric = metric
         self._whole = whole = together(next(iter(dimensions.values())))
+        self._as_logged = {
+            name: [whole] if is_relabelled(name, groups) else groups for name, groups in dimensions.items()
+        }
+        self._dimensions = {name: handed_over(name, groups) for name, groups in self._as_logged.items()}
         self._is_total = metric.numerator is None
         # A total is searches × a rate, so what moves that rate moves it this many times as much.
         self._scale = (whole.before.searches + whole.after.searches) / 2 if self._is_total else 1
@@ -75,7 +80,20 @@ class Inquiry:
             if named[-1].excess >= _NEARLY_ALL * abs(self._change):
                 faint = _NEAR * named[-1].excess
                 suspects = [s for s in suspects if s.dimension == named[-1].dimension or s.excess >= faint]
-        return [self._cause(suspect) for suspect in named]
+        return [self._cause(self._as_release(suspect)) for suspect in named]
+
+    def _as_release(self, suspect: _Suspect) -> _Suspect:
+        """A new value that took nearly everything has no rest to stand out from. What moved everywhere is its doing."""
+        if suspect.lever != "rate" or suspect.group is not self._whole:
+            return suspect
+        for dimension in sorted(self._dimensions, key=lambda name: name != RANKER):
+            group = max(self._dimensions[dimension], key=lambda group: group.after.searches)
+            if group.is_new and group.after.searches >= _NEARLY_ALL * self._whole.after.searches:
+                rest = self._rest(group)
+                moved = self._sign * ((rest.after.rate or 0) - (rest.before.rate or 0))
+                if z_score(max(moved, 0), rate_variance(rest, self._metric)) < 2:
+                    return replace(suspect, dimension=dimension, group=group)
+        return suspect
 
     def _sharpness(self, suspect: _Suspect) -> tuple[bool, bool, float]:
         """One group's gain in share is another's loss. The gain is what happened."""
@@ -88,13 +106,13 @@ class Inquiry:
     def _local_suspects(self, dimension: str) -> Iterator[_Suspect]:
         groups = self._dimensions[dimension]
         sure = -NormalDist().inv_cdf(_FALSE_CAUSE_RATE / len(groups))
-        for group in groups:
+        for logged, group in zip(self._as_logged[dimension], groups, strict=True):
             rest = self._rest(group)
-            if rest.before.searches + rest.after.searches:
+            if len(groups) > 1:
                 found = [self._rate_suspect(dimension, group, rest)]
                 # A query's band follows from its traffic, so a band's share says nothing new.
                 if dimension != "query_band" and group.name is not None:
-                    found.append(self._share_suspect(dimension, group, rest))
+                    found.append(self._traffic_suspect(dimension, logged) or self._mix_suspect(dimension, group, rest))
                 yield from (suspect for suspect in found if suspect and suspect.excess > 0 and suspect.z >= sure)
 
     def _rate_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect | None:
@@ -111,17 +129,20 @@ class Inquiry:
         weight = self._scale * sum(shares(group, self._whole)) / 2
         return _Suspect("rate", dimension, group, weight * (own_after - own_before), weight * min(own_gap, gap), z)
 
-    def _share_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect:
-        z = share_z(group, self._whole)
+    def _traffic_suspect(self, dimension: str, group: Group) -> _Suspect | None:
+        rest = self._rest(group)
         own, others = group.after.searches - group.before.searches, rest.after.searches - rest.before.searches
         # Searches that only moved from one group to another are a change of mix, not of traffic.
         if self._is_total and abs(own + others) > abs(own) / 2:
             growth = others / rest.before.searches if rest.before.searches else 0
             effect = own * mean_rate(group)
             excess = min(self._sign * effect, self._sign * (own - growth * group.before.searches) * mean_rate(group))
-            return _Suspect("traffic", dimension, group, effect, excess, z)
+            return _Suspect("traffic", dimension, group, effect, excess, share_z(group, self._whole))
+        return None
+
+    def _mix_suspect(self, dimension: str, group: Group, rest: Group) -> _Suspect:
         effect = self._scale * (part_of_ratio(group, self._whole).mix + part_of_ratio(rest, self._whole).mix)
-        return _Suspect("mix", dimension, group, effect, self._sign * effect, z)
+        return _Suspect("mix", dimension, group, effect, self._sign * effect, share_z(group, self._whole))
 
     def _broad_suspects(self, local: list[_Suspect]) -> Iterator[_Suspect]:
         """What is left in the dimension that accounts for most."""
@@ -165,7 +186,8 @@ class Inquiry:
             "traffic": (group.before.searches, group.after.searches),
         }[kind]
         share = suspect.effect / self._change
-        return Cause(kind, suspect.dimension, group.name, suspect.effect, share, *evidence, self._queries(suspect))
+        queries = self._queries(suspect)
+        return Cause(kind, suspect.dimension, group.name, suspect.effect, share, *evidence, queries, group.is_new)
 
     def _diagnosis(self, suspect: _Suspect) -> CauseKind:
         before, after = suspect.group.before, suspect.group.after

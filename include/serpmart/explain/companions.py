@@ -8,7 +8,7 @@ from serpmart.engines.sql import divide
 from serpmart.explain.causes import has_tracking_gap
 from serpmart.explain.groups import Group, together
 from serpmart.explain.noise import share_z, z_score
-from serpmart.explain.results import QUERY, TOP_CATEGORY, Companion
+from serpmart.explain.results import QUERY, RANKER, TOP_CATEGORY, Companion
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -21,7 +21,7 @@ def companions(
     db: "DuckDBPyConnection", dimensions: dict[str, list[Group]], surface: str, against: date, day: date
 ) -> list[Companion]:
     whole = together(next(iter(dimensions.values())))
-    found = [*_tracking(dimensions, whole), *_zero_hits(whole), *_rankers(dimensions.get("ranker", []), whole)]
+    found = [*_tracking(dimensions, whole), *_zero_hits(whole), *_rankers(dimensions.get(RANKER, []), whole)]
     return [*found, *system_changes(db, surface, against, day), *_unmatched(db, against, day)]
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MOST_QUERIES = 2000
 # A query of only one of the days is all mix, which would hide a change in how the long tail fares.
-_LEAST_SEARCHES_OF_NEWCOMER = 5
+LEAST_SEARCHES_OF_NEWCOMER = 5
 _EVIDENCE = (
     "searches", "zero_hit_searches", "known_hit_searches", "item_views", "search_latency_ms", "timed_searches",
     "converted_searches",
@@ -43,6 +43,9 @@ class Sums:
     def __sub__(self, other: "Sums") -> "Sums":
         return Sums(*(a - b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
+    def __mul__(self, factor: float) -> "Sums":
+        return Sums(*(factor * value for value in vars(self).values()))
+
     @property
     def rate(self) -> float | None:
         return _ratio(self.numerator, self.denominator)
@@ -67,6 +70,7 @@ class Group:
     before: Sums
     after: Sums
     category: str | None = None  # of a query
+    is_new: bool = False  # a segment's value whose `before` is of the searches that it took over
 
 
 def together(groups: Iterable[Group], name: str | None = None) -> Group:
@@ -110,7 +114,7 @@ def _by_query(db: "DuckDBPyConnection", sums: str, where: str, against: date) ->
             from mart_query_daily where {where} group by query
         ),
         named as (
-            select query from queries where days = 2 or volume >= {_LEAST_SEARCHES_OF_NEWCOMER}
+            select query from queries where days = 2 or volume >= {LEAST_SEARCHES_OF_NEWCOMER}
             order by volume desc, query limit {MOST_QUERIES}
         )
         select named.query, category, sum(columns('^(before|after)_'))

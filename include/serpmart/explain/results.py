@@ -10,6 +10,7 @@ from serpmart.tables import Metric
 CauseKind = Literal["zero_hits", "tracking", "latency", "rate", "mix", "traffic"]
 QUERY = "query"
 TOP_CATEGORY = "top_category"
+RANKER = "ranker"
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Cause:
     before: float | None
     after: float | None
     queries: tuple[str, ...] = ()  # those that moved most, for a category
+    is_new: bool = False  # the group is, so `before` is of the searches that it took over
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,10 @@ days only changes the signs. A ratio's mix is measured from the overall mean, so
 metric only where it does worse than the rest.
 """
 
+from dataclasses import replace
+
 from serpmart.explain.groups import Group, together
+from serpmart.explain.newcomers import handed_over
 from serpmart.explain.results import Part, Split
 
 
@@ -37,5 +40,9 @@ def part_of_total(group: Group) -> Part:
 
 def split(dimension: str, groups: list[Group], is_ratio: bool) -> Split:
     whole = together(groups)
-    parts = [part_of_ratio(group, whole) if is_ratio else part_of_total(group) for group in groups]
+    parts = []
+    for group, compared in zip(groups, handed_over(dimension, groups), strict=True):
+        own, fair = (part_of_ratio(one, whole) if is_ratio else part_of_total(one) for one in (group, compared))
+        # A total's part stays the group's own change, so the searches that changed hands are traffic.
+        parts.append(replace(own, mix=fair.mix if is_ratio else own.effect - fair.rate, rate=fair.rate))
     return Split(dimension, sorted(parts, key=lambda part: -abs(part.effect)))

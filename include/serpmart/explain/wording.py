@@ -102,6 +102,12 @@ def group(dimension: str, value: str | None, language: str) -> str:
     return pick(language, f"{dimension} {quoted}", _SEGMENTS_JA.get(dimension, dimension) + quoted)
 
 
+def culprit(cause: Cause, language: str) -> str:
+    """The group of a cause that is not across the board."""
+    what = group(cause.dimension or "", cause.group, language)
+    return pick(language, f"the new {what}", f"新しい{what}") if cause.is_new else what
+
+
 def segment(subject: str, language: str) -> str:
     """A segment that is spelled `name=value`."""
     dimension, _, value = subject.partition("=")
@@ -126,7 +132,7 @@ def cause(cause: Cause, explanation: Explanation, language: str = "en") -> str:
     is_total = metric.numerator is None
     units = {"zero_hits": "ratio", "tracking": "score", "latency": "milliseconds", "mix": "ratio", "traffic": "count"}
     unit = units.get(cause.kind, metric.unit)
-    what = group(cause.dimension, cause.group, language) if cause.dimension else pick(language, "", "検索全体")
+    what = culprit(cause, language) if cause.dimension else pick(language, "", "検索全体")
     has_stopped = (cause.after or 0) < (cause.before or 0)
     templates = _SCATTERED_MIX if cause.kind == "mix" and not cause.dimension else _CAUSES[cause.kind]
     text = pick(language, *templates).format(
@@ -145,6 +151,12 @@ def cause(cause: Cause, explanation: Explanation, language: str = "en") -> str:
         f" That is {effect}, or {cause.share:.0%} of the change.",
         f"影響は{effect}で、変化の{cause.share:.0%}に当たります。",
     )
+    if cause.is_new:
+        text += pick(
+            language,
+            " The earlier figure is of the searches that it took over.",
+            "変化前の値は、置き換わる前の検索のものです。",
+        )
     queries = [quote(query, language) for query in cause.queries]
     if queries:
         text += pick(language, f" Chiefly: {', '.join(queries)}.", f"主なクエリは{''.join(queries)}です。")

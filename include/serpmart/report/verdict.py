@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from serpmart.alerts import alert_text
 from serpmart.explain import Cause, Explanation
 from serpmart.explain import wording as explained
+from serpmart.explain.results import RANKER
 from serpmart.explain.wording import printable
 from serpmart.report.blocks import Cell, Tone
 from serpmart.report.incidents import Incident, is_change
@@ -54,8 +55,10 @@ def _nature(source: Source, incident: Incident) -> str:
     """A rate that fell only because of who searched, or of what was logged, doesn't make search worse."""
     if not is_change(incident.lead) or incident.lead.metric_date != source.day:
         return "attention"
-    if incident.cause and incident.cause.kind in ("mix", "tracking"):
-        return incident.cause.kind
+    cause = incident.cause
+    # Which ranker serves is the team's choice, not the users'.
+    if cause and (cause.kind == "tracking" or (cause.kind == "mix" and cause.dimension != RANKER)):
+        return cause.kind
     if all(source.metrics.get(alert.metric, {}).get("better") == "neither" for alert in incident.alerts):
         return "traffic"
     return "better" if incident.is_good else "worse"
@@ -68,11 +71,11 @@ def _without_incident(source: Source, say: Wording) -> tuple[Tone, str, list[Cel
     if "special_day" in statuses:
         headline = say("verdict.special", name=printable(rows[0]["special_day"]))
         return "quiet", headline, [Cell(say("verdict.special_why"))]
+    if any(row["status"] == "pending" and not source.comes_late(row["metric"]) for row in rows):
+        return "quiet", say("verdict.partial"), [Cell(say("verdict.partial_why"))]
     if "normal" in statuses:
         judged = {row["metric"] for row in rows if row["status"] == "normal"}
         return "", say("verdict.normal"), [Cell(say("verdict.normal_why", n=len(judged)))]
-    if any(row["status"] == "pending" and not source.comes_late(row["metric"]) for row in rows):
-        return "quiet", say("verdict.partial"), [Cell(say("verdict.partial_why"))]
     return "quiet", say("verdict.early"), [Cell(say("verdict.early_why"))]
 
 
@@ -109,7 +112,7 @@ def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
 def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
     if not cause.dimension and cause.kind in ("mix", "rate", "traffic"):
         return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
-    what = explained.group(cause.dimension, cause.group, say.language) if cause.dimension else say("cause.all")
+    what = explained.culprit(cause, say.language) if cause.dimension else say("cause.all")
     unit = _EVIDENCE_UNITS.get(cause.kind, explanation.metric.unit)
     return say(
         f"cause.{cause.kind}", what=what, before=say.number(cause.before, unit), after=say.number(cause.after, unit)
