@@ -6,6 +6,7 @@ Everything is done on square roots, where a count's noise is nearly normal and d
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import stdtrit
 
 WEEKS = 5
@@ -17,6 +18,8 @@ _PRIOR_DAYS = 4
 _OUTLYING = 6
 _MEAN_OF_THE_REST = 0.9  # of χ² with one degree of freedom, below that
 _MEDIAN_OF_CHI_SQUARED = 0.455
+# Chance seldom makes this many days in a row outlying on one side.
+_SPELL_DAYS = 3
 # The variance of the median of n normal values is at most this many times that of their mean.
 _MEDIAN_LOSS = np.pi / 2
 
@@ -83,14 +86,32 @@ def _day_to_day(
     past: np.ndarray, in_week: np.ndarray, sampling: np.ndarray, assumed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The variance within weeks; the variance from day to day beyond sampling and weekday; its degrees of freedom."""
-    spread, spread_days = _mean_square(in_week**2, sampling + assumed)
-    weekly, weekly_days = _mean_square((past[:, 7:] - past[:, :-7]) ** 2 / 2, sampling + assumed)
+    spread, spread_days = _mean_square(in_week**2, sampling + assumed, in_week**2)
+    calm = _without_spells(past, sampling + assumed)
+    weekly, weekly_days = _mean_square(_week_on_week(past), sampling + assumed, _week_on_week(calm))
     has_weeks = weekly_days >= 7
     measured = _first_known(np.where(has_weeks, weekly, spread), 0)
     # Neighbouring differences share a day, so each is worth less than a day.
     days = 0.7 * np.where(has_weeks, weekly_days, spread_days)
     daily = (_PRIOR_DAYS * assumed + days * np.maximum(measured - sampling, assumed / 4)) / (_PRIOR_DAYS + days)
     return spread, daily + np.finfo(float).tiny, _PRIOR_DAYS + days
+
+
+def _week_on_week(past: np.ndarray) -> np.ndarray:
+    return (past[:, 7:] - past[:, :-7]) ** 2 / 2
+
+
+def _without_spells(past: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
+    """Without the spells of days that are all far above, or all far below, their weekday's median.
+
+    A bad week is a fifth of the days, which a median bears, but it is in half of the week-on-week differences.
+    """
+    usual = _median(past.reshape(len(past), WEEKS, 7).transpose(0, 2, 1))
+    gaps = past - np.tile(usual, WEEKS)
+    sides = np.where(gaps**2 > _outlying(gaps**2, least_typical), np.sign(gaps), 0)
+    starts = np.abs(sliding_window_view(sides, _SPELL_DAYS, axis=1).sum(axis=-1)) == _SPELL_DAYS
+    padded = np.pad(starts, ((0, 0), (_SPELL_DAYS - 1, _SPELL_DAYS - 1)))
+    return np.where(sliding_window_view(padded, _SPELL_DAYS, axis=1).any(axis=-1), np.nan, past)
 
 
 def _weekdays(
@@ -113,9 +134,13 @@ def _weekdays(
     return _first_known(trust * offsets, 0), variance, seen[:, 0]
 
 
-def _mean_square(squares: np.ndarray, least_typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    typical = np.fmax(_median(squares) / _MEDIAN_OF_CHI_SQUARED, least_typical)
-    is_kept = squares <= _OUTLYING * typical[:, None]
+def _outlying(squares: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
+    return _OUTLYING * np.fmax(_median(squares) / _MEDIAN_OF_CHI_SQUARED, least_typical)[:, None]
+
+
+def _mean_square(squares: np.ndarray, least_typical: np.ndarray, calm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the squares that are not outlying by the measure of the calm ones, and how many those are."""
+    is_kept = squares <= _outlying(calm, least_typical)
     kept = is_kept.sum(axis=1)
     return np.where(is_kept, squares, 0).sum(axis=1) / kept / _MEAN_OF_THE_REST, kept
 
