@@ -82,6 +82,24 @@ def test_an_incident_neither_hides_the_next_nor_is_compared_with():
     assert found["against_date"][17] == DAYS[3]
 
 
+@pytest.mark.parametrize("first", [12, 15, 21])
+def test_a_bad_week_does_not_widen_the_range_for_the_weeks_after_it(first):
+    values = np.random.default_rng(2).normal(0.4, 0.004, 36)
+    values[first : first + 7] *= 0.8
+    values[35] *= 0.85
+    assert alert_days(judged(rows("ctr", values)))[-1] == 35
+
+
+@pytest.mark.parametrize("history", [21, HISTORY_DAYS])
+def test_a_restless_metric_is_not_taken_for_a_run_of_incidents(history):
+    # Six times the designed 1% is what the docs allow a metric that is half as restless.
+    assert alarm_rate(10**5, 0.35, daily=0.08, history=history) <= 0.06
+
+
+def test_a_few_changes_that_wait_for_the_index_are_no_stall():
+    assert alert_days(judged(rows("unindexed_rate", [0] * 14 + [0.02, 0.5], surface=""))) == [15]
+
+
 def test_an_improvement_is_no_alert():
     assert list(judged(rows("ctr", [0.4] * 14 + [0.5]))["status"][-2:]) == ["normal", "better"]
 

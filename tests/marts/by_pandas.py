@@ -363,7 +363,16 @@ class Marts:
         rows = self._load(["metric_date"], pd.Series(seconds))
         indexed, day = self.items.indexed_at, self.items.indexed_at.dt.tz_convert(self.zone).dt.date
         lags = (indexed - self.items.updated_at).dt.total_seconds().groupby(day)
+        changed, waiting = pd.Series(0, rows.index), pd.Series(0, rows.index)
+        for date in rows.index:
+            start, end = self._start(date), self._start(date + timedelta(1))
+            is_change = self.items.updated_at.between(start, end - timedelta(hours=1), inclusive="neither")
+            latest = self.items[is_change].groupby("item_id").last()
+            changed[date], waiting[date] = len(latest), (latest.indexed_at >= end).sum()
         return rows.assign(
+            changed_items=changed,
+            unindexed_items=waiting,
+            unindexed_rate=waiting / changed,
             item_count=[len(self._live(day)) for day in rows.index],
             indexed_items=lags.size(),
             peak_index_rate=indexed.groupby([day, indexed.dt.floor("s")]).size().groupby(level=0).max(),

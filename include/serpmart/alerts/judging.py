@@ -25,6 +25,8 @@ class Calendar:
     final: Set[date]
     # Days whose logs stop early, and may go on in the next delivery.
     cut_short: Set[date]
+    # The same, of their events.
+    events_cut_short: Set[date] = frozenset()
 
 
 def judge(series: pd.DataFrame, days: Sequence[date], calendar: Calendar, settings: Settings) -> Iterator[Row]:
@@ -99,7 +101,7 @@ def _expectation(day: date, watch: Watch, predicted: Forecast, n: int, least_cha
     # Volume can differ tenfold between weekdays.
     if np.isnan(expected) or (watch.is_total and not predicted.same_weekdays[n]):
         return {}
-    margin = abs(expected) * max(watch.least_change, least_change)
+    margin = max(abs(expected) * max(watch.least_change, least_change), watch.least_amount)
     low = min(predicted.low[n], expected - margin)
     return {
         "expected": expected,
@@ -118,7 +120,8 @@ def _status(row: Row, watch: Watch, calendar: Calendar, settings: Settings) -> s
         return "special_day"
     if "expected" not in row:
         return "too_little_history"
-    if day in calendar.cut_short or (watch.waits_for_final_day and day not in calendar.final):
+    is_cut_short = day in calendar.cut_short or (watch.may_need_events and day in calendar.events_cut_short)
+    if is_cut_short or (watch.waits_for_final_day and day not in calendar.final):
         return "pending"
     if row["expected_low"] <= row["value"] <= row["expected_high"]:
         return "normal"

@@ -24,10 +24,18 @@ class Watch:
     # The relative standard deviation from day to day that is assumed until the history shows it.
     variation: float
     least_change: float
+    # In the metric's own unit, for one that is usually 0.
+    least_amount: float
 
     @property
     def is_total(self) -> bool:
         return isinstance(self.metric, Total) or self.metric.is_additive
+
+    @property
+    def may_need_events(self) -> bool:
+        """A metric of the user's own doesn't say what it needs."""
+        is_of_requests = self.metric.name == "searches" or self.metric.name in SYSTEM_METRICS
+        return not (is_of_requests or self.metric.needs in ("latency_ms", "total_hits or item_ids"))
 
     @property
     def waits_for_final_day(self) -> bool:
@@ -43,7 +51,7 @@ def watched(settings: Settings) -> dict[str, Watch]:
     if names is None:
         ranking = f"ndcg_at_{min(settings.definitions.cutoffs, key=lambda k: abs(k - 10))}"
         names = ["searches", "ctr", "zero_hit_rate", ranking, "cvr", "revenue_per_search"]
-        names += ["latency_p95_ms", "error_rate", "index_lag_p95_seconds"]
+        names += ["latency_p95_ms", "error_rate", "index_lag_p95_seconds", "unindexed_rate"]
     for name in names:
         if name not in known:
             raise UsageError(
@@ -63,4 +71,4 @@ def _watch(metric: Metric, least_change: float) -> Watch:
         variation, least = 0.05, 0.0
     else:
         variation, least = 0.02, 0.0
-    return Watch(metric, variation, max(least, least_change))
+    return Watch(metric, variation, max(least, least_change), 0.1 if metric.name == "unindexed_rate" else 0)
