@@ -141,12 +141,23 @@ expectations:
     message_ja: >-
       検索の時刻に秒がありません。表計算ソフトで保存すると、秒が失われることがあります。同じ分のうちの再検索は入力途中とみなされ、短時間クリックも正しく数えられません。秒を含めて出力し直し、このファイルは retract で取り消してください。
 
+  - name: orders_are_logged_once
+    type: expect_column_values_to_be_between
+    kwargs: {column: relogged_order_lines, max_value: 0}
+    severity: warn
+    message: >-
+      {relogged_order_lines} order lines are logged again at another time, as when a confirmation page is reloaded, and
+      their revenue counts each time. To count them once, give purchases their order_id as event_id.
+    message_ja: >-
+      同じ注文明細{relogged_order_lines}件が別の時刻にも記録されており、売上が重複しています。購入完了ページの再読み込みなどが考えられます。1回だけ数えるには、購入イベントの event_id に order_id を指定してください。
+
   - name: repeats_agree
     type: expect_column_values_to_be_between
     kwargs: {column: conflicts, max_value: 0}
     severity: warn
     message: >-
-      {conflicts} rows repeat another's key with other values. The earliest counts. If they are impressions of slots or
-      pages that share a search_id, log their surface and page too.
+      {conflicts} rows repeat another's key with other values. The earliest counts. Likely cause: a search_id that is
+      used again. Give each change of filters or sort an id of its own. Where pages or days share an id, give
+      impressions their surface, page and shown_at.
     message_ja: >-
-      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。search_id を共有する枠やページのインプレッションであれば、surface と page も記録してください。
+      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。search_id が使い回されている可能性があります。絞り込みや並び順を変えた検索には別のIDを付けてください。複数のページや日でIDが同じになる場合は、インプレッションに surface、page、shown_at も記録してください。

@@ -27,6 +27,11 @@ STORIES = [
         [search(str(n), at("09:00", seconds=n / 5), query="red wool　coat "[:n]) for n in range(1, 15)],
     ),
     story(
+        "retry",
+        [search("1", at("09:00", seconds=n), items=None, is_failed=n % 2 == 0) for n in range(4)],
+        [event("purchase", at("09:05"), search_id="1", revenue=100)],
+    ),
+    story(
         "paging",
         [search("1", at("09:00"), items=TWENTY), search("2", at("09:01"), items=NEXT_TWENTY, page=2)],
         [event("click", at("09:02"), "i23", search_id="2", position=3)],
@@ -107,6 +112,14 @@ def daily(shop, surface, columns):
 def test_keystrokes_are_one_search(shop):
     assert shop.rows("select query from fct_search where surface = 'typing'") == [("apple",)]
     assert shop.rows("select count(*) from fct_serp where surface = 'typing' and is_superseded") == [(3,)]
+
+
+def test_a_retry_under_the_same_id_is_a_search_once(shop):
+    assert shop.rows("select is_failed from fct_serp where surface = 'retry' order by searched_at") == [
+        (True,),
+        (False,),
+    ]
+    assert shop.rows("select searches, revenue from mart_search_daily where surface = 'retry'") == [(1, 100)]
 
 
 def test_a_space_is_a_keystroke(shop):

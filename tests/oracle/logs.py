@@ -73,11 +73,13 @@ def in_order(rows):
 
 
 def _without_repeats(rows):
-    kept, last_seen = [], {}
+    kept, seen = [], defaultdict(list)
     for row in in_order(rows):
-        if row.key not in last_seen or row.at - last_seen[row.key] > DAY:
+        if not any(
+            row.at - earlier.at <= DAY and (row.is_failed or not earlier.is_failed) for earlier in seen[row.key]
+        ):
             kept.append(row)
-        last_seen[row.key] = row.at
+        seen[row.key].append(row)
     return kept
 
 

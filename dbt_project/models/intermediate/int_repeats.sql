@@ -7,6 +7,7 @@ with searches as (
         row_id,
         at_us,
         local_day,
+        is_failed,
         {{ joined_fields(['search_id', 'surface', 'page', 'query']) }} as row_key,
         {{ joined_fields([
             'user_id', 'client_id', 'session_id', 'item_ids', 'total_hits', 'query_raw', 'filters', 'sort',
@@ -30,6 +31,7 @@ events as (
         row_id,
         at_us,
         local_day,
+        false as is_failed,
         {{ joined_fields(['coalesce(event_id, cast(event_key as string))', 'type', 'item_id']) }} as row_key,
         cast(event_key as string) as other_fields
     from {{ ref('stg_events') }}
@@ -41,14 +43,18 @@ compared as (
         input,
         row_id,
         local_day,
-        at_us - lag(at_us) over same_key as since_us,
+        -- A retry that succeeds is no repeat of the failure before it.
+        at_us - case
+            when is_failed then lag(at_us) over same_key
+            else {{ skipping_nulls('lag', 'case when not is_failed then at_us end') }} over same_key
+        end as since_us,
         other_fields <> lag(other_fields) over same_key as is_conflict
     from (
         select * from searches
         union all
         select * from events
     ) as suspects
-    window same_key as (partition by input, row_key order by at_us, other_fields)
+    window same_key as (partition by input, row_key order by at_us, is_failed, other_fields)
 )
 
 select

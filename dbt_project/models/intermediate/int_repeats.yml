@@ -10,11 +10,11 @@ unit_tests:
       - input: ref('stg_searches')
         format: csv
         rows: |
-          row_id,search_id,surface,page,query,at_us,total_hits
-          1,s,search,1,hat,0,5
-          2,s,search,1,hat,1000000,6
-          3,s,search,2,hat,2000000,5
-          4,s,search,1,hat,90000000000,5
+          row_id,search_id,surface,page,query,at_us,total_hits,is_failed
+          1,s,search,1,hat,0,5,false
+          2,s,search,1,hat,1000000,6,false
+          3,s,search,2,hat,2000000,5,false
+          4,s,search,1,hat,90000000000,5,false
       - input: ref('int_reused_ids')
         rows: [{search_id: s}]
       - input: ref('stg_events')

@@ -1,12 +1,24 @@
-with timed as (
-    select distinct
+-- Without a user and an item, rows can be alike by chance. They count as often as any one delivery has them.
+with numbered as (
+    select
         {{ logged_instant() }} as at_us,
         model,
         user_id,
         item_id,
         predicted,
-        actual
+        actual,
+        case
+            when user_id is null or item_id is null
+                then row_number() over (
+                    partition by delivery_id, logged_us, has_zone, model, user_id, item_id, predicted, actual
+                    order by row_id
+                )
+        end as copy_number
     from {{ source('workspace', 'raw_predictions') }}
+),
+
+timed as (
+    select distinct * from numbered
 )
 
 select

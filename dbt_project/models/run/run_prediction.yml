@@ -1,6 +1,6 @@
 models:
   - name: run_prediction
-    description: One row for each prediction, on its own day. Rows alike in every field count once.
+    description: One row for each prediction, on its own day.
     config:
       meta: {day_column: metric_date, key: [], is_partitioned: true}
     columns:

@@ -26,6 +26,7 @@ FACTS_BY_DAY = Table(
         Column("fact_count_gap_in", "string", "The counts that differ."),
         *CLICK_COLUMNS,
         Column("conflicts", "bigint", "Repeats whose other fields differ."),
+        Column("relogged_order_lines", "bigint", "Order lines that are logged alike at more than one time."),
         Column("rejected", "bigint", "Rows that ingest couldn't read."),
         Column("unknown_events", "bigint", "Events whose name is of no known kind."),
         Column("bot_share", "double", "Bots' share of the pages. NULL under 100 pages, like the next."),
@@ -52,6 +53,11 @@ _COUNTS = (
     from fct_search group by search_date""",
     "select metric_date, count(*) as counted_acts from fct_interaction where is_counted group by metric_date",
     "select metric_date, count(*) as counted_conversions from fct_conversion where is_counted group by metric_date",
+    """select metric_date, count(*) as relogged_order_lines from (
+        select metric_date from fct_conversion where order_id is not null
+        group by metric_date, type, order_id, item_id, quantity, revenue
+        having unix_micros(max(occurred_at)) - unix_micros(min(occurred_at)) >= 1000000
+    ) as relogged group by metric_date""",
     "select metric_date, count(*) as requests from run_request group by metric_date",
     """select metric_date, sum(events) as events, sum(events) filter (where kind is null) as unknown_events
     from run_event_type group by metric_date""",
