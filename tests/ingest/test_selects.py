@@ -61,6 +61,46 @@ def test_a_select_that_matches_nothing_is_pointed_out(shop):
     assert land(shop).warnings == ["inbox/app: the new files gave no rows."]
 
 
+@pytest.mark.parametrize(
+    ("revenue", "expected"),
+    {
+        "amount": [1234, 2.5, 1980.5, 3.125],
+        "trim(amount, ' €')": [1234, 2.5, 1980.5, 3.125],
+        "replace(replace(amount, '.', ''), ',', '.')": [1234, 2.5, 1980.5, 3.125],
+        "id::int * 1.234": [1.234, 2.468, 3.702, 4.936],
+        "detail ->> 'net'": [5.125] * 4,
+    }.items(),
+)
+def test_a_select_passes_on_numbers_with_the_files_decimal_mark_and_its_own_with_a_point(shop, revenue, expected):
+    shop.configure(inputs={"decimal": ","})
+    amounts = enumerate(["1.234", "2,5", "1.980,50 €", "3,125"], 1)
+    put(shop, "app/a.csv", "id;amount;detail\n" + "".join(f'{n};{a};"{{""net"": 5.125}}"\n' for n, a in amounts))
+    columns = f"'2026-12-01' as occurred_at, 'purchase' as type, id as order_id, {revenue} as Revenue"
+    write_select(shop, f"select {columns} from delivery", "events")
+    land(shop)
+    assert [amount for _, amount in stored(shop, "events", "order_id, revenue")] == expected
+
+
+def test_a_files_decimal_mark_is_found_or_asked_for_through_a_select_too(shop):
+    write_select(shop, "select '2026-12-01' as occurred_at, type, revenue from delivery", "events")
+    put(shop, "app/clear.csv", "type;revenue\npurchase;1.234\npurchase;2,5\n")
+    put(shop, "app/unclear.csv", "type;revenue\npurchase;1.234\n")
+    assert "inputs.decimal" in refusal(land(shop), "unclear.csv")
+    shop.configure(inputs={"decimal": ","})
+    put(shop, "app/unclear.csv", '{"type": "purchase", "revenue": 7.125}')
+    land(shop)
+    assert stored(shop, "events", "revenue") == [2.5, 7.125, 1234]
+
+
+def test_a_select_reads_times_in_the_workspaces_zone_and_again_when_that_changes(shop):
+    put(shop, "app/a.csv", LOG.replace("10:00", "10:00:00"))
+    write_select(shop, SELECT.replace('"at"', '"at"::timestamptz'))
+    for zone, instant in {"Asia/Tokyo": "01:00", "Europe/Berlin": "09:00"}.items():
+        shop.configure(timezone=zone)
+        land(shop)
+        assert stored(shop, "searches", "moment") == [f"2026-12-01 {instant}:00Z"]
+
+
 def ga4(name, second, visitor, address, items=(), ecommerce=None, **params):
     """A row of an events_YYYYMMDD table. Google fills a text field that was not sent with (not set)."""
     params |= {"ga_session_id": 1796119200, "page_location": f"https://shop.example/{address}"}

@@ -79,7 +79,7 @@ class Batch:
 
     @cached_property
     def _reading(self) -> Reading:
-        """A SELECT gives serpmart's own names, pages and positions."""
+        """A SELECT gives serpmart's own names, pages, positions and decimal mark."""
         reading = self._folder.reading
         return Reading(date_format=reading.date_format) if self._folder.selects else reading
 
@@ -95,7 +95,8 @@ class Batch:
     def _reshape(self, delivery: Delivery) -> None:
         reshaping = Reshaping(self._select_db(), delivery.copy, delivery.file.name, self._folder.reading)
         for input, query in self._folder.selects.items() if reshaping.has_columns else ():
-            self._add(delivery, input, reshaping.result(f"{SELECTS}/{self._folder.name}/{input}.sql", query))
+            label = f"{SELECTS}/{self._folder.name}/{input}.sql"
+            self._add(delivery, input, reshaping.result(label, query, self._wanted(input).numbers))
         if faults := reshaping.faults():
             self._add(delivery, next(iter(self._folder.selects)), Content((), lambda: iter([faults])))
 

@@ -62,4 +62,5 @@ def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
     deciding = repr((reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
+    deciding += settings.timezone if selects else ""
     return Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16])

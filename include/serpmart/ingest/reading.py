@@ -60,12 +60,17 @@ def read_table(
     with explained():
         content = open_content(db, path, wanted, reading, all_keys=True, one_of=one_of)
         layout = locate(content, wanted, reading, keep_others=keep_others)
-        columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
-        db.execute(f"create or replace temp table {identifier(table)} ({columns})")
-        for rows in content.blocks():
-            show_block(db, rows.combine_chunks())
-            db.execute(f"insert into {identifier(table)} {select_text(db, layout)}")
-        db.execute("drop view if exists block")
+        return load_table(db, table, content, layout)
+
+
+def load_table(db: duckdb.DuckDBPyConnection, table: str, content: Content, layout: Layout) -> list[str]:
+    """As `read_table`, for a file that is already open."""
+    columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
+    db.execute(f"create or replace temp table {identifier(table)} ({columns})")
+    for rows in content.blocks():
+        show_block(db, rows.combine_chunks())
+        db.execute(f"insert into {identifier(table)} {select_text(db, layout)}")
+    db.execute("drop view if exists block")
     present = set(map(fold, content.names))
     return [name for name, paths in layout.sources if any(fold(path[0]) in present for path in paths)]
 
@@ -131,7 +136,7 @@ def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: b
             if name and name not in used and name.lower() not in map(str.lower, (*sources, FAULT, TEXT)):
                 sources[name] = ((name,),)
     numbers = tuple(name for name in wanted.numbers if sources.get(name))
-    has_commas = content.is_delimited and _decimal_mark(content, [sources[n][0][0] for n in numbers], reading) == ","
+    has_commas = content.is_delimited and decimal_mark(content, [sources[n][0][0] for n in numbers], reading) == ","
     names = () if content.is_json else content.names
     return Layout(names, tuple(sources.items()), content.is_json, numbers if has_commas else (), tuple(wanted.lists))
 
@@ -152,7 +157,7 @@ def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
     return ((place,),) if len(found) > 1 else tuple(found)
 
 
-def _decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
+def decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
     if reading.decimal or not names:
         return reading.decimal or "."
     columns = [content.names.index(name) for name in names]
