@@ -87,7 +87,7 @@ def _day_to_day(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The variance within weeks; the variance from day to day beyond sampling and weekday; its degrees of freedom."""
     spread, spread_days = _mean_square(in_week**2, sampling + assumed, in_week**2)
-    calm = _without_spells(past, sampling + assumed)
+    calm = _without_incidents(past, sampling + assumed)
     weekly, weekly_days = _mean_square(_week_on_week(past), sampling + assumed, _week_on_week(calm))
     has_weeks = weekly_days >= 7
     measured = _first_known(np.where(has_weeks, weekly, spread), 0)
@@ -101,17 +101,17 @@ def _week_on_week(past: np.ndarray) -> np.ndarray:
     return (past[:, 7:] - past[:, :-7]) ** 2 / 2
 
 
-def _without_spells(past: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
-    """Without the spells of days that are all far above, or all far below, their weekday's median.
+def _without_incidents(past: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
+    """Without the days that are far from their weekday's median, in a series that has a spell of them.
 
     A bad week is a fifth of the days, which a median bears, but it is in half of the week-on-week differences.
     """
     usual = _median(past.reshape(len(past), WEEKS, 7).transpose(0, 2, 1))
     gaps = past - np.tile(usual, WEEKS)
     sides = np.where(gaps**2 > _outlying(gaps**2, least_typical), np.sign(gaps), 0)
-    starts = np.abs(sliding_window_view(sides, _SPELL_DAYS, axis=1).sum(axis=-1)) == _SPELL_DAYS
-    padded = np.pad(starts, ((0, 0), (_SPELL_DAYS - 1, _SPELL_DAYS - 1)))
-    return np.where(sliding_window_view(padded, _SPELL_DAYS, axis=1).any(axis=-1), np.nan, past)
+    runs = np.abs(sliding_window_view(sides, _SPELL_DAYS, axis=1).sum(axis=-1))
+    has_spell = (runs == _SPELL_DAYS).any(axis=1, keepdims=True)
+    return np.where(has_spell & (sides != 0), np.nan, past)
 
 
 def _weekdays(
