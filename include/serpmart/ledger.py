@@ -1,18 +1,22 @@
 """The ledger: which deliveries were read, and which stored files hold rows of which times."""
 
 import json
+import shlex
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from serpmart.days import local_day, wall_to_utc
+from serpmart.engines.sql import is_in
+from serpmart.errors import spell_count
 from serpmart.workspace import Workspace
 
 REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
+SHOWN_ID_LENGTH = 8
 
 # Paths are relative to the state folder, so that a workspace can move.
 _SCHEMA = """
@@ -30,6 +34,10 @@ _SCHEMA = """
     create index if not exists delivery_by_head on delivery (head);
     create index if not exists delivery_by_name on delivery (name);
     create index if not exists seen_by_delivery on seen (delivery_id);
+    -- An earlier version of a file, whose rows keep an old reading beside the new reading of its successor.
+    create table if not exists stale (delivery_id text primary key references delivery (id) on delete cascade);
+    -- Why the latest ingest refused files other than logs, which every ingest tries again.
+    create table if not exists refused_reference (message text);
 
     -- A stored file, and what it holds. `sketch` samples its search ids, once they have been linked.
     create table if not exists file (
@@ -62,7 +70,7 @@ _SCHEMA = """
     create table if not exists forgotten (kind text, digest text, primary key (kind, digest)) without rowid;
     create table if not exists privacy (salt text, erasing_since integer, first_day text, needed_from_us integer);
     insert into privacy (salt) select hex(randomblob(16)) where not exists (select 1 from privacy);
-    pragma user_version = 2;
+    pragma user_version = 3;
     commit;
 """
 
@@ -109,7 +117,7 @@ class Ledger:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
         with closing(sqlite3.connect(self.folder / "ledger.sqlite", timeout=120, isolation_level=None)) as db:
             db.executescript("pragma foreign_keys = on; pragma secure_delete = on")
-            if db.execute("pragma user_version").fetchone() < (2,):
+            if db.execute("pragma user_version").fetchone() < (3,):
                 db.executescript(_SCHEMA)
             db.execute("begin")
             with db:
@@ -133,6 +141,19 @@ class Ledger:
         with self.transaction() as db:
             return [text for (text,) in db.execute("select refusal from seen where refusal is not null order by name")]
 
+    def stale_deliveries(self) -> list[str]:
+        """A message for each earlier version of a file whose rows may now count twice."""
+        with self.transaction() as db:
+            found = db.execute("""
+                select id, 'inbox/' || name, rows_read - rows_rejected from stale join delivery on id = delivery_id
+                where not is_retracted order by name, id""").fetchall()
+        return [
+            f"{name}: an earlier version can't be read under the new settings or SELECT, and still gives "
+            f"{spell_count(rows, 'row')} as read before, which may count twice. If the file was corrected since: "
+            f"serpmart retract {shlex.quote(name)} --delivery {id[:SHOWN_ID_LENGTH]}"
+            for id, name, rows in found
+        ]
+
     def totals(self) -> Totals:
         with self.transaction() as db:
             sums = "count(*), coalesce(sum(rows_read), 0), coalesce(sum(rows_rejected), 0)"
@@ -142,6 +163,12 @@ class Ledger:
         """The stored files of an input, or of REJECTS."""
         with self.transaction() as db:
             return [self.folder / path for (path,) in db.execute("select path from file where input = ?", [input])]
+
+    def files_holding(self, deliveries: Iterable[str]) -> dict[Path, str]:
+        """The files with stored or rejected rows of the deliveries, and each one's input."""
+        with self.transaction() as db:
+            held = f"select path, input from holding join file using (path) where {is_in('delivery_id', deliveries)}"
+            return {self.folder / path: input for path, input in db.execute(held)}
 
     def _piece(
         self,

@@ -19,7 +19,9 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
     if found.not_final:
         lines += [("Not final", f"{spell_days(found.not_final)}: later events can still be credited")]
     lines += [("Blocked", f"{day}: {reason}") for day, reasons in found.blocked.items() for reason in reasons]
-    lines += [("Refused", refusal) for refusal in Ledger(opened).refusals()]
+    ledger = Ledger(opened)
+    lines += [("Refused", refusal) for refusal in ledger.refusals()]
+    lines += [("Stale", message) for message in ledger.stale_deliveries()]
     if found.waiting:
         lines += [("Waiting", f"{spell_days(found.waiting)}: to be built by the next run")]
     if found.outdated:

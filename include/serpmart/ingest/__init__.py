@@ -26,6 +26,7 @@ def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda messag
         sweep(ledger)
         try:
             _ingest_logs(workspace, ledger, report, progress)
+            report.warnings += ledger.stale_deliveries()
             ingest_reference(workspace, report)
             ingest_collections(workspace, report)
         finally:

@@ -14,6 +14,7 @@ from serpmart.ingest import expiry, forgetting, functions, ubi
 from serpmart.ingest.batch import Batch
 from serpmart.ingest.conversion import AMBIGUOUS_DATE
 from serpmart.ingest.deliveries import Delivery, fetch
+from serpmart.ingest.earlier_versions import EarlierVersions
 from serpmart.ingest.folders import Folder
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
@@ -96,12 +97,14 @@ class Landing:
         with self._ledger.transaction() as book:
             ids = {delivery.id for delivery in deliveries}
             outgrown = {id for d in deliveries if not d.refusal for id in self._outgrown(book, d, ids)}
-        change.remove_deliveries([*outgrown, *(delivery.id for delivery in accepted if delivery.id in is_settled)])
+        earlier = EarlierVersions(self._ledger, self._db, folder, ids)
+        earlier.remove_with([*outgrown, *(d.id for d in accepted if d.id in is_settled)], accepted, change)
 
         messages = {d.file.name: f"inbox/{d.file.name} was refused: {d.refusal}." for d in deliveries if d.refusal}
         with change.committing() as book:
             book.execute("update counter set rows = ?", [next_row_id])
             book.execute(f"delete from delivery where {is_in('id', outgrown)}")
+            earlier.record(book)
             book.executemany(
                 "replace into delivery values (?, ?, ?, ?, ?, ?, ?, 0)",
                 [(d.id, d.file.name, d.size, d.head, folder.digest, d.rows_read, d.reasons.total()) for d in accepted],

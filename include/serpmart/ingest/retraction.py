@@ -11,14 +11,13 @@ from serpmart.errors import UsageError, did_you_mean
 from serpmart.ingest.inbox import Inbox
 from serpmart.ingest.reference import snapshot_day
 from serpmart.ingest.store import Change, database
-from serpmart.ledger import Ledger
+from serpmart.ledger import SHOWN_ID_LENGTH, Ledger
 from serpmart.reference.staging import open_database
 from serpmart.reference.store import FOREVER, INPUTS, Input, Store, open_store
 from serpmart.reference.timeline import Files, wall_start
 from serpmart.workspace import Workspace
 
 _COLLECTIONS = ("judgments", "runs")
-_SHOWN_ID_LENGTH = 8
 
 
 def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str:
@@ -79,7 +78,7 @@ def _choose(ledger: Ledger, name: str, start_of_id: str | None, is_retracted: bo
     found = [row for row in named if row[0].startswith(start_of_id or "")]
     if len(found) != 1:
         listed = "".join(
-            f"\n  --delivery {id[:_SHOWN_ID_LENGTH]}  {rows:,} rows{', in the inbox now' * (id in now)}"
+            f"\n  --delivery {id[:SHOWN_ID_LENGTH]}  {rows:,} rows{', in the inbox now' * (id in now)}"
             + ", retracted" * retracted
             for id, rows, retracted in named
         )

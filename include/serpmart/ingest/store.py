@@ -27,6 +27,11 @@ def scratch(ledger: Ledger) -> Path:
     return ledger.folder / "ingesting"
 
 
+def label_of(stored: Path) -> str:
+    """The date of a stored file's rows, or that they have none."""
+    return stored.name.split("_")[0]
+
+
 def database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
     spill, resources = scratch(Ledger(workspace)), workspace.settings.resources
     spill.mkdir(exist_ok=True)
@@ -65,7 +70,7 @@ class Change:
             counts = f"select count(*), count(*) filter ({condition}) from {rows}"
             [(total, matching)] = self._db.execute(counts).fetchall()
             if 0 < matching < total:
-                rest = self.new_file(input, path.name.split("_")[0])
+                rest = self.new_file(input, label_of(path))
                 self._db.execute(
                     f"copy (from {rows} where ({condition}) is not true) to {literal(rest)} (format parquet)"
                 )
@@ -74,11 +79,7 @@ class Change:
 
     def remove_deliveries(self, ids: Collection[str]) -> None:
         """Take the deliveries' stored and rejected rows away."""
-        condition = is_in("delivery_id", ids)
-        with self._ledger.transaction() as book:
-            held = book.execute(f"select distinct path, input from holding join file using (path) where {condition}")
-            files = {self._ledger.folder / path: input for path, input in held}
-        self.remove_rows(files, condition)
+        self.remove_rows(self._ledger.files_holding(ids), is_in("delivery_id", ids))
 
     @contextmanager
     def committing(self) -> Iterator[sqlite3.Connection]:
