@@ -44,6 +44,7 @@ def served(number):
         {"query": "帽子", "items": "", "ranker": "bm25"},
         {"query": "red shoes", "items": "CYA"},
         *[{"query": "socks", "items": "S", "ranker": "ltr"}] * 6,
+        {"query": "帽子", "items": "H", "ranker": "bm25", "surface": "related"},
         # None of these is the ranker's answer to a judged query.
         {"query": "red shoes", "items": "ZZZ", "ranker": "bm25", "sort": "price"},
         {"query": "red shoes", "items": "ZZZ", "ranker": "bm25", "filters": "size=9"},
@@ -92,6 +93,7 @@ def test_runs_and_live_rankers_by_query(judged):
         ("dense", "socks"): [0, None, 0],
         ("bm25", "red shoes"): [(1 + (1 / log2(3) + 2 / 2) / IDEAL) / 2, (1 + 2 / 3) / 2, 2],
         ("bm25", "帽子"): [0, None, 1],
+        ("bm25 (related)", "帽子"): [1, 1, 1],
         ("live", "red shoes"): [1 / IDEAL, 2 / 3, 1],
         ("ltr", "socks"): [1, 1, 4],
     }

@@ -78,12 +78,15 @@ def _offline_query(context: DayContext) -> str | None:
 
 def _sampled_searches(settings: Settings) -> str:
     """First pages with the ranker's own order. A page's id is a digest, so the lowest are a fair sample."""
+    system = (
+        "concat(coalesce(ranker, 'live'), case when surface = 'search' then '' else concat(' (', surface, ')') end)"
+    )
     return f"""
         select metric_date, collection, "system", 'live' as source, query, list_id, depth
         from (
-            select search_date as metric_date, coalesce(ranker, 'live') as "system", query, serp_id as list_id,
+            select search_date as metric_date, {system} as "system", query, serp_id as list_id,
                 coalesce(shown_items, 0) as depth,
-                row_number() over (partition by search_date, coalesce(ranker, 'live'), query order by serp_id) as draw
+                row_number() over (partition by search_date, {system}, query order by serp_id) as draw
             from fct_serp
             where is_counted and page = 1 and filters is null and {is_ranked(settings)}
                 and (shown_items is not null or is_zero_hit) and query in (select query from offline_queries)

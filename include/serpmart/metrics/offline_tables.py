@@ -13,7 +13,11 @@ _QUERY = Column("query", "string", "The judged query, query id or user, normalis
 _SYSTEM = (
     METRIC_DATE,
     _COLLECTION,
-    Column("system", "string", "A run's file name, a ranker, or `live` for searches that logged no ranker."),
+    Column(
+        "system",
+        "string",
+        "A run's file name, or a ranker (`live` if none was logged) with any surface but `search` in brackets.",
+    ),
     Column("source", "string", "`run` for a delivered run, `live` for what was served."),
 )
 _METRIC = Column("metric", "string", "As offline.metrics spells it, such as ndcg@10.")
