@@ -43,4 +43,4 @@ from lines
 -- Not the clicks in other lists, such as recommendations.
 where
     event_name <> 'select_item'
-    or regexp_matches(concat(item ->> 'item_list_id', item ->> 'item_list_name'), '(?i)search|^(\(not set\))*$')
+    or regexp_matches(concat(item ->> 'item_list_id', item ->> 'item_list_name'), '(?i)search|検索|^(\(not set\))*$')

@@ -1,33 +1,53 @@
 -- Google Analytics 4's BigQuery export: each view_search_results event is a results page.
--- The export has no search id, so a page is known by its visitor, session and address, as in impressions.sql.
-with events as (
+with parsed as (
     select
+        event_name,
         row_json as event,
         from_json(row_json -> 'event_params', '[{"key": "varchar", "value": "json"}]') as params
     from delivery
     where event_name = 'view_search_results'
 ),
 
-pages as (
+events as (
     select
-        event,
+        *,
+        try_cast(event ->> 'event_timestamp' as bigint) as at_us,
+        nullif(event ->> 'user_pseudo_id', '') as visitor,
         [p.value ->> 'int_value' for p in params if p.key = 'ga_session_id'][1] as session_id,
         [p.value ->> 'string_value' for p in params if p.key = 'page_location'][1] as address,
-        [p.value ->> 'string_value' for p in params if p.key = 'search_term'][1] as query,
-        -- Not one of Google's parameters. Send it, or zero-hit searches can't be told.
-        [p.value ->> 'int_value' for p in params if p.key = 'total_hits'][1] as total_hits
+        concat_ws(' ', visitor, session_id, address) as place
+    from parsed
+),
+
+-- The export has no search id, so a page is known by its visitor, session and address. Coming back to it is the same
+-- page for half an hour. Each view by a visitor without an id is a page. Keep this alike in impressions.sql.
+views as (
+    select
+        *,
+        (at_us - min(at_us) over (partition by place)) // 1800000000 as half_hours
     from events
+),
+
+pages as (
+    select
+        *,
+        md5(concat_ws(' ', place, case
+            when visitor is null then at_us
+            when half_hours > 0 then min(at_us) over (partition by place, half_hours)
+        end)) as search_id
+    from views
 )
 
 select
-    md5(concat_ws(' ', event ->> 'user_pseudo_id', session_id, address)) as search_id,
+    search_id,
     event ->> 'event_timestamp' as searched_at,
     event ->> 'user_id' as user_id,
-    event ->> 'user_pseudo_id' as client_id,
+    visitor as client_id,
     -- ga_session_id is only the second in which the session began.
-    (event ->> 'user_pseudo_id') || '.' || session_id as session_id,
-    query,
-    total_hits,
+    visitor || '.' || session_id as session_id,
+    [p.value ->> 'string_value' for p in params if p.key = 'search_term'][1] as query,
+    -- Not one of Google's parameters. Send it, or zero-hit searches can't be told.
+    [p.value ->> 'int_value' for p in params if p.key = 'total_hits'][1] as total_hits,
     regexp_extract(address, '[?&]page=(\d+)', 1) as page,
     event ->> '$.device.category' as device,
     event ->> '$.geo.country' as country

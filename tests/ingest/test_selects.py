@@ -172,6 +172,30 @@ def test_the_ga4_example_gives_searches_with_their_lists_clicks_and_purchases(sh
     assert stored(shop, "searches", "distinct segments") == [{"country": "Japan", "device": "mobile"}]
 
 
+def test_the_ga4_example_tells_anonymous_visitors_and_a_later_return_apart(shop):
+    def view(second, visitor, query, items, name="Search results"):
+        return [
+            ga4("view_search_results", second, visitor, f"s?q={query}", search_term=query),
+            ga4("view_item_list", second + 1, visitor, f"s?q={query}", listed(items, name=name)),
+        ]
+
+    rows = [row for n, item in enumerate("ABC") for row in view(60 * n, None, "anonymous", item)]
+    for second, item in ((0, "A"), (60, "B"), (2400, "C")):
+        rows += [*view(second, "1.1", "again", "ABC"), ga4("select_item", second + 9, "1.1", "s", listed(item))]
+    rows += [*view(0, "2.2", "靴", "A", "検索結果"), ga4("select_item", 9, "2.2", "s", listed("A", name="検索結果"))]
+    use_example(shop, "ga4")
+    put(shop, "ga4/events.json", as_bigquery_json(rows))
+    shop.run()
+    assert shop.rows("""
+        select s.query, string_agg(item_id, '' order by item_id), count(*) filter (i.is_clicked)
+        from fct_serp s join fct_impression i using (serp_id) group by serp_id, s.query order by all""") == [
+        ("again", "ABC", 1),
+        ("again", "ABC", 2),
+        *(("anonymous", item, 0) for item in "ABC"),
+        ("靴", "A", 1),
+    ]
+
+
 def test_the_ga4_example_reads_parquet_as_it_reads_json(tmp_path):
     pq.write_table(pa.Table.from_pylist(GA4), parquet := io.BytesIO())
     found = []
