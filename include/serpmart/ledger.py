@@ -1,6 +1,7 @@
 """The ledger: which deliveries were read, and which stored files hold rows of which times."""
 
 import json
+import re
 import shlex
 import sqlite3
 from collections import Counter
@@ -17,6 +18,7 @@ from serpmart.workspace import Workspace
 
 REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
 SHOWN_ID_LENGTH = 8
+_QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
 
 # Paths are relative to the state folder, so that a workspace can move.
 _SCHEMA = """
@@ -137,9 +139,27 @@ class Ledger:
         return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected))
 
     def refusals(self) -> list[str]:
-        """A message for each file in the inbox that was refused."""
+        """A message for each file of logs in the inbox that was refused."""
         with self.transaction() as db:
             return [text for (text,) in db.execute("select refusal from seen where refusal is not null order by name")]
+
+    def reference_refusals(self) -> list[str]:
+        """The same for the catalogue, the blocklist, judgments and runs."""
+        with self.transaction() as db:
+            return [text for (text,) in db.execute("select message from refused_reference order by message")]
+
+    def keep_reference_refusals(self, messages: Iterable[str]) -> None:
+        """In place of the earlier ones, and without the text that they quote, which may name a user."""
+        kept = sorted(_QUOTED.sub("'...'", message) for message in messages)
+        if kept != self.reference_refusals():
+            with self.transaction() as db:
+                db.execute("delete from refused_reference")
+                db.executemany("insert into refused_reference values (?)", [(message,) for message in kept])
+
+    def names(self) -> set[str]:
+        """Of the files of logs that were read or refused."""
+        with self.transaction() as db:
+            return {name for (name,) in db.execute("select name from delivery union select name from seen")}
 
     def stale_deliveries(self) -> list[str]:
         """A message for each earlier version of a file whose rows may now count twice."""

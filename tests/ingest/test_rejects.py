@@ -101,6 +101,8 @@ def test_the_rejects_command_shows_them_and_saves_them_as_text(shop, tmp_path):
     shown = cli("rejects", "-w", shop.root).stdout.splitlines()
     assert shown[0] == "inbox/items/items.csv" and "item_id" in shown[1] and "hats" in shown[2]
     assert [line.strip() for line in shown[3:]] == ["inbox/searches/a.jsonl", "2  not a JSON object", "=1+1"]
+    misspelt = cli("rejects", "saerches/", "-w", shop.root)
+    assert misspelt.returncode == 2 and "No file has 'saerches/'" in misspelt.stderr
     assert cli("rejects", "searches/", "-w", shop.root, "-o", tmp_path / "out.csv").returncode == 0
     assert list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())) == [
         ["file", "reason", "row_text"],

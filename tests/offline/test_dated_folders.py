@@ -3,6 +3,8 @@ from datetime import date
 import pytest
 
 from serpmart import collection_store, pipeline
+from serpmart.cli.status import status
+from serpmart.ingest.retraction import retract
 
 RUN = [{"query": "hat", "item_id": "A", "rank": 1}]
 
@@ -14,3 +16,37 @@ def test_a_run_is_of_its_folders_day_however_that_is_spelled(shop, folder):
     pipeline.ingest_logs(shop.workspace)
 
     assert list(collection_store.run_digests(shop.workspace)) == [date(2026, 12, 1)]
+
+
+def test_a_deleted_file_of_dated_judgments_holds_until_it_is_retracted_or_replaced(shop):
+    def deliver(name):
+        return shop.deliver("judgments/2026-12-01", [{"query": name, "item_id": "A", "grade": 1}], name=name)
+
+    def files_in_force():
+        warnings[:] = pipeline.ingest_logs(shop.workspace)["warnings"]
+        return sorted(name.split("/")[-1] for name in collection_store.CollectionStore(shop.workspace).entries)
+
+    warnings = []
+    _, second, third = map(deliver, "abc")
+    files_in_force()
+    second.unlink()
+    third.unlink()
+    assert files_in_force() == ["a", "b", "c"]
+    retract(shop.workspace, str(second))
+    assert files_in_force() == ["a", "c"]
+    deliver("d")
+    assert files_in_force() == ["a", "d"]
+    assert "judgments/2026-12-01/c" in warnings[0]
+
+
+def test_status_lists_refused_judgments_runs_and_reference_files_until_they_go(shop, capsys):
+    rows = [{"user_id": "member-7", "item_id": "A", "grade": "good", "rank": "top"}]
+    files = [shop.deliver(folder, rows, name="bad.jsonl") for folder in ("judgments", "runs/2026-12-01")]
+    files.append(shop.deliver("items", [{"title": "hat"}], name="bad.jsonl"))
+    while files:
+        pipeline.ingest_logs(shop.workspace)
+        status(shop.root)
+        shown = capsys.readouterr().out
+        assert sum(line.startswith("Refused") and "/bad.jsonl" in line for line in shown.splitlines()) == len(files)
+        assert "member-7" not in shown
+        files.pop().unlink()

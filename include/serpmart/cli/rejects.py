@@ -22,7 +22,9 @@ def rejects(
     from serpmart import export
     from serpmart.engines.duck import connect
     from serpmart.engines.sql import literal
+    from serpmart.ingest.inbox import Inbox
     from serpmart.ingest.rejects import view_rejects
+    from serpmart.ledger import Ledger
     from serpmart.workspace import Workspace
 
     if output and (output.suffix.lower() != ".csv" or not output.parent.is_dir()):
@@ -31,6 +33,10 @@ def rejects(
     with TemporaryDirectory() as scratch, connect(Path(scratch)) as db:
         view_rejects(workspace, db)
         rows = f"from (from rejects select * replace ('inbox/' || file as file)) where contains(file, {literal(name)})"
+        if name and not db.sql(f"{rows} limit 1").fetchall():
+            known = Ledger(workspace).names() | {file.name for file in Inbox(workspace).files()}
+            if not any(name in f"inbox/{file}" for file in known):
+                raise UsageError(f"No file has '{name}' in its path. Leave it out to see every file's rejected rows.")
         if output:
             draft = Path(scratch) / "rejects.csv"
             export.write_csv(db, db.sql(f"{rows} order by all"), draft)

@@ -20,7 +20,7 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
         lines += [("Not final", f"{spell_days(found.not_final)}: later events can still be credited")]
     lines += [("Blocked", f"{day}: {reason}") for day, reasons in found.blocked.items() for reason in reasons]
     ledger = Ledger(opened)
-    lines += [("Refused", refusal) for refusal in ledger.refusals()]
+    lines += [("Refused", refusal) for refusal in [*ledger.refusals(), *ledger.reference_refusals()]]
     lines += [("Stale", message) for message in ledger.stale_deliveries()]
     if found.waiting:
         lines += [("Waiting", f"{spell_days(found.waiting)}: to be built by the next run")]

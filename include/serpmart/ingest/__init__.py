@@ -27,8 +27,10 @@ def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda messag
         try:
             _ingest_logs(workspace, ledger, report, progress)
             report.warnings += ledger.stale_deliveries()
+            refused_logs = len(report.refused)
             ingest_reference(workspace, report)
             ingest_collections(workspace, report)
+            ledger.keep_reference_refusals(report.refused[refused_logs:])
         finally:
             sweep(ledger)
     return report

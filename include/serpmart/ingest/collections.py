@@ -42,7 +42,7 @@ def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
                 report.refused.append(str(error))
             if known:
                 present[file.name] = known
-    entries = _history(store.entries, present) | present
+    entries = _history(store.entries, present, report) | present
     if entries != store.entries:
         store.replace(entries)
         _warn_of_unscored_runs(workspace, {n: e for n, e in present.items() if e != store.entries.get(n)}, report)
@@ -68,17 +68,20 @@ def _refuse_second_run(file: InboxFile, name: str, day: date | None, present: di
             raise DataError(f"{file.name}: {other} is already the run of '{name}'. Rename or remove one of them.")
 
 
-def _history(stored: dict[str, Entry], present: dict[str, Entry]) -> dict[str, Entry]:
-    """Dated files outlive a tidying of the inbox, unless they were renamed or something else now has their place."""
-    places = {(entry.name, entry.day, entry.folder) for entry in present.values()}
-    contents = {(entry.content, entry.day) for name, entry in present.items() if name not in stored}
-    return {
-        name: entry
-        for name, entry in stored.items()
-        if entry.day
-        and (entry.name, entry.day, entry.folder) not in places
-        and (entry.content, entry.day) not in contents
-    }
+def _history(stored: dict[str, Entry], present: dict[str, Entry], report: IngestReport) -> dict[str, Entry]:
+    """Dated files outlive a tidying of the inbox, unless they were renamed or a new file has come in their place."""
+    new = {name: entry for name, entry in present.items() if name not in stored}
+    places = {(entry.name, entry.day, entry.folder): name for name, entry in new.items()}
+    contents = {(entry.content, entry.day) for entry in new.values()}
+    kept = {}
+    for name, entry in stored.items():
+        if name in present or not entry.day or (entry.content, entry.day) in contents:
+            continue
+        if successor := places.get((entry.name, entry.day, entry.folder)):
+            report.warnings.append(f"{name} is gone and {successor} has come in its place, so it no longer holds.")
+        else:
+            kept[name] = entry
+    return kept
 
 
 def _digest(path: Path, how: str) -> str:

@@ -66,13 +66,13 @@ def _name_in_inbox(workspace: Workspace, file: str) -> str:
 
 def _choose(ledger: Ledger, name: str, start_of_id: str | None, is_retracted: bool) -> tuple[str, int]:
     with ledger.transaction() as book:
-        names = {known for (known,) in book.execute("select name from delivery union select name from seen")}
         now = [id for (id,) in book.execute("select delivery_id from seen where name = ?", [name])]
         named = book.execute(
             f"select id, rows_read, is_retracted from delivery where name = ? or {is_in('id', now)} order by rowid",
             [name],
         ).fetchall()
     if not named:
+        names = ledger.names()
         hint = " It was refused or is empty." if name in names else did_you_mean(name, names)
         raise UsageError(f"No rows were stored from inbox/{name}.{hint}")
     found = [row for row in named if row[0].startswith(start_of_id or "")]
