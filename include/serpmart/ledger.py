@@ -72,7 +72,7 @@ _SCHEMA = """
     create table if not exists forgotten (kind text, digest text, primary key (kind, digest)) without rowid;
     create table if not exists privacy (salt text, erasing_since integer, first_day text, needed_from_us integer);
     insert into privacy (salt) select hex(randomblob(16)) where not exists (select 1 from privacy);
-    pragma user_version = 3;
+    pragma user_version = 1;
     commit;
 """
 
@@ -119,7 +119,7 @@ class Ledger:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
         with closing(sqlite3.connect(self.folder / "ledger.sqlite", timeout=120, isolation_level=None)) as db:
             db.executescript("pragma foreign_keys = on; pragma secure_delete = on")
-            if db.execute("pragma user_version").fetchone() < (3,):
+            if db.execute("pragma user_version").fetchone() < (1,):
                 db.executescript(_SCHEMA)
             db.execute("begin")
             with db:

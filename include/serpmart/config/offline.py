@@ -12,7 +12,10 @@ class Offline(Section):
     """The lowest grade that is relevant."""
     searches_per_query: int = Field(50, ge=1)
     """A live ranker is scored on a fixed sample of at most this many searches for each judged query and day."""
-    relevance_sorts: list[str] = ["relevance", "relevant", "default", "score", "_score", "best_match"]
+    relevance_sorts: list[str] = [
+        *("relevance", "relevant", "default", "score", "_score", "best_match", "recommended"),
+        *("おすすめ", "おすすめ順", "関連度順", "標準"),
+    ]
     """Values of `sort`, in any letter case, that leave the order to the ranker, as having none does."""
     click_days: int = Field(28, ge=1, le=366)
     """Click judgments are fitted on this many of the latest published days."""
