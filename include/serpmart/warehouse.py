@@ -27,6 +27,7 @@ def connect(workspace: Workspace) -> "DuckDBPyConnection":
         _attach(db, workspace.warehouse)
     except (duckdb.IOException, duckdb.BinderException):
         # A client that opened the file for writing, as notebooks do by default, locks all others out. It is small.
+        # A copy also serves where a publish replaced the file between DuckDB's reading its header and the rest.
         with TemporaryDirectory() as folder:
             _attach(db, Path(shutil.copy(workspace.warehouse, folder)))
     return db
