@@ -168,3 +168,9 @@ def test_a_wait_that_could_not_be_told_is_dropped_once_its_day_is_published(hook
 
     assert shop.run().published == [december(1)]
     assert hook.messages == []
+
+
+def test_what_failed_the_run_is_told_once_a_day(hook, shop):
+    for _ in range(2):
+        assert tell_webhook(shop.workspace, [], ["The mirror is\nstale."]) == []
+    assert [message["text"] for message in hook.messages] == ["serpmart: the run failed\n• The mirror is stale."]

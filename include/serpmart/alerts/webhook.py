@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from html import escape
 from itertools import groupby
 from math import ceil
@@ -35,10 +35,13 @@ _MOST_HOLDUPS = 10
 _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 
 
-def tell_webhook(workspace: Workspace, missing: Sequence[tuple[date, str]] = ()) -> list[str]:
+def tell_webhook(
+    workspace: Workspace, missing: Sequence[tuple[date, str]] = (), failures: Sequence[str] = ()
+) -> list[str]:
     """Send one message with what is news, and give a warning where that fails.
 
-    `missing` has each day and log that the run gave up waiting for.
+    `missing` has each day and log that the run gave up waiting for. `failures` says what else failed the run, in
+    words that hold no user's data. A failure that lasts is told once a day.
     """
     url, settings = os.environ.get(URL_VARIABLE, "").strip(), workspace.settings
     if not url or not settings.alerts.webhook:
@@ -56,9 +59,13 @@ def tell_webhook(workspace: Workspace, missing: Sequence[tuple[date, str]] = ())
         alerts = _recent_alerts(db, settings, saved["owed_from"]) if db else []
         alerts = [alert for alert in alerts if _alert_key(alert) not in saved["told"]]
         refused = [key for key in map(_key, Ledger(workspace).refusals()) if key not in saved["told"]]
-        if not (keys := [*refused, *map(_holdup_key, holdups), *map(_alert_key, alerts)]):
+        today = datetime.now(settings.zone).date()
+        failed = {key: text for text in failures if (key := _key(today, text)) not in saved["told"]}
+        if not (keys := [*failed, *refused, *map(_holdup_key, holdups), *map(_alert_key, alerts)]):
             return []
-        lines = _refusal_lines(len(refused), language) + _holdup_lines(holdups, language)
+        lines = [wording.pick(language, "serpmart: the run failed", "serpmart: 実行に失敗しました")] * bool(failed)
+        lines += [f"• {' '.join(text.split())}" for text in failed.values()]
+        lines += _refusal_lines(len(refused), language) + _holdup_lines(holdups, language)
         lines += _alert_lines(db, settings, alerts) if db else []
         if fault := _post(url, escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False)):
             owed_from = str(alerts[-1].metric_date) if alerts else saved["owed_from"]
