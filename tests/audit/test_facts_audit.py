@@ -5,7 +5,7 @@ import pytest
 
 from serpmart import audit
 from serpmart.ledger import Snapshot
-from tests.audit.chunks import Facts, day, english_in, failures, history
+from tests.audit.chunks import NO_HISTORY, Facts, day, english_in, failures, history
 
 UNCREDIT = "update fct_interaction set serp_id = null, search_date = null, is_counted = false, is_shown = false"
 
@@ -188,3 +188,15 @@ def test_quality_rows_account_for_every_row(shop):
     checks = rows[rows.check_type == "expectation"]
     assert len(checks) == len(results)
     assert checks[~checks.passed][["check_name", "observed"]].to_numpy().tolist() == [["repeats_agree", 2]]
+
+
+def test_a_page_that_is_left_out_is_counted_under_one_reason(shop):
+    """Ten pages have each of the eight mixes of the three flags."""
+    facts = Facts(shop, days=1, searches=80)
+    facts.sql("""
+        update fct_serp set is_failed = serp_id & 1 > 0, is_bot = serp_id & 2 > 0, is_superseded = serp_id & 4 > 0,
+            is_counted = serp_id & 7 = 0""")
+    rows = audit.quality_rows(shop.workspace, facts.derive().chunk(), [], NO_HISTORY)
+    reasons = rows[rows.check_type == "rows"].set_index("table_name")[["rows_failed", "rows_bot", "rows_typing"]]
+    assert reasons.loc["searches"].tolist() == [40, 20, 10]
+    assert reasons.loc["events"].isna().all()

@@ -31,6 +31,10 @@ QUALITY_TABLE = Table(
         Column("rows_kept", "bigint", "Rows that reached the facts."),
         Column("rows_duplicate", "bigint", "Rows that repeat another."),
         Column("rows_rejected", "bigint", "Rows that couldn't be read."),
+        Column("rows_failed", "bigint", "The day's pages in fct_serp that failed. Only for searches, like the next two."),
+        Column("rows_bot", "bigint", "Those that went to a bot, and didn't fail."),
+        Column("rows_typing", "bigint", "Those that a person was still typing. All the others are counted."),
+        Column("rows_unreadable", "bigint", "Rows with a cell that couldn't be read, and is unknown."),
         Column("rows_conflicting", "bigint", "The duplicates whose other fields differ."),
         Column("rows_unattributed", "bigint", "The kept clicks, actions and conversions credited to no search."),
         Column("event_kind", "string", "An event name's kind, or unknown."),
@@ -49,8 +53,8 @@ def quality_rows(
     import pandas as pd
 
     with open_engine(workspace.settings, chunk.folder) as engine:
-        for table in (fact_tables()["run_row_count"], fact_tables()["run_event_type"]):
-            engine.attach(table, chunk.files(table))
+        for name in ("run_row_count", "run_event_type", "fct_serp"):
+            engine.attach(fact_tables()[name], chunk.files(fact_tables()[name]))
         counts = engine.frame(_ROW_COUNTS).to_dict("records")
         events = engine.frame(_EVENT_TYPES).to_dict("records")
     rows = [*_input_rows(counts, snapshot), *events, *map(_expectation_row, results)]
@@ -59,11 +63,20 @@ def quality_rows(
     return frame.astype({column.name: dtypes[column.type] for column in QUALITY_TABLE.columns})
 
 
+# A page that is left out for several reasons counts under the first, so that the reasons add up.
 _ROW_COUNTS = """
-    select counts.metric_date, input, coalesce(rows_stored, 0) as rows_stored, coalesce(rows_kept, 0) as rows_kept,
-        coalesce(rows_duplicate, 0) as rows_duplicate, coalesce(rows_conflicting, 0) as rows_conflicting,
+    select counts.*,
+        case when input = 'searches' then coalesce(pages.failed, 0) end as rows_failed,
+        case when input = 'searches' then coalesce(pages.bot, 0) end as rows_bot,
+        case when input = 'searches' then coalesce(pages.typing, 0) end as rows_typing,
         case when input = 'events' then coalesce(events.unattributed, 0) end as rows_unattributed
     from run_row_count as counts
+    left join (
+        select search_date, count(*) filter (where is_failed) as failed,
+            count(*) filter (where is_bot and not is_failed) as bot,
+            count(*) filter (where is_superseded and not is_bot and not is_failed) as typing
+        from fct_serp where not is_counted group by search_date
+    ) as pages on pages.search_date = counts.metric_date
     left join (
         select metric_date, sum(unattributed) as unattributed
         from run_event_type where kind in ('click', 'action', 'conversion') group by metric_date
