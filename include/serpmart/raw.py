@@ -2,7 +2,7 @@
 
 Rows are typed and renamed but not interpreted. Repeats are kept, and every setting that defines a metric (the zone,
 placeholder ids, event kinds, kana folding) is applied when a day is built, so that changing one needs no new delivery.
-Empty text is NULL.
+Empty text is NULL. A file that was stored before a column was added lacks it, and it reads as NULL.
 """
 
 from serpmart.tables import Column, Table
@@ -18,6 +18,7 @@ _WHERE = (
     Column("position", "int", "From 1, unless `position_group` is set."),
     Column("position_group", "string", "The application, where it is unknown whether it counts from 0 or 1."),
 )
+_UNREADABLE = Column("unreadable", "list", "The input's columns whose cells could not be read; NULL for none.")
 
 SEARCHES = Table(
     "raw_searches",
@@ -47,6 +48,7 @@ SEARCHES = Table(
         Column("experiments", "map", "Experiment to variant, sorted by key; NULL for none."),
         Column("teams", "list"),
         Column("segments", "map", "Segment name to value, sorted by key; NULL for none."),
+        _UNREADABLE,
     ),
     day_column=None,
 )
@@ -64,6 +66,7 @@ IMPRESSIONS = Table(
         Column("is_viewed", "boolean"),
         Column("team", "string"),
         Column("propensity", "double"),
+        _UNREADABLE,
     ),
     day_column=None,
 )
@@ -73,7 +76,7 @@ EVENTS = Table(
     "Something a user did.",
     (
         *_EVERY_ROW,
-        Column("fields_key", "bigint", "64 bits of the MD5 of every column below."),
+        Column("fields_key", "bigint", "64 bits of the MD5 of the columns from event_id to line_id."),
         Column("event_id", "string"),
         Column("type", "string", "In lower case."),
         *_WHO,
@@ -84,6 +87,9 @@ EVENTS = Table(
         Column("order_id", "string"),
         Column("quantity", "double"),
         Column("revenue", "double"),
+        Column("line_id", "string"),
+        Column("currency", "string", "An ISO 4217 code, or a sign that several currencies share, such as $."),
+        _UNREADABLE,
     ),
     day_column=None,
 )

@@ -28,7 +28,7 @@ def stored(shop, input, columns):
         names = dict(book.execute("select id, name from delivery"))
     moment = "cast(make_timestamp(logged_us) as varchar) || if(has_zone, 'Z', '') as moment"
     file = "" if input == "rejects" else ", cast($1 as map(varchar, varchar))[delivery_id] as file"
-    rows = f"select *, {moment} {file} from read_parquet({file_list(files)})"
+    rows = f"select *, {moment} {file} from read_parquet({file_list(files)}, union_by_name = true)"
     mapping = [{"key": list(names), "value": list(names.values())}] * bool(file)
     found = _db.execute(f"select {columns} from ({rows}) order by all", mapping).fetchall()
     return [row[0] if len(row) == 1 else row for row in found]

@@ -50,5 +50,7 @@ def _typed(
     db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, settings: Settings, reading: Reading
 ) -> pa.Table:
     columns = shape(input, settings, reading, ubi.SEGMENTS if isinstance(reading, UbiReading) else ())
+    for name in sorted(columns.kinds.keys() - texts.column_names):
+        texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
     show_block(db, texts, "texts")
     return fetch_block(db, raw_rows(columns, texts, settings.inputs, reading.date_format))

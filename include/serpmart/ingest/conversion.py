@@ -70,6 +70,7 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
     stored = {
         "logged_us": f"case when {is_plausible} then moment.us end",
         "has_zone": "coalesce(moment.has_zone, true)",
+        "unreadable": "null",
     }
     return f"""
         with
@@ -110,7 +111,7 @@ def _typed_columns(shape: Shape, stored: dict[str, str]) -> str:
 
 
 def _with_key(shape: Shape) -> str:
-    joined = ", chr(31), ".join(map(identifier, shape.hashed))
+    joined = ", chr(31), ".join(shape.hashed)
     # Five times as fast as md5_number_lower.
     digest = f"cast(cast(cast('0x' || left(md5(concat({joined})), 16) as ubigint) as hugeint) - {2**63} as bigint)"
     names = LOG_TABLES[shape.input].column_names

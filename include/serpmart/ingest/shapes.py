@@ -28,7 +28,7 @@ class Shape:
     stored: dict[str, str] = field(default_factory=dict)  # raw columns that are not the parsed column of that name
     checks: dict[str, str] = field(default_factory=dict)  # a condition that rejects a row, and the reason
     key: str | None = None  # the raw column that is a hash of others
-    hashed: tuple[str, ...] = ()
+    hashed: tuple[str, ...] = ()  # SQL over the raw columns
 
     @property
     def time(self) -> str:
@@ -140,18 +140,21 @@ def _events() -> Shape:
         "occurred_at": "time",
         "type": "text",
         **_WHO,
-        **dict.fromkeys(("event_id", "search_id", "item_id", "order_id"), "id"),
+        **dict.fromkeys(("event_id", "search_id", "item_id", "order_id", "line_id"), "id"),
+        "currency": "text",
         "position": "integer",
         **dict.fromkeys(("dwell_ms", "quantity", "revenue"), "number"),
     }
     stored = {
         "type": "lower(type)",
+        "currency": "upper(currency)",
         "position": _POSITION,
         "position_group": "case when position >= 0 then position_group end",
         "dwell_ms": "case when dwell_ms >= 0 then dwell_ms end",
     }
     names = LOG_TABLES["events"].column_names
-    hashed = tuple(names[names.index("fields_key") + 1 :])
+    # Stored keys are compared with new ones, so a row without a line_id adds nothing to the hashed text.
+    hashed = (*names[names.index("event_id") : names.index("revenue")], "concat(revenue, chr(31) || line_id)")
     # Trackers write -1 for an event that has no position.
     return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), "fields_key", hashed)
 
