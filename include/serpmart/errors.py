@@ -12,6 +12,10 @@ class DataError(SerpmartError):
     """Input was refused, or a day was blocked."""
 
 
+class MirrorError(SerpmartError):
+    """The lake is published, but the PostgreSQL mirror is behind it. The text holds no secret and no row."""
+
+
 class UsageError(SerpmartError):
     """A wrong argument or setting."""
 

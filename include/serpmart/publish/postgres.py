@@ -1,10 +1,10 @@
-"""Reaching the PostgreSQL mirror. Whatever goes wrong is a warning, and no warning holds a secret."""
+"""Reaching the PostgreSQL mirror. No message holds a secret."""
 
 import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from serpmart.errors import SerpmartError, UsageError
+from serpmart.errors import MirrorError, SerpmartError, UsageError
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ _DEFAULTS = {"application_name": "serpmart", "connect_timeout": 10, "keepalives_
 
 
 def update_mirror(workspace: Workspace) -> list[str]:
+    """Give warnings, or raise MirrorError where the mirror stays behind the lake."""
     settings, url = workspace.settings.publish.postgres, os.environ.get(URL_VARIABLE)
     is_wanted = bool(url or settings.connection) if settings.enabled is None else settings.enabled
     if not is_wanted:
@@ -24,7 +25,8 @@ def update_mirror(workspace: Workspace) -> list[str]:
     try:
         return _update(workspace, url)
     except SerpmartError as error:
-        return [f"The PostgreSQL mirror was not updated; the next run that can will catch it up. {error}"]
+        message = f"The PostgreSQL mirror was not updated; the next run that can will catch it up. {error}"
+        raise MirrorError(message) from None
 
 
 def _update(workspace: Workspace, url: str | None) -> list[str]:
