@@ -14,11 +14,12 @@ DAYS = [date(2026, 11, 2) + timedelta(days=n) for n in range(60)]  # from a Mond
 SERIES = 4000
 
 
-def alarm_rate(searches, chance, daily=0.0, weekend=1.0, history=HISTORY_DAYS, fall=0.0, tail=0.005):
+def alarm_rate(searches, chance, daily=0.0, weekend=1.0, history=HISTORY_DAYS, fall=0.0, tail=0.005, incident_lags=()):
     random = np.random.default_rng(11)
     weekday = (np.arange(HISTORY_DAYS + 1) + random.integers(7, size=(SERIES, 1))) % 7
     chances = chance * np.where(weekday >= 5, weekend, 1) * random.lognormal(0, daily, weekday.shape)
     chances[:, -1] *= 1 - fall
+    chances[:, [-1 - lag for lag in incident_lags]] *= 0.8
     hits = random.binomial(searches, chances).astype(float)
     hits[:, : HISTORY_DAYS - history] = np.nan
     tries, each = np.full(hits.shape, searches), np.ones(SERIES)
@@ -131,3 +132,11 @@ def test_a_day_depends_on_five_weeks_alone():
     long, bounded, short = (judged(series[-days:]).iloc[-1] for days in (60, HISTORY_DAYS + 1, HISTORY_DAYS))
     assert long.equals(bounded)
     assert not long.equals(short)
+
+
+@pytest.mark.parametrize("history", [14, 15, 16])
+def test_two_incidents_in_a_week_do_not_hide_a_third(history):
+    # 37.5% on weekdays and 33.8% at weekends. The fall of 8.4 points is 11 standard errors of 4,000 searches.
+    traffic = {"searches": 4000, "chance": 0.375, "daily": 0.01, "weekend": 0.9, "history": history, "tail": 0.0007}
+    assert alarm_rate(**traffic, incident_lags=[2, 4], fall=8.4 / 37.5) > 0.97
+    assert alarm_rate(**traffic, incident_lags=[2, 4]) <= 0.0014 + 3 * (0.0014 / SERIES) ** 0.5

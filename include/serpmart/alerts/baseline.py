@@ -20,6 +20,8 @@ _MEAN_OF_THE_REST = 0.9  # of χ² with one degree of freedom, below that
 _MEDIAN_OF_CHI_SQUARED = 0.455
 # Chance seldom makes this many days in a row outlying on one side.
 _SPELL_DAYS = 3
+# A day of the latest week that was this many standard errors from its own forecast was an incident.
+_INCIDENT_Z = 3
 # The variance of the median of n normal values is at most this many times that of their mean.
 _MEDIAN_LOSS = np.pi / 2
 
@@ -45,7 +47,20 @@ def forecast(
 
     `variance` is the numerator's sampling variance. `variation` is the relative day-to-day standard deviation that is
     assumed until the history shows it. An ordinary day passes each limit with the chance `tail`.
+
+    The latest week's days are judged first, in turn, so that its incidents can't make one more look normal.
     """
+    figures = np.pad([numerator, denominator, variance], ((0, 0), (0, 0), (7, 0)), constant_values=np.nan)
+    incidents = np.zeros(figures.shape[1:], bool)
+    for first in range(8):
+        day = first + HISTORY_DAYS
+        predicted = _forecast(figures[..., first : day + 1], incidents[:, first:day], variation, tail)
+        incidents[:, day] = np.abs(predicted.z_score) > _INCIDENT_Z
+    return predicted
+
+
+def _forecast(figures: np.ndarray, incidents: np.ndarray, variation: np.ndarray, tail: np.ndarray) -> Forecast:
+    numerator, denominator, variance = figures
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         roots = _root(numerator / denominator)
         dispersion = np.where(numerator != 0, variance / np.abs(numerator), np.nan)
@@ -54,15 +69,21 @@ def forecast(
         past, today = roots[:, :-1], roots[:, -1]
         past_sampling = usual * _median(np.where(np.isnan(past), np.nan, 1 / (4 * np.abs(denominator[:, :-1]))))
 
-        weeks = past.reshape(len(past), WEEKS, 7)
-        is_full_enough = _count(weeks)[..., None] >= 3
-        in_week = np.where(is_full_enough, weeks - _median(weeks)[..., None], np.nan)
+        # Odd days that are most of a week are a lasting change, or the metric's normal variation.
+        incidents = incidents & (incidents.sum(axis=1, keepdims=True) <= 3)
+        calm = np.where(incidents, np.nan, past)
+        weeks = calm.reshape(len(past), WEEKS, 7)
+        week_levels = np.where(_count(weeks) >= 3, _median(weeks), np.nan)[..., None]
+        in_week = weeks - week_levels
         assumed = (variation * _median(_latest_week(past)) / 2) ** 2
-        spread, daily, freedom = _day_to_day(past, in_week.reshape(past.shape), past_sampling, assumed)
+        spread, daily, freedom = _day_to_day(calm, in_week.reshape(past.shape), past_sampling, assumed)
         ordinary = past_sampling + daily
+        # A weekday's only value may be its habit, however odd. Among three values, the median passes over an odd one.
+        is_outvoted = np.sum(~np.isnan(past.reshape(weeks.shape)), axis=1, keepdims=True) == 2
+        in_week = np.where(is_outvoted, in_week, past.reshape(weeks.shape) - week_levels)
         offsets, offset_variance, same_weekdays = _weekdays(in_week, spread, ordinary, assumed)
 
-        recent = _latest_week(past - np.tile(offsets, WEEKS))
+        recent = np.where(incidents, np.nan, _latest_week(past - np.tile(offsets, WEEKS)))
         level = _median(recent)
         total = sampling[:, -1] + daily + _MEDIAN_LOSS * ordinary / _count(recent) + offset_variance
         # Only the day-to-day part is estimated, so the less it matters, the nearer the error is to normal.
@@ -89,7 +110,7 @@ def _day_to_day(
     spread, spread_days = _mean_square(in_week**2, sampling + assumed, in_week**2)
     calm = _without_incidents(past, sampling + assumed)
     weekly, weekly_days = _mean_square(_week_on_week(past), sampling + assumed, _week_on_week(calm))
-    has_weeks = weekly_days >= 7
+    has_weeks = weekly_days >= 4
     measured = _first_known(np.where(has_weeks, weekly, spread), 0)
     # Neighbouring differences share a day, so each is worth less than a day.
     days = 0.7 * np.where(has_weeks, weekly_days, spread_days)
