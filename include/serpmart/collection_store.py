@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
+from serpmart.durable import Record
 from serpmart.tables import Column, Table
 from serpmart.workspace import Workspace
 
@@ -46,8 +47,8 @@ _MANIFEST = TypeAdapter(dict[str, Entry])
 class CollectionStore:
     def __init__(self, workspace: Workspace) -> None:
         self.folder = workspace.state / "collections"
-        self._manifest = self.folder / "manifest.json"
-        self.entries = _MANIFEST.validate_json(self._manifest.read_bytes()) if self._manifest.exists() else {}
+        self.record = Record(self.folder / "manifest.json", workspace.state)
+        self.entries = _MANIFEST.validate_python(self.record.read() or {})
         self._by_day: dict[tuple[str, date | None], list[Entry]] = defaultdict(list)
         for entry in self.entries.values():
             self._by_day[entry.folder, entry.day].append(entry)
@@ -72,10 +73,9 @@ class CollectionStore:
         """Keep these entries in place of the present ones. Open the store again to read them."""
         kept = {self.path(entry.content) for entry in entries.values()}
         for file in {self.path(entry.content) for entry in self.entries.values()} - kept:
-            file.touch()
-        draft = self._manifest.with_suffix(".draft")
-        draft.write_bytes(_MANIFEST.dump_json(entries))
-        draft.replace(self._manifest)
+            if file.exists():
+                file.touch()
+        self.record.write(_MANIFEST.dump_python(entries, mode="json"))
         for file in set(self.folder.glob("*.parquet")) - kept:
             if time.time() - file.stat().st_mtime > _GRACE_SECONDS:
                 file.unlink()

@@ -5,8 +5,8 @@ import re
 import shlex
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -14,67 +14,12 @@ from pathlib import Path
 from serpmart.days import local_day, wall_to_utc
 from serpmart.engines.sql import is_in
 from serpmart.errors import spell_count
+from serpmart.ledger_file import LedgerFile
 from serpmart.workspace import Workspace
 
 REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
 SHOWN_ID_LENGTH = 8
 _QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
-
-# Paths are relative to the state folder, so that a workspace can move.
-_SCHEMA = """
-    begin immediate;
-    create table if not exists counter (version integer not null, rows integer not null);
-    insert into counter select 0, 0 where not exists (select 1 from counter);
-
-    -- A file now in the inbox, as it was last read: under which settings, and as which delivery or why not.
-    create table if not exists seen (name text primary key, stamp text, settings text, delivery_id text, refusal text);
-    -- Content that was accepted. `size` and `head` find it again as the start of a file that has grown.
-    create table if not exists delivery (
-        id text primary key, name text, size integer, head text, settings text,
-        rows_read integer, rows_rejected integer, is_retracted integer not null default 0
-    );
-    create index if not exists delivery_by_head on delivery (head);
-    create index if not exists delivery_by_name on delivery (name);
-    create index if not exists seen_by_delivery on seen (delivery_id);
-    -- An earlier version of a file, whose rows keep an old reading beside the new reading of its successor.
-    create table if not exists stale (delivery_id text primary key references delivery (id) on delete cascade);
-    -- Why the latest ingest refused files other than logs, which every ingest tries again.
-    create table if not exists refused_reference (message text);
-
-    -- A stored file, and what it holds. `sketch` samples its search ids, once they have been linked.
-    create table if not exists file (
-        number integer primary key, path text unique, input text, rows integer, sketch text
-    );
-    create table if not exists piece (
-        path text references file (path) on delete cascade, has_zone integer, first_us integer, last_us integer,
-        rows integer, has_logins integer, has_sessions integer, event_types text,
-        -- For impressions without times: the file of searches that lends them this span.
-        searches text references file (path) on delete cascade
-    );
-    create index if not exists piece_by_path on piece (path);
-    create index if not exists piece_by_searches on piece (searches);
-    create table if not exists holding (
-        path text references file (path) on delete cascade, delivery_id text, rows integer
-    );
-    create index if not exists holding_by_path on holding (path);
-    create index if not exists holding_by_delivery on holding (delivery_id);
-    -- Rejected rows by quarter of an hour, which no zone's midnight cuts.
-    create table if not exists rejected (
-        path text references file (path) on delete cascade, input text, has_zone integer, logged_us integer,
-        rows integer
-    );
-    create index if not exists rejected_by_path on rejected (path);
-
-    -- A file that is no longer, or not yet, part of the store, and when it may be deleted.
-    create table if not exists retired (path text primary key, until real);
-
-    -- Salted digests of forgotten users' ids, and how far forgetting and the retention setting have come.
-    create table if not exists forgotten (kind text, digest text, primary key (kind, digest)) without rowid;
-    create table if not exists privacy (salt text, erasing_since integer, first_day text, needed_from_us integer);
-    insert into privacy (salt) select hex(randomblob(16)) where not exists (select 1 from privacy);
-    pragma user_version = 1;
-    commit;
-"""
 
 
 @dataclass(frozen=True)
@@ -113,17 +58,11 @@ class Ledger:
     def __init__(self, workspace: Workspace) -> None:
         self.folder = workspace.state
         self._zone = workspace.settings.zone
+        self.file = LedgerFile(workspace)
 
-    @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
-        with closing(sqlite3.connect(self.folder / "ledger.sqlite", timeout=120, isolation_level=None)) as db:
-            db.executescript("pragma foreign_keys = on; pragma secure_delete = on")
-            if db.execute("pragma user_version").fetchone() < (1,):
-                db.executescript(_SCHEMA)
-            db.execute("begin")
-            with db:
-                yield db
+        return self.file.transaction()
 
     def snapshot(self) -> Snapshot:
         with self.transaction() as db:

@@ -1,7 +1,10 @@
 """A workspace: where its parts lie, and its settings."""
 
+import os
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -11,6 +14,7 @@ from serpmart.errors import UsageError
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "serpmart.yml"
+STATE_FOLDER = ".serpmart"
 INBOX_FOLDERS = ("searches", "impressions", "events", "ubi", "items", "blocklist", "judgments", "runs", "predictions")
 
 
@@ -57,15 +61,25 @@ class Workspace:
     @property
     def state(self) -> Path:
         """What serpmart keeps for itself: raw rows, the ledger, locks and scratch. Made on first use."""
-        folder = self.root / ".serpmart"
-        if not (folder / "format").exists():
+        folder = self.root / STATE_FOLDER
+        if not (folder / "format").exists() and self.is_writable:
             folder.mkdir(exist_ok=True)
             (folder / "format").write_text(str(FORMAT_VERSION))
         return folder
 
+    @property
+    def is_writable(self) -> bool:
+        """False on a read-only volume, and for a user who may only read the workspace."""
+        folder = self.root / STATE_FOLDER
+        return os.access(folder if folder.exists() else self.root, os.W_OK)
+
     def lock(self, name: str) -> FileLock:
         """A lock that the system frees when its holder dies."""
         return FileLock(self.state / f"{name}.lock")
+
+    def reading_lock(self, name: str) -> AbstractContextManager[Any]:
+        """The same lock, or none in a read-only workspace, where it can't be taken."""
+        return self.lock(name) if self.is_writable else nullcontext()
 
 
 def suite_files(folder: Path) -> list[Path]:
@@ -76,9 +90,9 @@ def suite_files(folder: Path) -> list[Path]:
 def _check_usable(root: Path) -> None:
     if "?" in str(root):
         raise UsageError(f"DuckDB can't keep a database under a path with a question mark. Rename {root}.")
-    marker = root / ".serpmart" / "format"
-    found = marker.read_text().strip() if marker.exists() else ""
-    if found not in ("", str(FORMAT_VERSION)):
+    marker = root / STATE_FOLDER / "format"
+    found = marker.read_text(errors="replace").strip() if marker.exists() else ""
+    if found.isdecimal() and int(found) > FORMAT_VERSION:
         raise UsageError(
             f"{root} is in workspace format {found}, and this serpmart knows format {FORMAT_VERSION}. "
             "Upgrade serpmart; nothing was changed."

@@ -31,7 +31,9 @@ QUALITY_TABLE = Table(
         Column("rows_kept", "bigint", "Rows that reached the facts."),
         Column("rows_duplicate", "bigint", "Rows that repeat another."),
         Column("rows_rejected", "bigint", "Rows that couldn't be read."),
-        Column("rows_failed", "bigint", "The day's pages in fct_serp that failed. Only for searches, like the next two."),
+        Column(
+            "rows_failed", "bigint", "The day's pages in fct_serp that failed. Only for searches, like the next two."
+        ),
         Column("rows_bot", "bigint", "Those that went to a bot, and didn't fail."),
         Column("rows_typing", "bigint", "Those that a person was still typing. All the others are counted."),
         Column("rows_unreadable", "bigint", "Rows with a cell that couldn't be read, and is unknown."),

@@ -3,12 +3,12 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from serpmart.durable import read_json
-from serpmart.publish.manifest import MANIFEST_FILE, Manifest, as_stored
+from serpmart.publish.manifest import MANIFEST_FILE, Manifest, as_stored, manifest_record, read_saved
 from serpmart.publish.rollout import Rollout, roll_out, sweep, vacuum
 from serpmart.publish.transaction import Publish
 from serpmart.tables import Table
@@ -22,7 +22,7 @@ class Lake:
 
     def state(self) -> dict[str, Any]:
         """What the last publish left in `Publish.state`."""
-        saved = read_json(self._folder / MANIFEST_FILE)
+        saved = read_saved(self._folder)
         return saved["state"] if saved else {}
 
     def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
@@ -57,14 +57,17 @@ class Lake:
 
     def purge_replaced(self) -> None:
         """Delete every replaced file now, though an open connection may still need it."""
-        with self._exclusively():
+        with self._exclusively() as (manifest, _):
             vacuum(self._folder, grace_hours=0)
+            # The list of replaced files may itself have been lost.
+            sweep(self._folder, replace(manifest, replaced=[]))
 
     @contextmanager
     def _exclusively(self) -> Iterator[tuple[Manifest, Path]]:
         """Hold the lock over a lake in which no earlier publish is unfinished."""
         with self._workspace.lock("publish"):
             scratch = self._workspace.state / "publishing"
+            manifest_record(self._folder).repair()
             # The folder outlives only a holder that died.
             if scratch.exists():
                 self._clean_up(scratch)

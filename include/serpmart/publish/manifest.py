@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
-from serpmart.durable import read_json, write_json
+from serpmart.durable import Record
+from serpmart.errors import DataError
 from serpmart.tables import Column, Table
+from serpmart.workspace import STATE_FOLDER
 
 MANIFEST_FILE = "_manifest.json"
 # Stands for a day where a file or a change is of the whole table.
@@ -67,20 +69,37 @@ class Manifest:
 
     @classmethod
     def read(cls, lake: Path) -> Self:
-        saved = read_json(lake / MANIFEST_FILE)
+        saved = read_saved(lake)
         if saved is None:
             return cls()
         return cls(**saved | {"tables": {name: _load_table(table) for name, table in saved["tables"].items()}})
 
     def write(self, lake: Path) -> None:
         tables = {name: _dump_table(stored) for name, stored in self.tables.items()}
-        write_json(lake / MANIFEST_FILE, vars(self) | {"tables": tables})
+        manifest_record(lake).write(vars(self) | {"tables": tables})
 
     def declared(self) -> dict[str, Table]:
         return {name: stored.table for name, stored in self.tables.items() if stored.is_declared}
 
     def public(self) -> list[StoredTable]:
         return [stored for stored in self.tables.values() if stored.is_declared and stored.table.is_public]
+
+
+def manifest_record(lake: Path) -> Record:
+    return Record(lake / MANIFEST_FILE, lake.parent / STATE_FOLDER)
+
+
+def read_saved(lake: Path) -> dict[str, Any] | None:
+    """The manifest as JSON, or None before the first publish."""
+    # Checked first, as another run may be making its first publish. Delta logs are written after the manifest.
+    has_tables = any(lake.glob("fct_*/_delta_log"))
+    saved = manifest_record(lake).read()
+    if saved is None and has_tables:
+        raise DataError(
+            f"{lake / MANIFEST_FILE} is missing, and has no copy. Nothing was changed. Restore it from a backup, or "
+            "move lake/ elsewhere and run again, which builds every day whose raw rows are still stored."
+        )
+    return saved
 
 
 def as_stored(table: Table) -> Table:
