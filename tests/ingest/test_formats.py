@@ -73,7 +73,7 @@ def sheets(**rows_by_title):
 
 def zipped(name="searches.csv"):
     with zipfile.ZipFile(sink := io.BytesIO(), "w") as archive:
-        archive.writestr(name, table())
+        archive.writestr(name, table() + "\n")
     return sink.getvalue()
 
 
@@ -104,6 +104,7 @@ READABLE = {
     "backslashes.csv": table(doublequote=False, escapechar="\\"),
     "mysql.csv": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL).replace(',""', ",\\N"),
     "gzip_without_its_suffix.csv": gzip.compress(table(lineterminator="\r\n").encode()),
+    "logs.zip": zipped(),
     "plain.jsonl": lines(),
     "escaped.jsonl": lines(ensure_ascii=True),
     "windows.jsonl": "\ufeff" + lines(end="\r\n"),
@@ -141,24 +142,24 @@ REFUSED = {
     "open_quote.csv": ('search_id,searched_at\n"s0,x\n' + "s1,2026-12-01\n" * 3, "a quote is not closed"),
     "two_stray_quotes.csv": (
         'search_id,query,searched_at\ns1,"red,2026-12-01\ns2,12",2026-12-01\n',
-        "a quote is not closed, at 'red'",
+        "a quote is not closed in column 2",
     ),
     "two_opening_quotes.csv": (
         'search_id,searched_at,query\r\ns1,2026-12-01,"red\r\ns2,2026-12-01,"blue\r\n',
-        "a quote is not closed, at 'red'",
+        "a quote is not closed in column 3",
     ),
     "stray_quotes_in_two_columns.csv": (
         'search_id,searched_at,query,sort\ns1,2026-12-01,"red,new\ns2,2026-12-01,hat,new"\n',
-        "a quote is not closed, at 'red'",
+        "a quote is not closed",
     ),
     "unclear_numbers.csv": (
         "search_id;searched_at;latency_ms\ns1;2026-12-01;1.234\n",
-        "1.234 may be .* inputs.decimal",
+        "a number in latency_ms .* inputs.decimal",
     ),
     "shift_jis.csv": (table().encode("cp932"), "inputs.encoding .* cp932"),
     "shift_jis.jsonl": (lines().encode("cp932"), "inputs.encoding .* cp932"),
     "unicode_text.tsv": (table(delimiter="\t").encode("utf-16"), "inputs.encoding .* utf-16"),
-    "day_first.csv": ("search_id,searched_at\ns1,03/04/2026 10:00\n", "inputs.date_format .* '03/04/2026 10:00'"),
+    "day_first.csv": ("search_id,searched_at\ns1,03/04/2026 10:00\n", "inputs.date_format"),
     "cut.parquet": (parquet()[:-20], "damaged or cut off"),
     "zeroed.parquet": (b"PAR1" + bytes(40) + parquet()[44:], "damaged or cut off"),
     "cut.json": (json.dumps(RECORDS)[:-20], "not valid JSON"),
@@ -168,7 +169,6 @@ REFUSED = {
         "its sheets 'web' and 'app' both hold data, under different headers",
     ),
     "hollow.xlsx": (zipped("xl/workbook.xml"), "a damaged workbook"),
-    "logs.zip": (zipped(), "a zip archive: unpack it"),
     "logs.zst": (b"\x28\xb5\x2f\xfd" + bytes(30), "compressed with zstd"),
 }
 

@@ -14,12 +14,20 @@ class Reading(Section):
 
     columns: dict[str, str] = {}
     """serpmart's name to yours, such as {user_id: member.id}."""
+    ignored_columns: list[str] = []
+    """Columns of your logs that mean nothing: they are not read, and don't tell two order lines apart."""
     encoding: str | None = None
     """As above, for this folder alone."""
     date_format: str | None = None
     """As above, for this folder alone."""
     decimal: Literal[".", ","] | None = None
     """As above, for this folder alone."""
+    extra_cells: Literal["drop", "reject"] | None = None
+    """As above, for this folder alone."""
+    separator: Literal[",", "\t", ";", "|"] | None = None
+    """What separates the cells of this folder's CSV files, where their first row doesn't show it."""
+    header: list[str] | None = Field(None, min_length=1)
+    """The names of the columns, in order, for CSV and TSV files that have no header."""
 
     @field_validator("encoding")
     @classmethod
@@ -42,7 +50,7 @@ class PositionReading(Reading):
     """The position that your logs give the top item."""
 
 
-class UbiReading(Reading):
+class UbiReading(SearchReading):
     position_base: Literal[0, 1] | dict[str, Literal[0, 1]] = {}
     """The ordinal of the top item: 0, 1 or one for each application. By default, 0 on a day that logs any 0."""
 
@@ -56,6 +64,8 @@ class Inputs(Section):
     """The strptime format of dates that could be read two ways, such as "%d/%m/%Y". A time of day may follow."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark in CSV files, for those whose numbers don't show it."""
+    extra_cells: Literal["drop", "reject"] | None = None
+    """For CSV rows that are longer than the header and end in empty cells: drop those cells, or reject the rows."""
     earliest_day: date = date(2000, 1, 2)
     """A row stamped before this day comes from a wrong clock, and is rejected."""
     latest_day: date = date(2049, 12, 31)
@@ -71,12 +81,14 @@ class Inputs(Section):
     blocklist: Reading = Field(default_factory=Reading)
     judgments: Reading = Field(default_factory=Reading)
     runs: Reading = Field(default_factory=Reading)
+    folders: dict[str, Reading] = {}
+    """The settings above, but for `columns`, for each folder that a SELECT reads, as in {app: {header: [id, time]}}."""
 
     def reading(self, folder: str) -> Reading:
-        """A folder's settings, with the shared ones filled in. A folder of the user's own has only those."""
+        """A folder's settings, with the shared ones filled in."""
         own = getattr(self, folder, None)
-        own = own if isinstance(own, Reading) else Reading()
-        shared = ("encoding", "date_format", "decimal")
+        own = own if isinstance(own, Reading) else self.folders.get(folder, Reading())
+        shared = ("encoding", "date_format", "decimal", "extra_cells")
         return own.model_copy(update={name: getattr(own, name) or getattr(self, name) for name in shared})
 
     @field_validator("encoding")

@@ -34,6 +34,7 @@ class Content:
     blocks: Callable[[], Iterator[pa.Table]]
     is_json: bool = False
     is_delimited: bool = False
+    is_grid: bool = False  # its names are one of its rows, as in a CSV or a sheet
     separator: str = ""
     may_hold_commas: bool = True  # in its cells
 

@@ -1,19 +1,18 @@
 """A delivery is a file's content, whatever its name and whether or not it is compressed."""
 
-import gzip
 import hashlib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from serpmart.errors import DataError
-from serpmart.ingest.inbox import Inbox, InboxFile
-from serpmart.ingest.reading import explained
+from serpmart.ingest.archives import Member, unpack
+from serpmart.ingest.inbox import Inbox, InboxFile, UnreachableFileError
 
 _READ_BYTES = 4_000_000
 _ID_LENGTH = 24
-# Far past any line that is read, and past the largest JSON document: a small gzip file can't fill the disk with it.
+# Longer than any line that is read, and than the largest JSON document.
 _MAX_UNBROKEN_BYTES = 104_000_000
 
 
@@ -23,6 +22,7 @@ class Delivery:
 
     file: InboxFile
     copy: Path
+    members: list[Member] = field(default_factory=list)  # the copy itself, or the files of an archive
     id: str = ""
     size: int = 0
     head: str | None = None  # a digest of its first two lines, if it has two whole ones
@@ -30,6 +30,11 @@ class Delivery:
     rows_read: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason
     examples: dict[str, str] = field(default_factory=dict)  # for some reasons, a value that was unreadable
+
+    def discard(self) -> None:
+        """Delete the copy, and whatever was unpacked from it."""
+        for path in (self.copy, *(member.path for member in self.members)):
+            path.unlink(missing_ok=True)
 
     def beginnings(self, sizes: dict[str, int]) -> list[str]:
         """Those of the deliveries, given as ids with sizes, that this one starts with."""
@@ -46,25 +51,36 @@ class Delivery:
 def fetch(inbox: Inbox, file: InboxFile, copy: Path) -> Delivery:
     delivery = Delivery(file, copy)
     try:
-        with explained(), inbox.open(file) as source, copy.open("wb") as target:
-            is_gzip = source.read(2) == b"\x1f\x8b"
-            source.seek(0)
-            _copy(gzip.GzipFile(fileobj=source) if is_gzip else source, target, delivery)
-    except (DataError, PermissionError) as error:
-        delivery.refusal = "it can't be opened: permission denied" if isinstance(error, OSError) else str(error)
+        with inbox.open(file) as source:
+            delivery.members = unpack(source, copy)
+        if len(delivery.members) == 1:
+            # Log rotation may zip a file that was already read, and it must stay the same delivery.
+            delivery.members = [replace(delivery.members[0], path=delivery.members[0].path.replace(copy))]
+        _identify(delivery)
+    except DataError as error:
+        delivery.refusal = str(error)
+        for path in copy.parent.glob(f"{copy.name}*"):
+            path.unlink()
+        if isinstance(error, UnreachableFileError):
+            # No file has this stamp, so the next run takes the file for a changed one and tries again.
+            delivery.file = replace(file, stamp="")
     return delivery
 
 
-def _copy(source: IO[bytes] | gzip.GzipFile, target: IO[bytes], delivery: Delivery) -> None:
-    digest, unbroken = _digest(delivery.file.folder), 0
-    while chunk := source.read(_READ_BYTES):
-        if not delivery.size and (end := chunk.find(b"\n", chunk.find(b"\n") + 1)) > 0:
-            delivery.head = hashlib.sha256(chunk[:end]).hexdigest()[:16]
-        unbroken = 0 if b"\n" in chunk or b"\r" in chunk else unbroken + len(chunk)
-        if unbroken > _MAX_UNBROKEN_BYTES:
-            raise DataError(f"it has a line of over {_MAX_UNBROKEN_BYTES:,} bytes")
-        digest.update(chunk)
-        delivery.size += target.write(chunk)
+def _identify(delivery: Delivery) -> None:
+    """Set the delivery's id, size and head from its content."""
+    digest = _digest(delivery.file.folder)
+    for member in delivery.members:
+        with member.path.open("rb") as stream:
+            unbroken = 0
+            while chunk := stream.read(_READ_BYTES):
+                if not delivery.size and (end := chunk.find(b"\n", chunk.find(b"\n") + 1)) > 0:
+                    delivery.head = hashlib.sha256(chunk[:end]).hexdigest()[:16]
+                unbroken = 0 if b"\n" in chunk or b"\r" in chunk else unbroken + len(chunk)
+                if unbroken > _MAX_UNBROKEN_BYTES:
+                    raise DataError(f"it has a line of over {_MAX_UNBROKEN_BYTES:,} bytes")
+                digest.update(chunk)
+                delivery.size += len(chunk)
     delivery.id = digest.hexdigest()[:_ID_LENGTH]
 
 

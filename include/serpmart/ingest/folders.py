@@ -15,6 +15,8 @@ from serpmart.workspace import INBOX_FOLDERS, Workspace
 
 SELECTS = "selects"
 _LOG_FOLDERS = (*LOG_TABLES, "ubi")
+# Raise this when a release reads the same file differently. The files that are in the inbox are then read again.
+_READER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,13 @@ def log_folders(workspace: Workspace) -> dict[str, Folder]:
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
             raise UsageError(f"{path} must hold one SELECT and nothing else.")
         selects.setdefault(folder, {})[path.stem] = query
+    for name, reading in workspace.settings.inputs.folders.items():
+        if name in _LOG_FOLDERS:
+            raise UsageError(f"inputs.folders.{name}: put these settings under inputs.{name}.")
+        if name not in selects:
+            raise UsageError(f"inputs.folders.{name}: there is no {SELECTS}/{name}.{did_you_mean(name, selects)}")
+        if reading.columns:
+            raise UsageError(f"inputs.folders.{name}.columns: rename the columns in the SELECT.")
     return {name: _folder(name, queries, workspace.settings) for name, queries in selects.items()}
 
 
@@ -61,6 +70,6 @@ def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
         _check_names(name, reading, settings)
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
-    deciding = repr((reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
+    deciding = repr((_READER_VERSION, reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
     deciding += settings.timezone if selects else ""
     return Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16])

@@ -9,17 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from serpmart.errors import DataError, UsageError
+from serpmart.errors import DataError, SerpmartError, UsageError, is_full_disk
+from serpmart.ingest.archives import NOT_DATA
 from serpmart.workspace import Workspace
 
-# What editors, uploaders, Spark and file managers leave beside the data.
-_NOT_DATA = re.compile(
-    r"(^|/)(\.|~\$|__MACOSX/|_temporary/|_delta_log/|_(SUCCESS|metadata|common_metadata|started_|committed_))"
-    r"|(^|/)(thumbs\.db|desktop\.ini|readme(\.\w+)?)$|(\.(tmp|temp|part|partial|filepart|crdownload|crc|md|md5|sha256)|~|/)$",
-    re.IGNORECASE,
-)
 # 2026-12-01, 20261201, dt=2026-12-01, 2026/12/01 or year=2026/month=12/day=01.
 DATED_FOLDER = re.compile(r"/(?:\w+=)?(20\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?=/)")
+
+
+class UnreachableFileError(DataError):
+    """The store or the disk did not give the file. That says nothing about its content, and may pass."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,22 @@ class Inbox:
     def files(self, folder: str = "") -> list[InboxFile]:
         """The data files at any depth below a folder, or below the inbox, by name."""
         found = self._remote_files(folder) if self._remote else _local_files(self._root / folder, folder, frozenset())
-        return sorted((file for file in found if not _NOT_DATA.search(file.name)), key=lambda file: file.name)
+        return sorted((file for file in found if not NOT_DATA.search(file.name)), key=lambda file: file.name)
 
-    def open(self, file: InboxFile) -> IO[bytes]:
-        return self._remote.open(self._prefix + file.name) if self._remote else (self._root / file.name).open("rb")
+    @contextmanager
+    def open(self, file: InboxFile) -> Iterator[IO[bytes]]:
+        """Raises UnreachableFileError for what goes wrong while the file is opened or read, unless it is gone."""
+        # Each store's client has errors of its own.
+        failures = Exception if self._remote else OSError
+        try:
+            path = self._root / file.name
+            with self._remote.open(self._prefix + file.name) if self._remote else path.open("rb") as stream:
+                yield stream
+        except failures as error:
+            if isinstance(error, SerpmartError | FileNotFoundError) or is_full_disk(error):
+                raise
+            cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+            raise UnreachableFileError(f"it can't be opened now ({cause}), and the next run tries again") from None
 
     @contextmanager
     def local(self, file: InboxFile) -> Iterator[Path]:

@@ -20,25 +20,37 @@ _READ_BYTES = 4_000_000
 _MAX_DOCUMENT_BYTES = 100_000_000
 _SAMPLE_LINES = 20
 _KEPT_OF_LONG_LINE = 1000
+# Dumps of UBI's indexes may start each line with the index's name and a tab.
+_INDEX_NAME = rb"^\.?ubi[\w.-]*\t"
+_ENVELOPE = re.compile(rb'"hits"\s*:\s*\{|^\s*\{\s*"events"\s*:\s*\[')
 
 
 def is_json(head: bytes) -> bool:
-    return bool(re.match(rb'\s*\[\s*[{\]]|\s*\{\s*["}]|(.*\n){1,3}\{\s*"', head))
+    return bool(re.match(rb'\s*\[\s*[{\]]|\s*\{\s*["}]|(.*\n){1,3}\{\s*"|%b\{' % _INDEX_NAME, head))
 
 
 def open_json(
-    db: duckdb.DuckDBPyConnection, path: Path, head: bytes, encoding: str, expected: Collection[str], required: set[str]
+    db: duckdb.DuckDBPyConnection,
+    path: Path,
+    head: bytes,
+    encoding: str,
+    expected: Collection[str],
+    required: set[str],
+    all_keys: bool,
 ) -> Content:
     """The first lines give the keys, unless they lack a required one or spell one otherwise than `expected`."""
-    is_run_together = b'}{"' in head and b"\n" not in head.rstrip()  # as Amazon Data Firehose writes records
-    is_document = is_run_together or re.match(rb"\s*(\[\s*[{\]]|\{\s*\n)", head)
-    blocks = partial(_document_blocks if is_document else _line_blocks, path, encoding)
     keys: set[str] = set()
     for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]:
         with suppress(ValueError, AttributeError, RecursionError):
             keys |= json.loads(line).keys()
     folded = set(map(fold, expected))
-    if not expected or not keys or required - keys or any(fold(key) in folded for key in keys.difference(expected)):
+    is_run_together = b'}{"' in head and b"\n" not in head.rstrip()  # as Amazon Data Firehose writes records
+    is_enveloped = _is_envelope(keys, folded) and _ENVELOPE.search(head)
+    if is_run_together or is_enveloped or re.match(rb"\s*(\[\s*[{\]]|\{\s*\n)", head):
+        blocks = partial(_document_blocks, path, encoding, folded)
+    else:
+        blocks = partial(_line_blocks, path, encoding, bool(re.match(_INDEX_NAME, head)))
+    if all_keys or not keys or required - keys or any(fold(key) in folded for key in keys.difference(expected)):
         for rows in blocks():
             show_block(db, rows)
             found = db.execute(f"select distinct unnest(try(json_keys({TEXT}))) from block").fetchall()
@@ -46,7 +58,7 @@ def open_json(
     return Content(tuple(sorted(keys)), blocks, is_json=True)
 
 
-def _line_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
+def _line_blocks(path: Path, encoding: str, has_index_names: bool) -> Iterator[pa.Table]:
     size = min(_READ_BYTES, path.stat().st_size)  # the blocks of many small files are held at once
     with open_utf8(path, encoding) as stream:
         begun = b""  # the line that the last read ended in; of one that is too long, just enough to show that
@@ -62,12 +74,15 @@ def _line_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
             offsets = np.concatenate([[0], ends + 1], dtype=np.int32)
             begun = text[offsets[-1] :][: MAX_LINE_BYTES + 1].tobytes()
             if len(ends):
-                yield _block(pa.Array.from_buffers(pa.binary(), len(ends), [None, pa.py_buffer(offsets), buffer]))
+                lines = pa.Array.from_buffers(pa.binary(), len(ends), [None, pa.py_buffer(offsets), buffer])
+                yield _block(lines, has_index_names)
     if begun:
-        yield _block(pa.array([begun], pa.binary()))
+        yield _block(pa.array([begun], pa.binary()), has_index_names)
 
 
-def _block(lines: pa.Array) -> pa.Table:
+def _block(lines: pa.Array, has_index_names: bool = False) -> pa.Table:
+    if has_index_names:
+        lines = pc.replace_substring_regex(lines, _INDEX_NAME, b"")
     text, fault = decoded(lines)
     rows = block([], len(text), fault, text)
     is_long = pc.greater(pc.binary_length(lines), MAX_LINE_BYTES)
@@ -77,13 +92,14 @@ def _block(lines: pa.Array) -> pa.Table:
     return rows
 
 
-def _document_blocks(path: Path, encoding: str) -> Iterator[pa.Table]:
+def _document_blocks(path: Path, encoding: str, expected: set[str]) -> Iterator[pa.Table]:
     with open_utf8(path, encoding) as stream:
         document = stream.read(_MAX_DOCUMENT_BYTES + 1)
     if len(document) > _MAX_DOCUMENT_BYTES:
         raise DataError(f"it is one JSON document of over {_MAX_DOCUMENT_BYTES:,} bytes: save it as JSON Lines")
     try:
-        lines = [json.dumps(row, ensure_ascii=False).encode(errors="replace") for row in _values(document.decode())]
+        rows = (row for value in _values(document.decode()) for row in _unwrapped(value, expected))
+        lines = [json.dumps(row, ensure_ascii=False).encode(errors="replace") for row in rows]
     except (json.JSONDecodeError, RecursionError) as error:
         raise DataError(f"it is not valid JSON: {error}") from None
     yield _block(pa.array(lines, pa.binary()))
@@ -94,3 +110,28 @@ def _values(document: str) -> Iterator[object]:
     while following := start.search(document, end):
         value, end = decoder.raw_decode(document, following.start())
         yield from value if isinstance(value, list) else [value]
+
+
+def _is_envelope(keys: Collection[str], expected: set[str]) -> bool:
+    """An object with an expected key is a row itself. A SELECT expects none, and is given objects as they are."""
+    return bool(expected) and expected.isdisjoint(map(fold, keys))
+
+
+def _unwrapped(value: object, expected: set[str]) -> list[object]:
+    """The documents in a reply to a search, scroll or multi-search, or in a file from Data Prepper's JSON codec."""
+    if isinstance(value, dict) and _is_envelope(value, expected):
+        match value:
+            case {"hits": {"hits": list(hits)}}:
+                return list(map(_document, hits))
+            case {"responses": list(replies)}:
+                return [row for reply in replies for row in _unwrapped(reply, expected)]
+            case {"events": list(events)}:
+                return events
+    return [value]
+
+
+def _document(hit: object) -> object:
+    match hit:
+        case {"_source": dict(source), **about}:
+            return {"_id": about.get("_id"), **source}
+    return hit

@@ -104,9 +104,9 @@ def _from_table(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> 
             return _nested(_as_text(f"c{index}", types[index]), steps)
         if name in layout.lists and str(types[index]) == "VARCHAR[]":
             return f"c{index}"
-        return (
-            f"translate(c{index}, ',.', '.,')" if name in layout.comma_numbers else _as_text(f"c{index}", types[index])
-        )
+        if name in layout.comma_numbers:
+            return f"if(prefix(c{index}, '['), c{index}, translate(c{index}, ',.', '.,'))"
+        return _as_text(f"c{index}", types[index])
 
     columns = "".join(f"{value(name, paths)} as {identifier(name)}, " for name, paths in layout.sources)
     cells = [f"c{n}" for n in range(len(layout.names))]

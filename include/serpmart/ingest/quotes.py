@@ -55,7 +55,6 @@ def refuse_open_quote(cells: pa.Array, separator: str, width: int, column: int |
         # Among many descriptions of two lines, a few have that shape by chance.
         if 2 * joins_two_rows.true_count >= len(cells):
             is_swallowing = pc.or_(is_swallowing, joins_two_rows)
-    for swallowed in cells.filter(is_swallowing)[:1].to_pylist():
-        start = swallowed.split('"', 1)[-1] if column is None else swallowed
-        first_cell = re.split(f"[{separator}\r\n]", start)[0]
-        raise DataError(f"a quote is not closed, at {first_cell[:80]!r}")
+    if is_swallowing.true_count:
+        where = "" if column is None else f" in column {column + 1}"
+        raise DataError(f"a quote is not closed{where}, and joins rows")

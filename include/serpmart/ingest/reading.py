@@ -1,11 +1,9 @@
 """Any supported file as named columns of text. `parse` has the SQL that turns the text into values."""
 
-import zlib
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from gzip import BadGzipFile
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 import duckdb
 import pyarrow as pa
@@ -15,6 +13,7 @@ from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
 from serpmart.errors import DataError
 from serpmart.ingest import json_files, table_files
+from serpmart.ingest.archives import Member, naming
 from serpmart.ingest.content import (
     FAULT,
     HEAD_BYTES,
@@ -34,8 +33,12 @@ _UNSUPPORTED = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"BZh9": "compressed with bzip2",
     b"\xfd7zX": "compressed with xz",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!": "a RAR archive",
     b"Obj\x01": "Avro",
 }
+# A name like this is probably a value: a number, a time, an id, an address or binary data.
+_LIKE_A_VALUE = re.compile(r"^\W*\d|\d{3}|[@\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]")
 
 
 def read_table(
@@ -76,18 +79,23 @@ def load_table(db: duckdb.DuckDBPyConnection, table: str, content: Content, layo
 
 
 @contextmanager
-def explained() -> Iterator[None]:
-    """Turn what a damaged file raises into a DataError."""
-    try:
-        yield
-    except EOFError:
-        raise DataError("the gzip file is cut off; it is read once it is whole") from None
-    except (BadGzipFile, zlib.error, BadZipFile) as error:
-        raise DataError(f"it is damaged or cut off: {error}") from None
-    except UnicodeError as error:
-        raise DataError(f"it is not in the encoding that is set ({error}): {SET_ENCODING}") from None
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-        raise DataError(f"it is damaged or cut off: {str(error)[:200]}") from None
+def explained(member: Member | None = None) -> Iterator[None]:
+    """Turn what a damaged file raises into a DataError. The libraries' messages quote data, so they are left out."""
+    with naming(member):
+        try:
+            yield
+        except UnicodeError:
+            raise DataError(f"it is not in the encoding that is set: {SET_ENCODING}") from None
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            raise DataError("it is damaged or cut off") from None
+
+
+def list_columns(content: Content, known: Collection[str]) -> str:
+    """A sentence with the file's column names, unless they may be a row of user data: a file may have no header."""
+    has_header = not content.is_grid or not set(map(fold, known)).isdisjoint(map(fold, content.names))
+    if has_header and not any(map(_LIKE_A_VALUE.search, content.names)):
+        return f"It has: {', '.join(' '.join(name.split())[:40] for name in content.names[:40])}"
+    return "If the file has no header, name its columns with the setting `header`"
 
 
 def open_content(
@@ -107,20 +115,17 @@ def open_content(
     if head.startswith(b"PAR1"):
         return table_files.open_parquet(path)
     if head.startswith(b"PK\x03\x04"):
-        with open_bytes(path) as stream:
-            if "xl/workbook.xml" not in ZipFile(stream).namelist():
-                raise DataError("it is a zip archive: unpack it into the inbox")
         groups = [wanted.required] if wanted.required else [[name] for name in one_of]
         return table_files.open_workbook(path, expected, [[places[name] for name in group] for group in groups])
     if kind := _UNSUPPORTED.get(head[:4]):
-        raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain or gzip")
+        raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain, gzip or zip")
     encoding = encoding_of(path, head, reading.encoding or "utf-8")
     with open_utf8(path, encoding) as stream:
         head = stream.read(HEAD_BYTES)
     if json_files.is_json(head):
         required = {places[name].split(".")[0] for name in wanted.required}
-        return json_files.open_json(db, path, head, encoding, () if all_keys else expected, required)
-    return table_files.open_delimited(path, head, encoding, expected)
+        return json_files.open_json(db, path, head, encoding, expected, required, all_keys or wanted.has_mixed_rows)
+    return table_files.open_delimited(path, head, encoding, expected, reading)
 
 
 def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: bool = False) -> Layout:
@@ -128,8 +133,8 @@ def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: b
     lacking = [name for name in wanted.required if not any(path[0] in content.names for path in sources[name])]
     if lacking and content.names:
         asked = ", ".join(f"{name} ({reading.columns[name]})" if name in reading.columns else name for name in lacking)
-        found = ", ".join(name[:40] for name in content.names[:40])
-        raise DataError(f"it has no column {asked}. It has: {found}. Map your own names under `inputs` in serpmart.yml")
+        found = list_columns(content, wanted.places(reading).values())
+        raise DataError(f"it has no column {asked}. {found}. Map your own names under `inputs` in serpmart.yml")
     if keep_others:
         used = {path[0] for paths in sources.values() for path in paths if len(path) == 1}
         for name in content.names:
@@ -166,13 +171,16 @@ def decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
         return "."
     # Three digits after a mark may be thousands; any other count shows it to be the decimal mark.
     shown = r"(\d[{0}](\d\d?|\d{{4,}})|(^|[^\d.,])(0|\d{{4,}})[{0}]\d+|\d[{1}]\d{{3}}[{0}]\d+)\D*$"
-    points, commas, unclear = 0, 0, []
+    points, commas, unclear = 0, 0, 0
     for rows in content.blocks():
         cells = pa.concat_arrays([chunk for column in columns for chunk in rows[column].chunks])
-        cells = cells.filter(pc.invert(pc.ascii_is_decimal(cells)))
+        cells = cells.filter(pc.invert(pc.or_(pc.ascii_is_decimal(cells), pc.starts_with(cells, "["))))
         points += pc.match_substring_regex(cells, shown.format(".", ",")).true_count
         commas += pc.match_substring_regex(cells, shown.format(",", ".")).true_count
-        unclear += cells.filter(pc.match_substring_regex(cells, r"^\D*\d{1,3}[.,]\d{3}\D*$"))[:1].to_pylist()
+        unclear += pc.match_substring_regex(cells, r"^\D*\d{1,3}[.,]\d{3}\D*$").true_count
     if content.separator == ";" and unclear and not points + commas:
-        raise DataError(f'{unclear[0]} may be a whole number or a fraction: set inputs.decimal to "." or ","')
+        raise DataError(
+            f"a number in {' or '.join(names)} has three digits after its mark, so it may be whole or a fraction: "
+            'set inputs.decimal to "." or ","'
+        )
     return "," if commas > points else "."

@@ -5,9 +5,13 @@ from typing import Self
 
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError
+from serpmart.ingest.archives import Member, naming, unpacked
 from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.reference import snapshot_day
 from serpmart.ingest.reference_rows import read_blocklist, read_items
 from serpmart.ingest.report import IngestReport
+from serpmart.ingest.store import scratch
+from serpmart.ledger import Ledger
 from serpmart.reference.staging import open_database
 from serpmart.reference.store import FOREVER, Input, Store
 from serpmart.reference.timeline import Files, with_content
@@ -22,7 +26,8 @@ class Loader:
     def __init__(self, workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
         self._settings, self._inbox, self._store, self._name = workspace.settings.inputs, inbox, store, name
         self._shelf, self._report = store.shelf(name), report
-        self._db = open_database(workspace).db
+        self._db, self._scratch = open_database(workspace).db, scratch(Ledger(workspace))
+        self._scratch.mkdir(exist_ok=True)
         self._files = Files(self._db, store.folder, name)
 
     def __enter__(self) -> Self:
@@ -37,7 +42,10 @@ class Loader:
         attributes = set(self._store.manifest.attributes)
         for file in files:
             try:
-                attributes.update(self._read(file))
+                with self._inbox.local(file) as path, unpacked(path, self._scratch) as members:
+                    for member in members:
+                        with naming(member):
+                            attributes.update(self._read(member, file.name))
                 if day and file is files[-1] and self._name == "items" and not self._count(_KEPT):
                     raise DataError("its day's snapshot has no items")
             except (DataError, OSError) as error:
@@ -75,27 +83,28 @@ class Loader:
             return
         undated = f"from ({self._files.scan(self._shelf.undated.values())}) where removed_at is null"
         rivals = f"select item_id from ({undated}) group by item_id having min(content) <> max(content)"
-        ((items, example),) = self._db.sql(f"select count(*), min(item_id) from ({rivals})").fetchall()
-        if items:
+        if items := self._count(rivals):
             self._report.warnings.append(
-                f"inbox/items: {items:,} items, such as {example!r}, have different undated rows, and only one of each "
+                f"inbox/items: {items:,} items have different undated rows, and only one of each "
                 "is used. Put each dump in a dated folder (items/2026-12-01/), or give the rows an updated_at."
             )
 
-    def _read(self, file: InboxFile) -> list[str]:
+    def _read(self, member: Member, file_name: str) -> list[str]:
         """Add a file's rows to the table `delivered`, and give the catalogue attributes that it has."""
+        if snapshot_day(f"/{member.name}") not in (None, snapshot_day(file_name)):
+            raise DataError("it is in a dated folder of the archive. Unpack it, or put the archive in that folder")
         reading, attributes = self._settings.reading(self._name), []
-        with self._inbox.local(file) as path:
-            if self._name == "items":
-                attributes = read_items(self._db, path, reading)
-            else:
-                read_blocklist(self._db, path, reading, self._store.manifest.attributes)
-        counts = "select count(*), count(fault), count(rejection), min((fault, text)) filter (where fault is not null)"
-        ((rows, faulty, rejected, example),) = self._db.sql(f"{counts} from parsed").fetchall()
+        if self._name == "items":
+            attributes = read_items(self._db, member.path, reading)
+        else:
+            read_blocklist(self._db, member.path, reading, self._store.manifest.attributes)
+        first = "min((row_number, fault)) filter (where fault is not null)"
+        counts = f"select count(*), count(fault), count(rejection), {first} from parsed"
+        ((rows, faulty, rejected, example),) = self._db.sql(counts).fetchall()
         if faulty > max(_FEW_FAULTS, rows * self._settings.unreadable_share) or 0 < rows == rejected:
-            fault, text = example
-            raise DataError(f"{faulty:,} of its {rows:,} rows are unreadable. For one, {fault}: {text[:200]}")
-        rows_of_file = f"select *, {literal(file.name)} as file from parsed"
+            row, fault = example
+            raise DataError(f"{faulty:,} of its {rows:,} rows are unreadable. In row {row:,}, {fault}")
+        rows_of_file = f"select *, {literal(member.full_name(file_name))} as file from parsed"
         self._db.execute(f"create temp table if not exists delivered as {rows_of_file} limit 0")
         self._db.execute(f"insert into delivered {rows_of_file}; drop table parsed")
         return attributes
@@ -107,11 +116,11 @@ class Loader:
         self._report.rows_rejected += self._count(rejects)
         _keep(self._shelf.rejects, unit, self._files.write(rejects))
         faults = self._db.sql("""
-            select min(file), fault, bool_or(rejection is not null), count(*), arg_min(text, (file, text))
+            select min(file), fault, bool_or(rejection is not null), count(*), arg_min(row_number, (file, row_number))
             from delivered where fault is not null group by fault order by fault""")
-        for file, fault, is_rejected, rows, text in faults.fetchall():
+        for file, fault, is_rejected, rows, first in faults.fetchall():
             fate = "rejected" if is_rejected else "kept"
-            self._report.warnings.append(f"inbox/{file}: {fault}. Rows {fate}: {rows:,}, such as {text[:200]}")
+            self._report.warnings.append(f"inbox/{file}: {fault}. Rows {fate}: {rows:,}, from row {first:,}.")
 
     def _put_snapshot(self, day: date) -> None:
         before, now = self._count(self._files.since(self._shelf.snapshots, FOREVER)), self._count("from kept")

@@ -62,10 +62,10 @@ def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, 
         catalogue = f"the catalogue has {', '.join(known[:40])}" if known else "no catalogue has been read"
         raise DataError(
             f"it has no column item_id, nor one of the catalogue's attributes ({catalogue}). "
-            f"It has: {', '.join(found[:40])}. Map your own names under `inputs` in serpmart.yml"
+            "Map your own names under `inputs` in serpmart.yml"
         )
-    for (text,) in db.sql(f"select _text from written where {_ROUNDED_ID} limit 1").fetchall():
-        raise DataError(f"an {_ROUNDED}: {text[:200]}")
+    for (row,) in db.sql(f"select rowid + 1 from written where {_ROUNDED_ID} limit 1").fetchall():
+        raise DataError(f"in row {row:,}, the {_ROUNDED}")
 
     times = _times(_BLOCK_TIMES, found, reading)
     item_id = parse.id_text("item_id")
@@ -113,9 +113,10 @@ def _parse(
         create or replace temp table parsed as
         select {", ".join(f"{value} as {name}" for name, value in columns.items())},
             {first_of(rejections)} as rejection, coalesce(rejection, {first_of(doubts)}) as fault,
-            case when fault is not null then _text end as text
+            case when fault is not null then _text end as text, row_number
         from (
-            select {as_written}, _fault, _text, {", ".join(f"{value} as new_{name}" for name, value in values.items())}
+            select {as_written}, _fault, _text, rowid + 1 as row_number,
+                {", ".join(f"{value} as new_{name}" for name, value in values.items())}
             from written
         );
         drop table written""")

@@ -1,5 +1,6 @@
 """Logs of another shape: `selects/<folder>/<input>.sql` turns each file of `inbox/<folder>` into rows of that input."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,11 +13,12 @@ from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier, literal
 from serpmart.errors import DataError
 from serpmart.ingest.content import FAULT, TEXT, Content, block, fold
-from serpmart.ingest.reading import Wanted, decimal_mark, load_table, locate, open_content
+from serpmart.ingest.reading import Wanted, decimal_mark, list_columns, load_table, locate, open_content
 from serpmart.ingest.store import database
 from serpmart.workspace import Workspace
 
 _BLOCK_ROWS = 50_000
+_FAILURES = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.PermissionException)
 _DIGITS = literal(r"\d[\d.,]*\d")
 
 
@@ -40,8 +42,13 @@ class Reshaping:
 
     def result(self, label: str, query: str, numbers: Collection[str]) -> Content:
         """The columns named in `numbers` are given with a decimal point."""
-        with _blaming(label):
+        try:
             rows = self._db.sql(query)
+        except _FAILURES as error:
+            # DuckDB suggests column names, which are user data in a file that has no header.
+            cause = str(error).splitlines()[0].rstrip(".!")
+            columns = list_columns(self._file, re.findall(r"\w+", query))
+            raise DataError(f"{label} failed on it: {cause}{_line_of(error)}. {columns}") from None
 
         def blocks() -> Iterator[pa.Table]:
             with _blaming(label):
@@ -69,7 +76,8 @@ class Reshaping:
             return "from selected"
         # A SELECT may have written the point itself, so a point separates thousands only in a number of the file's.
         swapped = ", ".join(
-            f"""case when contains({column}, ',') or regexp_extract({column}, {_DIGITS}) in (from grouped)
+            f"""case when prefix({column}, '[') then {column}
+                when contains({column}, ',') or regexp_extract({column}, {_DIGITS}) in (from grouped)
                 then translate({column}, ',.', '.,') else {column} end as {column}"""
             for column in columns
         )
@@ -94,7 +102,16 @@ def closed_database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 
 @contextmanager
 def _blaming(label: str) -> Iterator[None]:
+    """An error that a row causes quotes the row's values, so only its kind and place are given."""
     try:
         yield
-    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.PermissionException) as error:
-        raise DataError(f"{label} failed on it: {error}") from None
+    except _FAILURES as error:
+        kind = str(error).partition(":")[0]
+        raise DataError(
+            f"{label} failed on one of its values: {kind}{_line_of(error)}. try_cast and try give NULL for such a value"
+        ) from None
+
+
+def _line_of(error: Exception) -> str:
+    found = re.search(r"^LINE (\d+):", str(error), re.MULTILINE)
+    return f", at line {found[1]} of the SELECT" if found else ""

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,12 +14,14 @@ from itertools import islice
 from pathlib import Path
 from statistics import median_low
 from typing import IO
+from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from serpmart.config.inputs import Reading
 from serpmart.errors import DataError
 from serpmart.ingest.content import (
     HEAD_BYTES,
@@ -42,6 +45,9 @@ _CUT_LETTER = rb"([\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\
 _NULLS = ("", "\\N", "NULL")
 # Python's reader doesn't say which cells were quoted, so a quoted NULL takes a noncharacter through it.
 _QUOTED_NULL = "NULL\uffff"
+# Signs that a comma has split one value: 1,980 or 19,80, and a space after the comma, as in Dec 1, 2026.
+_SPLIT_NUMBER = re.compile(r"(^|,)[^\w,]*\d[\d.]*,\d{1,3}(\.\d+)?[^\da-zA-Z,]*,")
+_SET_EXTRA_CELLS = "set inputs.extra_cells to drop if they are spare separators, or put quotes around such values"
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,8 @@ class _Grid:
     has_quoting: bool
     names: list[str]
     shifts: Callable[[], Shifts]  # a new one for each pass over the file
+    header_cells: int
+    extra_cells: str | None  # the setting
 
 
 @contextmanager
@@ -61,7 +69,7 @@ def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
             # Arrow reports a damaged page as an OSError too, but with no error number.
             if error.errno:
                 raise
-            raise DataError(f"it is damaged or cut off: {' '.join(str(error).split())[:200]}") from None
+            raise DataError("it is damaged or cut off") from None
 
 
 def open_parquet(path: Path) -> Content:
@@ -89,11 +97,8 @@ def open_workbook(path: Path, expected: Collection[str], telling: Collection[Col
     """
     import openpyxl
 
-    with open_bytes(path) as stream:
-        try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        except (KeyError, SyntaxError, ValueError) as error:
-            raise DataError(f"it is a damaged workbook: {error}") from None
+    with open_bytes(path) as stream, _explaining_workbook():
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             sheet.reset_dimensions()
@@ -109,7 +114,15 @@ def open_workbook(path: Path, expected: Collection[str], telling: Collection[Col
                     f"its sheets {sheets[best].title!r} and {sheet.title!r} both hold data, under different headers. "
                     "Give them the same columns, save each as a file of its own, or hide the one that is not to be read"
                 )
-    return Content(tuple(names), lambda: iter([_fitted(rows, len(names))]))
+    return Content(tuple(names), lambda: iter([_fitted(rows, len(names))]), is_grid=True)
+
+
+@contextmanager
+def _explaining_workbook() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, SyntaxError, ValueError, BadZipFile, zlib.error):
+        raise DataError("it is a damaged workbook") from None
 
 
 def _order(own: list[str], names: list[str]) -> list[int | None]:
@@ -130,17 +143,21 @@ def _is_rival(own: list[str], known: list[str], telling: Collection[Collection[s
     return len(keys.intersection(map(fold, known))) > 1
 
 
-def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[str]) -> Content:
+def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[str], reading: Reading) -> Content:
     lines = list(io.StringIO(head.decode(errors="replace"), newline=""))
-    options = {separator: _split(lines[:_FIRST_LINES], separator) for separator in _SEPARATORS}
-    headers = {separator: _header([row for row, _ in rows], expected) for separator, rows in options.items()}
-    separator = max(headers, key=lambda separator: headers[separator][0])
-    _, skipped, names = headers[separator]
+    options = {mark: _split(lines[:_FIRST_LINES], mark) for mark in reading.separator or _SEPARATORS}
+    if reading.header:
+        names, skipped, header_lines = reading.header, -1, 0
+        separator = _separator_for(len(names), options)
+    else:
+        headers = {separator: _header([row for row, _ in rows], expected) for separator, rows in options.items()}
+        separator = max(headers, key=lambda separator: headers[separator][0])
+        _, skipped, names = headers[separator]
+        header_lines = options[separator][skipped][1] if names else 0
     if any("\ufffd" in name for name in names):
         raise DataError(f"it is {NOT_UTF8}")
-    header_lines = options[separator][skipped][1] if names else 0
     start = sum(map(len, head.splitlines(keepends=True)[:header_lines]))
-    is_spaced = len(names) > 1 and lines[header_lines - 1].count(f"{separator} ") >= len(names) - 1
+    is_spaced = len(names) > 1 and "".join(lines[: header_lines or 1][-1:]).count(f"{separator} ") >= len(names) - 1
     with open_utf8(path, encoding) as stream:
         is_escaped = has_backslash_quotes(stream, separator)
 
@@ -156,20 +173,32 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
 
     # The head may end within a row.
     first_lines = lines[header_lines : -1 if len(head) == HEAD_BYTES else None]
-    grid = _grid(names, skipped, first_lines, separator, has_quoting=True)
+    grid = _grid(names, skipped, first_lines, separator, reading, has_quoting=True)
     if separator == "\t" and _holds(path, b'"') and _has_bare_quotes(blocks(grid)):
-        grid = _grid(names, skipped, first_lines, separator, has_quoting=False)
+        grid = _grid(names, skipped, first_lines, separator, reading, has_quoting=False)
     may_hold_commas = _holds(path, b'"' if separator == "," else b",")
     return Content(
         tuple(grid.names),
         partial(blocks, grid),
         is_delimited=True,
+        is_grid=True,
         separator=separator,
         may_hold_commas=may_hold_commas,
     )
 
 
-def _grid(header: list[str], header_index: int, first_lines: list[str], separator: str, has_quoting: bool) -> _Grid:
+def _separator_for(width: int, options: dict[str, list[tuple[list[str], int]]]) -> str:
+    """The separator that splits the first row into as many cells as the setting `header` has names."""
+    first_rows = {mark: next((row for row, _ in rows if row), None) for mark, rows in options.items()}
+    fitting = [mark for mark, row in first_rows.items() if row is None or len(row) == width]
+    if not fitting or (len(fitting) > 1 and width > 1 and any(first_rows.values())):
+        raise DataError(f"its first row must have {width} cells, as `header` has. Check `header`, or set `separator`")
+    return fitting[0]
+
+
+def _grid(
+    header: list[str], header_index: int, first_lines: list[str], separator: str, reading: Reading, has_quoting: bool
+) -> _Grid:
     """Rows may be longer than the header without a doubt where all of the first ones are, and they are several."""
 
     def data(lines: list[str]) -> list[list[str]]:
@@ -181,7 +210,7 @@ def _grid(header: list[str], header_index: int, first_lines: list[str], separato
     names = header[: median_low(lengths)]
     most_cells = max(len(names), min(lengths) if len(lengths) > 1 else 0)
     shifts = partial(Shifts, header, header_index, len(names), most_cells, partial(data, first_lines))
-    return _Grid(separator, has_quoting, names, shifts)
+    return _Grid(separator, has_quoting, names, shifts, len(header), reading.extra_cells)
 
 
 def _is_data(row: list[str], header: list[str]) -> bool:
@@ -234,8 +263,8 @@ def _dialect_blocks(stream: IO[bytes], grid: _Grid, is_spaced: bool, is_escaped:
             total += len(rows)
             yield from _fitted_blocks(shifts.judge(rows), grid)
         yield from _fitted_blocks(shifts.judge([], total), grid)
-    except csv.Error as error:
-        raise DataError(f"a cell is too long, or a quote is never closed: {error}") from None
+    except csv.Error:
+        raise DataError(f"a cell is too long, or a quote is never closed, in row {reader.line_num:,}") from None
 
 
 def _delimited_blocks(stream: io.RawIOBase, grid: _Grid) -> Iterator[pa.Table]:
@@ -307,6 +336,7 @@ def _fitted_blocks(judged: Iterable[tuple[Row, bool]], grid: _Grid) -> Iterator[
     width, rows = len(grid.names), list(judged)
     if not rows:
         return
+    rows = _with_extra_cells_settled(rows, grid)
     lines = [row.text for row, _ in rows]
     refuse_open_quote(pa.array(lines), grid.separator, width, None)
     shifted = f"the row has too many cells: a value may hold a {_SEPARATORS[grid.separator]} without quotes"
@@ -320,6 +350,27 @@ def _fitted_blocks(judged: Iterable[tuple[Row, bool]], grid: _Grid) -> Iterator[
     # Where the text is NULL, it is the cells as JSON, as for any other row.
     texts = pa.array([fault and line for fault, line in zip(faults, lines, strict=True)], pa.string())
     yield block(_fitted(cells, width).columns[:width], len(lines), pa.array(faults, pa.string()), texts)
+
+
+def _with_extra_cells_settled(rows: list[tuple[Row, bool]], grid: _Grid) -> list[tuple[Row, bool]]:
+    """Apply `inputs.extra_cells`. Without it, refuse a file whose spare separators a split value explains too."""
+    if grid.extra_cells:
+        longest = grid.header_cells if grid.extra_cells == "reject" else MAX_LINE_BYTES
+        return [(row, len(row.cells) > longest or any(map(str.strip, row.cells[len(grid.names) :]))) for row, _ in rows]
+    spare = [row for row, is_shifted in rows if not is_shifted and len(row.cells) > grid.header_cells]
+    split = [row for row in spare if _has_split_value(row, grid.separator)]
+    if 2 * len(split) > len(spare):
+        raise DataError(
+            f"its rows have more cells than its header, from row {split[0].number:,}, and a value may hold a "
+            f"{_SEPARATORS[grid.separator]} without quotes: {_SET_EXTRA_CELLS}"
+        )
+    return rows
+
+
+def _has_split_value(row: Row, separator: str) -> bool:
+    unquoted = re.sub(r'"[^"]*"', "x", row.text)
+    is_prose = 0 < unquoted.count(f"{separator} ") < len(row.cells) - 2
+    return is_prose or (separator == "," and bool(_SPLIT_NUMBER.search(unquoted)))
 
 
 def _split(lines: list[str], separator: str, has_quoting: bool = True) -> list[tuple[list[str], int]]:

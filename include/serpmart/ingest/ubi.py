@@ -12,16 +12,23 @@ SEGMENTS = ("application",)
 
 _BULK_ACTIONS = ("index", "create", "delete")
 _OF_QUERIES = ("total_hits", "filters", "sort", "surface", "latency_ms", "ranker", "experiment", "variant", "teams")
-_OF_EVENTS = ("event_id", "dwell_ms", "quantity", "revenue")
+_OF_PAGES = ("page", "page_size", "offset")
+_OF_EVENTS = ("event_id", "line_id", "dwell_ms", "quantity", "revenue", "currency")
 _PATHS = {
-    **{name: f"query_attributes.{name}" for name in (*_OF_QUERIES, "experiments", "user_agent", "is_failed")},
+    **{
+        name: f"query_attributes.{name}"
+        for name in (*_OF_QUERIES, *_OF_PAGES, "experiments", "user_agent", "is_failed")
+    },
     **{name: f"event_attributes.{name}" for name in _OF_EVENTS},
     **{f"bulk_{action}": action for action in _BULK_ACTIONS},
     "search_id": "query_id",
     "query": "user_query",
+    "query_text": "user_query.text",
     "request": "query",
     "item_ids": "query_response_hit_ids",
     "object_ids": "query_response_object_ids",
+    # The plug-in sends Data Prepper its Java objects as they are.
+    "response_ids": "queryResponse.queryResponseHitIds",
     "type": "action_name",
     "event_attributes": "event_attributes",
     "item_id": "event_attributes.object.object_id",
@@ -35,7 +42,7 @@ _PATHS = {
 def wanted(segments: Sequence[str]) -> Wanted:
     optional = ("user_id", "client_id", "session_id", *SEGMENTS, *_PATHS)
     paths = _PATHS | {name: f"query_attributes.{name}" for name in segments if name not in optional}
-    return Wanted(["timestamp"], list(dict.fromkeys([*optional, *paths])), paths=paths)
+    return Wanted(["timestamp"], list(dict.fromkeys([*optional, *paths])), paths=paths, has_mixed_rows=True)
 
 
 def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
@@ -61,21 +68,25 @@ def sources(texts: str, reading: UbiReading) -> Mapping[str, str]:
 
     # OpenSearch leaves `size` out of the request where it is 10.
     size = f"coalesce({requested('size')}, case when {requested('from')} > 0 then 10 end)"
+    # The request says which results were served, whichever number the application gives its first page.
+    is_placed = f"{requested('from')} is not null or (page = '0' and request <> '')"
+    offset = identifier("offset")
     return {
         "searches": f"""
             select
                 * replace (
-                    coalesce(item_ids, object_ids) as item_ids,
+                    coalesce(item_ids, object_ids, response_ids) as item_ids,
+                    coalesce(query_text, query) as query,
+                    if({is_placed}, null, page) as page,
+                    coalesce(cast({size} as varchar), page_size) as page_size,
+                    coalesce(cast({requested("from")} as varchar), {offset}) as {offset},
                     coalesce({FAULT}, case when {size} = 0 then {literal(FACET_REQUEST)} end) as {FAULT}
                 ),
-                timestamp as searched_at,
-                cast(null as varchar) as page,
-                cast({size} as varchar) as page_size,
-                cast({requested("from")} as varchar) as {identifier("offset")}
+                timestamp as searched_at
             from ({rows}) where _input = 'searches'""",
         "impressions": f"""
             select *, timestamp as shown_at, 'true' as is_viewed,
-                cast(null as varchar) as page, cast(null as varchar) as team, cast(null as varchar) as propensity
+                cast(null as varchar) as team, cast(null as varchar) as propensity
             from ({rows}) where _input = 'impressions'""",
         # On other events than an exit, dwell_time is the time spent on the page before the event.
         "events": f"""

@@ -19,6 +19,7 @@ class Wanted:
     numbers: Collection[str] = ()  # given with a decimal point, whichever mark the file has
     lists: Collection[str] = ()  # left as lists where the file's type is a list
     paths: Mapping[str, str] = field(default_factory=dict)  # where a column is, unless the user's settings say
+    has_mixed_rows: bool = False  # the first rows of JSON don't show the keys of the others
 
     def places(self, reading: Reading) -> dict[str, str]:
         given = {**self.paths, **reading.columns}
