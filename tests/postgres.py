@@ -6,6 +6,8 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+import time
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -36,6 +38,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        options += " -c wal_level=logical"
         self._call("pg_ctl", "start", "--wait", "--log=log", f"--options={options}")
 
     def stop(self):
@@ -52,6 +55,30 @@ class Postgres:
         with psycopg.connect(self.url("postgres"), autocommit=True) as db:
             db.execute(f"create database {name}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url):
+        """The URL of the same database through PgBouncer in transaction mode. All its clients share one session."""
+        import psycopg
+
+        port, database = reserved_port(), url.rpartition("/")[2]
+        (self._folder / "users").write_text(f'"postgres" "{self.password}"\n')
+        (self._folder / "pgbouncer.ini").write_text(
+            f"[databases]\n{database} = host=127.0.0.1 port={self.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 1\n"
+        )
+        pooled = url.replace(f":{self.port}/", f":{port}/")
+        command = [program("pgbouncer"), "--quiet", "pgbouncer.ini"]
+        with subprocess.Popen(command, cwd=self._folder, **self._account) as pooler:
+            try:
+                for _ in range(200):
+                    with suppress(psycopg.OperationalError), psycopg.connect(pooled):
+                        break
+                    time.sleep(0.05)
+                yield pooled
+            finally:
+                pooler.kill()
 
     def _call(self, name, *arguments):
         command = [self._programs / name, *arguments, f"--pgdata={self._folder / 'data'}"]

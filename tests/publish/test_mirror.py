@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.errors import UsageError
+from serpmart.errors import MirrorError, UsageError
 from serpmart.publish import Lake, refresh
 from serpmart.publish.postgres import parse_url
 from serpmart.tables import Column, Table
@@ -34,6 +34,12 @@ def ask(url, query):
 def mirror(shop, rows, days=None, tables=TABLES):
     publish_rows(shop, rows, days, tables)
     assert refresh(shop.workspace, tables) == []
+
+
+def failure(shop):
+    with pytest.raises(MirrorError) as raised:
+        refresh(shop.workspace, TABLES)
+    return str(raised.value)
 
 
 def assert_mirrored(url, rows):
@@ -65,8 +71,9 @@ def test_a_failure_in_the_last_table_leaves_the_first_as_it_was(shop, url):
     mirror(shop, ROWS)
     ask(url, "alter table serpmart.mart_small add constraint small check (n < 5)")
     publish_rows(shop, [(day(2), "b", 9)])
-    (warning,) = refresh(shop.workspace, TABLES)
-    assert "check constraint" in warning
+    message = failure(shop)
+    assert "check constraint" in message
+    assert "2026-12-02" not in message
     assert_mirrored(url, ROWS)
 
 
@@ -76,11 +83,11 @@ def test_the_lake_is_published_through_an_outage_and_the_mirror_catches_up(shop,
     try:
         for number in (2, 3):
             publish_rows(shop, [(day(number), "z", 9)])
-            (warning,) = refresh(shop.workspace, TABLES)
+            message = failure(shop)
     finally:
         postgres.start()
-    assert "Connection refused" in warning
-    assert postgres.password not in warning
+    assert "Connection refused" in message
+    assert postgres.password not in message
     rows = [(day(1), "a", 1), (day(2), "z", 9), (day(3), "z", 9)]
     assert_everywhere(shop, rows)
     assert refresh(shop.workspace, TABLES) == []
@@ -170,9 +177,9 @@ def test_another_workspace_takes_a_schema_only_when_told_to(shop, url, tmp_path)
     mirror(shop, ROWS)
     other = Shop(tmp_path / "other")
     publish_rows(other, [(day(5), "e", 5)])
-    (warning,) = refresh(other.workspace, TABLES)
+    message = failure(other)
     assert_mirrored(url, ROWS)
-    ask(url, warning.partition("run: ")[2])
+    ask(url, message.partition("run: ")[2])
     assert refresh(other.workspace, TABLES) == []
     assert_mirrored(url, [(day(5), "e", 5)])
 
@@ -180,16 +187,16 @@ def test_another_workspace_takes_a_schema_only_when_told_to(shop, url, tmp_path)
 def test_a_users_table_of_the_same_name_is_left_alone(shop, url):
     ask(url, "create schema serpmart; create table serpmart.mart_small as select 1 as n")
     publish_rows(shop, ROWS, tables={SMALL.name: SMALL})
-    (warning,) = refresh(shop.workspace, TABLES)
-    assert "already exists" in warning
+    message = failure(shop)
+    assert "already exists" in message
     assert ask(url, "table serpmart.mart_small") == [(1,)]
 
 
 @pytest.mark.parametrize("password", ["hunter2", "hunter2%zz", "hunter2 x"])
-def test_a_wrong_or_misspelt_password_is_in_no_warning(shop, postgres, monkeypatch, password):
+def test_a_wrong_or_misspelt_password_is_in_no_message(shop, postgres, monkeypatch, password):
     monkeypatch.setenv("SERPMART_POSTGRES_URL", postgres.url("postgres", password=password))
-    (warning,) = refresh(shop.workspace, TABLES)
-    assert "hunter2" not in warning
+    message = failure(shop)
+    assert "hunter2" not in message
 
 
 def test_the_setting_overrules_the_environment(shop, url, monkeypatch):
@@ -198,7 +205,7 @@ def test_the_setting_overrules_the_environment(shop, url, monkeypatch):
     assert ask(url, "select to_regnamespace('serpmart')") == [(None,)]
     shop.configure(publish={"postgres": {"enabled": True}})
     monkeypatch.delenv("SERPMART_POSTGRES_URL")
-    assert "SERPMART_POSTGRES_URL is not set" in refresh(shop.workspace, TABLES)[0]
+    assert "SERPMART_POSTGRES_URL is not set" in failure(shop)
 
 
 @pytest.mark.parametrize("password", ["a@hunter2", "hunter2/a"])
@@ -206,3 +213,40 @@ def test_a_password_that_would_be_taken_for_a_host_is_refused_before_connecting(
     with pytest.raises(UsageError, match="%40") as refusal:
         parse_url(postgres.url("postgres", password=password))
     assert "hunter2" not in str(refusal.value)
+
+
+def test_the_mirror_works_through_pgbouncer_and_leaves_nothing_in_the_session(shop, url, postgres, monkeypatch):
+    # Enough tables for the driver to think a statement worth preparing.
+    tables = TABLES | {f"mart_{n}": replace(SMALL, name=f"mart_{n}") for n in range(6)}
+    with postgres.pooled(url) as pooled:
+        monkeypatch.setenv("SERPMART_POSTGRES_URL", pooled)
+        for n in range(3):
+            mirror(shop, [ROWS[0], (day(2), "b", n)], tables=tables)
+            assert_mirrored(pooled, [ROWS[0], (day(2), "b", n)])
+            left = """select (select count(*) from pg_prepared_statements), current_setting('lock_timeout'),
+                (select count(*) from pg_locks where locktype = 'advisory')"""
+            assert ask(pooled, left) == [(0, "0", 0)]
+
+
+@pytest.mark.parametrize("identity", ["as created", "default", "nothing"])
+def test_days_are_replaced_under_a_publication_of_all_tables(shop, url, identity):
+    mirror(shop, ROWS)
+    if identity != "as created":  # Version 0.1.0 left the default.
+        ask(url, ";".join(f"alter table {mart} replica identity {identity}" for mart in MARTS))
+    ask(url, "create publication everything for all tables")
+    mirror(shop, [(day(2), "b", 9)])
+    assert_mirrored(url, [ROWS[0], (day(2), "b", 9)])
+
+
+def test_a_server_that_refuses_the_role_only_at_commit_keeps_the_marts(shop, url):
+    ask(
+        url,
+        """create table granted (n int references granted (id) initially deferred, id int primary key);
+        create function note() returns event_trigger language plpgsql as 'begin insert into granted
+            select -1, count(*) from granted; end';
+        create event trigger note on ddl_command_end when tag in ('GRANT') execute function note()""",
+    )
+    publish_rows(shop, ROWS)
+    (warning,) = refresh(shop.workspace, TABLES)
+    assert "reader role is not set up" in warning
+    assert_mirrored(url, ROWS)

@@ -1,6 +1,7 @@
 """Bringing a PostgreSQL schema up to the manifest, within the caller's transaction.
 
 Tables are altered and their rows deleted, never dropped or truncated, so users' views survive and no reader waits.
+Nothing outlasts a transaction, as a pooler may give the next one another session.
 """
 
 from io import BytesIO
@@ -41,11 +42,10 @@ class Mirror:
         self._progress = f"{self._schema}._serpmart_mirror"
 
     def catch_up(self) -> None:
-        self._db.execute("select pg_advisory_xact_lock(hashtext(%s))", [self._progress])
-        # A change of columns waits for running queries, and new queries wait for it.
-        self._db.execute("set local lock_timeout = '10s'")
+        self._lock()
         manifest = Manifest.read(self._workspace.lake)
         mirrored = self._read_progress(manifest.lake_id)
+        self._identify_replicated_rows()
         marts = {s.table.name: s for s in manifest.public() if not s.table.name.startswith("fct_")}
         for name, stored in marts.items():
             before, wanted = mirrored.get(name), _progress_of(stored)
@@ -57,19 +57,35 @@ class Mirror:
             self._db.execute(f"delete from {self._name(name)}")
             self._write_progress(name, manifest.lake_id, mirrored[name] | {"stamps": {WHOLE: "emptied"}})
 
-    def admit_reader(self, password: str | None) -> None:
-        if not (name := self._settings.reader_role):
-            return
+    def admit_reader(self, name: str) -> None:
+        self._lock()
         role = identifier(name)
         if not self._db.execute("select 1 from pg_roles where rolname = %s", [name]).fetchone():
             self._db.execute(f"create role {role} nologin")
-        if password:
-            # Hashed here, because the server may log statements.
-            verifier = self._db.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256").decode()
-            self._db.execute(f"alter role {role} login password {self._text(verifier)}")
         self._db.execute(f"grant usage on schema {self._schema} to {role}")
         for (table,) in self._db.execute(f"select name from {self._progress} where to_regclass(path) is not null"):
             self._db.execute(f"grant select on {self._name(table)} to {role}")
+
+    def set_password(self, name: str, password: str) -> None:
+        self._lock()
+        # Hashed here, because the server may log statements.
+        verifier = self._db.pgconn.encrypt_password(password.encode(), name.encode(), b"scram-sha-256").decode()
+        self._db.execute(f"alter role {identifier(name)} login password {self._text(verifier)}")
+
+    def _lock(self) -> None:
+        self._db.execute("select pg_advisory_xact_lock(hashtext(%s))", [self._progress])
+        # A change of columns waits for running queries, and new queries wait for it.
+        self._db.execute("set local lock_timeout = '10s'")
+
+    def _identify_replicated_rows(self) -> None:
+        """A table in a publication refuses deletes without a replica identity. A key can't be one: it may be NULL."""
+        lacking = f"""
+            select name from {self._progress} join pg_class on pg_class.oid = to_regclass(path)
+            where relreplident in ('d', 'n')
+                and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)
+                and name in (select tablename from pg_publication_tables where schemaname = %s)"""
+        for (name,) in self._db.execute(lacking, [self._settings.schema_name]).fetchall():
+            self._db.execute(f"alter table {self._name(name)} replica identity full")
 
     def _read_progress(self, lake_id: str) -> dict[str, dict[str, Any]]:
         # `if not exists` would need the right to create schemas even where an administrator has made this one.
@@ -103,6 +119,7 @@ class Mirror:
         days: list[str] | None = None
         if before is None:
             self._db.execute(f"create table {name} ({', '.join(map(_definition, table.columns))})")
+            self._db.execute(f"alter table {name} replica identity full")  # now, while no reader can be in the way
         elif before["types"] != wanted["types"] or before["stamps"].get(WHOLE) != stored.stamps.get(WHOLE):
             self._db.execute(f"delete from {name}")
             self._alter_columns(table, before["types"])

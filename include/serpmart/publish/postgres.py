@@ -1,6 +1,7 @@
 """Reaching the PostgreSQL mirror. No message holds a secret."""
 
 import os
+from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -41,12 +42,19 @@ def _update(workspace: Workspace, url: str | None) -> list[str]:
 
     options: dict[str, Any] = _DEFAULTS | parse_url(url) | {"client_encoding": "utf8"}
     try:
-        with psycopg.connect(**options) as db:
+        # A pooler such as PgBouncer loses prepared statements between transactions.
+        with closing(psycopg.connect(**options, autocommit=True, prepare_threshold=None)) as db:
             mirror = Mirror(db, workspace)
-            mirror.catch_up()
+            with db.transaction():
+                mirror.catch_up()
+            # Each is committed alone, as a hosted server may refuse a role or a hashed password only at commit.
             try:
-                with db.transaction():
-                    mirror.admit_reader(os.environ.get(READER_PASSWORD_VARIABLE))
+                if role := workspace.settings.publish.postgres.reader_role:
+                    with db.transaction():
+                        mirror.admit_reader(role)
+                    if password := os.environ.get(READER_PASSWORD_VARIABLE):
+                        with db.transaction():
+                            mirror.set_password(role, password)
             except psycopg.Error as error:
                 return [f"The PostgreSQL mirror is up to date, but its reader role is not set up: {_cause(error)}"]
     except psycopg.Error as error:
@@ -73,6 +81,9 @@ def parse_url(url: str) -> dict[str, Any]:
 
 
 def _cause(error: "psycopg.Error") -> str:
-    """Without the context, which can quote a row."""
-    parts = [error.diag.message_primary or str(error), error.diag.message_detail]
+    """Without the context, or the detail of a broken constraint, which quote a row."""
+    import psycopg
+
+    detail = None if isinstance(error, psycopg.IntegrityError) else error.diag.message_detail
+    parts = [error.diag.message_primary or str(error), detail]
     return " ".join(". ".join(filter(None, parts)).split())
