@@ -1,12 +1,13 @@
 """How often the experiment statistics are wrong, and what CUPED and interleaving save.
 
-python benchmarks/experiments.py [--simulations 1000] [--only errors|shop]
+python benchmarks/experiments.py [--simulations 1000] [--only errors|claims|shop]
 """
 
 import argparse
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
@@ -14,9 +15,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
+from scipy import stats
 
 from serpmart.config.experiments import Plan
 from serpmart.experiments.ab_test import Measured, read_test
+from serpmart.experiments.preference import read_preference
+from serpmart.experiments.sample_ratio import check_split
 from serpmart.experiments.sums import Sums
 
 DAYS, PAST_DAYS = 28, 14
@@ -100,6 +104,50 @@ def error_rates(traffic: Traffic, simulations: int) -> dict[str, float]:
     }
 
 
+def failure_claims(times: float, simulations: int, rate: float = 0.02, treated_share: float = 0.5) -> dict[str, float]:
+    """How often the variant is said to fail more, on any day, if it fails `times` as often as the control's `rate`.
+
+    Failures cluster: 4% of 4,000 users have a bad connection, and make about two thirds of them.
+    """
+    claims = []
+    for number in range(simulations):
+        random = np.random.default_rng([4, number])
+        activity, is_treated = 0.2 * random.lognormal(0, 1.2, 4000), random.random(4000) < treated_share
+        chance = rate * np.where(random.random(4000) < 0.04, 16.6, 0.35) * np.where(is_treated, times, 1)
+        terms, said = np.zeros((4000, 3)), []
+        terms[:, 0] = 1
+        for day in range(1, DAYS + 1):
+            requests = random.poisson(activity)
+            terms[:, 1] += random.binomial(requests, chance)
+            terms[:, 2] += requests
+            groups = {"control": terms[~is_treated], "treatment": terms[is_treated]}
+            arms = {name: Sums.of_products(rows.T * (rows[:, 2] > 0) @ rows) for name, rows in groups.items()}
+            row = read_test([Measured("error_rate", "lower", arms)], Plan(primary_metric="error_rate"), day)[1]
+            is_significant = row.get("p_value", 1) < 0.05 and row["difference"] > 0
+            said.append(("more_failures" in row.get("caveats", ""), is_significant))
+        claims.append(np.any(said, axis=0))
+    return dict(zip(("more_failures", "fixed test"), np.mean(claims, axis=0), strict=True))
+
+
+def fault_claims(share: float, simulations: int) -> dict[str, float]:
+    """How often a fault is named on any of 90 days, with 200 new users a day, if `share` of them fall on one side."""
+    claims, nothing = [], Sums.of_products(np.zeros((1, 1)))
+    users = 200 * np.arange(1, 91)
+    for number in range(simulations):
+        ours = np.random.default_rng([5, number]).binomial(200, share, 90).cumsum()
+        splits = [check_split({"a": one, "b": n - one}, {"a": 1, "b": 1}) for one, n in zip(ours, users, strict=True)]
+        # Each user's lead is 1 or -1.
+        leads = [Sums.of_products(np.array([[n, lead], [lead, n]])) for lead, n in np.c_[2 * ours - users, users]]
+        claims.append(
+            (
+                any(split.fault for split in splits),
+                any(read_preference(nothing, [lead] * 2, Plan(), 1)["verdict"] == "unfair_teams" for lead in leads),
+                max(split.chi_squared for split in splits) > stats.chi2.isf(0.01, 1),
+            )
+        )
+    return dict(zip(("sample_ratio_mismatch", "unfair_teams", "fixed test"), np.mean(claims, axis=0), strict=True))
+
+
 def last_reading(effect: Any, query: str) -> pd.DataFrame:
     """Run the simulated shop through the pipeline: 14 plain days, then 14 with the experiment."""
     from serpmart import pipeline, warehouse
@@ -136,16 +184,21 @@ def shop_gains() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simulations", type=int, default=1000)
-    parser.add_argument("--only", choices=["errors", "shop"])
+    parser.add_argument("--only", choices=["errors", "claims", "shop"])
     arguments = parser.parse_args()
-    if arguments.only != "shop":
+    if arguments.only in (None, "errors"):
         cases = {
             "CTR": Traffic(),
             "revenue, 90/10": Traffic(is_revenue=True, treated_share=0.1, users=8000),
         }
         rates = {name: error_rates(traffic, arguments.simulations) for name, traffic in cases.items()}
         print(pd.DataFrame(rates).to_string(float_format="{:.1%}".format))
-    if arguments.only != "errors":
+    if arguments.only in (None, "claims"):
+        rare_claims = partial(failure_claims, rate=0.0005, treated_share=0.1)
+        for claims, cases in ((failure_claims, (1, 3)), (rare_claims, (1, 20)), (fault_claims, (0.5, 0.52))):
+            rates = {case: claims(case, arguments.simulations) for case in cases}
+            print(pd.DataFrame(rates).to_string(float_format="{:.1%}".format))
+    if arguments.only in (None, "shop"):
         shop_gains()
 
 

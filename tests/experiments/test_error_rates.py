@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.experiments import Traffic, error_rates
+from benchmarks.experiments import Traffic, error_rates, failure_claims, fault_claims
 
 SIMULATIONS = 200
 
@@ -30,3 +30,17 @@ def test_the_verdict_can_be_read_daily_where_the_fixed_test_cannot(rates):
 
 def test_the_verdict_finds_a_somewhat_larger_lift(rates):
     assert rates["1.6 L: verdict finds it on any day"] >= 0.8
+
+
+def test_a_variant_that_fails_alike_is_rarely_said_to_fail_more_and_one_that_fails_thrice_as_often_is():
+    alike = failure_claims(1, 100)
+    assert alike["more_failures"] <= 0.025 < alike["fixed test"]
+    assert failure_claims(1, 100, rate=0.0005, treated_share=0.1)["more_failures"] <= 0.025
+    assert failure_claims(3, 30)["more_failures"] >= 0.6
+
+
+def test_a_sound_split_and_draw_are_rarely_called_faulty_on_any_of_ninety_days():
+    sound, lopsided = fault_claims(0.5, SIMULATIONS), fault_claims(0.52, 30)
+    for verdict in ("sample_ratio_mismatch", "unfair_teams"):
+        assert sound[verdict] <= 0.02 < sound["fixed test"]
+        assert lopsided[verdict] >= 0.8

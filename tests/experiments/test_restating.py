@@ -61,9 +61,16 @@ class Lake:
         self.engine.put("given", searches)
         common = "search_date, id as first_serp_id, id as serp_id, 's' as surface, user_id, true as is_counted"
         labels = "case when experiment is not null then map {experiment: variant} end as experiments"
+        noon = "search_date + time '12:00'"
         facts = {
             "fct_search": f"select {common}, {labels}, clicks, revenue from given",
-            "fct_serp": f"select {common}, {labels}, false as is_bot, false as is_failed from given",
+            "fct_serp": f"""
+                select {common}, {labels}, false as is_bot, false as is_failed, {noon} as searched_at from given""",
+            # Some purchases come before the search, and some up to two days after it.
+            "fct_conversion": f"""
+                select search_date as metric_date, id as event_key, id as serp_id, user_id, revenue,
+                    {noon} + to_hours(id % 50 - 5) as occurred_at, cast(occurred_at as date) as conversion_date
+                from given""",
             "fct_impression": f"""
                 select {common}, position, clicks = position as is_clicked,
                     if(experiment = 'ab', 0.4, null) as propensity,
@@ -136,6 +143,13 @@ def test_any_order_of_days_ends_as_one_publish_does(tmp_path, seed):
     whole = Lake(tmp_path / "whole").publish(searches, schedule)
     assert whole.rows(MARTS[0])["variance_reduction"].max() > 0.1
     assert_same(lake, whole)
+
+
+def test_a_late_day_before_the_start_brings_the_purchases_that_are_stored_under_it(tmp_path):
+    searches = traffic(0, {0: [], 1: ["ab", "draft"], 2: ["ab"]})
+    lake, whole = (Lake(tmp_path / name).replan(ab={"cuped_days": 0}) for name in ("pieces", "whole"))
+    lake.publish(searches, [1, 2]).publish(searches, [0])
+    pd.testing.assert_frame_equal(lake.rows(MARTS[0]), whole.publish(searches, [0, 1, 2]).rows(MARTS[0]), rtol=1e-6)
 
 
 def test_taking_back_an_experiments_first_day_or_all_of_it_restates_the_rest(tmp_path):
@@ -230,6 +244,12 @@ def test_a_policy_is_estimated_over_the_last_28_days(tmp_path):
     rows = Lake(tmp_path).publish(searches, [0, 27, 28]).rows(MARTS[2])
     assert list(rows["impressions"]) == [shown[0], shown[0] + shown[1], shown[1] + shown[2]]
     assert list(rows["mean_weight"]) == pytest.approx([0.5 / 0.4] * 3)
+
+
+def test_impressions_whose_clicks_are_unknown_are_no_part_of_an_estimate(tmp_path):
+    known, unknown = traffic(0, {0: ["ab"]}), traffic(1, {1: ["ab"]}).assign(clicks=np.nan)
+    rows = Lake(tmp_path).publish(pd.concat([known, unknown]), [0, 1]).rows(MARTS[2])
+    assert set(rows["impressions"]) == {2 * (known["experiment"] == "ab").sum()}
 
 
 def test_a_chance_that_is_unknown_or_impossible_is_left_out_of_the_coverage(tmp_path):

@@ -11,6 +11,7 @@ from serpmart.config.experiments import Experiments, Plan
 from serpmart.experiments.ab_test import Measured, read_test
 from serpmart.experiments.contrast import contrast
 from serpmart.experiments.preference import read_preference
+from serpmart.experiments.rare_events import excess_p_value
 from serpmart.experiments.sample_ratio import check_split
 from serpmart.experiments.sequential import Boundary
 from serpmart.experiments.sums import Sums
@@ -144,7 +145,12 @@ def test_a_harmed_guardrail_takes_the_win_from_that_variant_alone():
 
 @pytest.mark.parametrize(
     ("failures", "verdict", "caveats"),
-    [(0, "better", None), (8, "better", "more_failures"), (60, "guardrail_breached", "more_failures")],
+    [
+        (0, "better", None),
+        (1, "better", None),
+        (8, "better", "more_failures"),
+        (60, "guardrail_breached", "more_failures"),
+    ],
 )
 def test_failures_in_a_small_arm_alone_are_mentioned_and_then_take_its_win(failures, verdict, caveats):
     metrics = [
@@ -202,12 +208,29 @@ def test_the_control_is_found_in_any_letter_case_and_never_guessed():
 def test_the_split_gets_pearsons_test(users, split, fault):
     check = check_split(dict(zip("ab", users, strict=True)), dict(zip("ab", split or (), strict=False)))
     expected = stats.chisquare(users, split and 10_000 * np.array(split) / sum(split))
-    assert (check.chi_squared, check.p_value, check.fault) == (*map(pytest.approx, expected), fault)
+    assert (check.chi_squared, check.fault) == (pytest.approx(expected.statistic), fault)
+    assert check.p_value > expected.pvalue
+
+
+def test_the_splits_p_value_is_the_inverse_of_a_normal_mixtures_likelihood_ratio():
+    users = {"a": 3550, "b": 3300, "c": 3150}
+    level = -2 * np.log(0.01)
+    spread = 1 + 10_000 * (level + np.log(level + 1)) / 1000
+    point = [stats.chisquare(list(users.values())).statistic ** 0.5, 0]
+    expected = stats.multivariate_normal([0, 0]).pdf(point) / stats.multivariate_normal([0, 0], spread).pdf(point)
+    assert check_split(users, {}).p_value == pytest.approx(expected)
+
+
+def test_rare_events_are_weighed_by_the_binomial_and_one_users_many_count_as_one():
+    ratio = integrate.quad(lambda share: stats.binom.pmf(6, 9, share) / 0.9, 0.1, 1)[0] / stats.binom.pmf(6, 9, 0.1)
+    assert excess_p_value(yes_or_no(3, 1800), yes_or_no(6, 200)) == pytest.approx(1 / ratio)
+    one_unlucky_user = sums([500] + [0] * 1300, [500] + [1] * 1300)
+    assert excess_p_value(yes_or_no(0, 1800), one_unlucky_user) == pytest.approx(0.5 / 0.75)
 
 
 @pytest.mark.parametrize(
     ("users", "split", "excluded", "is_the_cause"),
-    [((8100, 100), (9, 1), 1800, True), ((8100, 100), (9, 1), 200, False), ((5170, 4830), (1, 1), 5000, False)],
+    [((8100, 100), (9, 1), 1800, True), ((8100, 100), (9, 1), 200, False), ((5200, 4800), (1, 1), 5000, False)],
 )
 def test_users_left_out_are_blamed_only_for_what_they_explain(users, split, excluded, is_the_cause):
     check = check_split(dict(zip("ab", users, strict=True)), dict(zip("ab", split, strict=True)), excluded)

@@ -7,6 +7,7 @@ from typing import Any
 
 from serpmart.config.experiments import Plan
 from serpmart.experiments.contrast import contrast
+from serpmart.experiments.rare_events import excess_p_value
 from serpmart.experiments.sample_ratio import check_split
 from serpmart.experiments.sequential import Boundary
 from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
@@ -79,7 +80,9 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
                 add_note(row, f"The logs don't give {metric.name}.", Caveat.NOT_LOGGED)
             rows.append(row)
     _apply_guardrails(rows)
-    _note_failures(rows, plan.alpha)
+    for metric in metrics:
+        if control and metric.name == FAILURE_METRIC:
+            _note_failures(rows, metric.arms, control, plan.alpha)
     return rows
 
 
@@ -135,10 +138,15 @@ def _apply_guardrails(rows: list[Row]) -> None:
                 row["verdict"] = Verdict.GUARDRAIL_BREACHED
 
 
-def _note_failures(rows: list[Row], alpha: float) -> None:
-    """The fixed-horizon test is enough for a warning, which so comes before the guardrail is breached."""
-    rates = [row for row in rows if row["metric"] == FAILURE_METRIC and "p_value" in row]
-    failing = {rate["variant"]: rate for rate in rates if rate["p_value"] < alpha and rate["difference"] > 0}
+def _note_failures(rows: list[Row], arms: Mapping[str, Sums], control: str, alpha: float) -> None:
+    """Warn of a variant that fails more often: by its always-valid interval or, until it has one, as a rare event."""
+
+    def fails_more(rate: Row) -> bool:
+        if "difference_low" in rate:
+            return rate["difference_low"] > 0
+        return 2 * (len(arms) - 1) * excess_p_value(arms[control], arms[rate["variant"]]) < alpha
+
+    failing = {row["variant"]: row for row in rows if row["metric"] == FAILURE_METRIC and fails_more(row)}
     for row in rows:
         if (rate := failing.get(row["variant"])) and (row["role"] == "primary" or row["verdict"] == Verdict.BETTER):
             sentence = (

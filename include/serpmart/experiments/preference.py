@@ -1,14 +1,14 @@
 """One morning's reading of an interleaving test between two teams."""
 
-from math import erfc, sqrt
+from math import sqrt
 from typing import Any
 
 from scipy.special import stdtr, stdtrit
 
 from serpmart.config.experiments import Plan
-from serpmart.experiments.sequential import Boundary
+from serpmart.experiments.sequential import FAULTS, Boundary
 from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
-from serpmart.experiments.verdict import FAULT_P_VALUE, LEAST_CONTRIBUTORS, LEAST_USERS, Verdict, judge
+from serpmart.experiments.verdict import LEAST_CONTRIBUTORS, LEAST_USERS, Verdict, judge
 
 
 def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> 
             row["ci_low"], row["ci_high"] = _around(preference, margin)
             row["sequential_p_value"] = boundary.p_value(preference / error, credit.users)
             row["verdict"] = judge(preference, margin, "higher")
-    if fairness < FAULT_P_VALUE:
+    if fairness < FAULTS.alpha:
         row["verdict"] = Verdict.UNFAIR_TEAMS
     return row
 
@@ -40,4 +40,4 @@ def _around(preference: float, margin: float) -> tuple[float, float]:
 def _balance_p_value(lead: Sums) -> float:
     """By user, as a service may toss one coin for all of a user's searches."""
     squares = lead.squares(NUMERATOR)
-    return erfc(abs(lead.total(NUMERATOR)) / sqrt(2 * squares)) if squares else 1.0
+    return FAULTS.p_value(lead.total(NUMERATOR) / sqrt(squares), lead.users) if squares else 1.0

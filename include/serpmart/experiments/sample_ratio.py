@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scipy.special import chdtrc
-
-from serpmart.experiments.verdict import FAULT_P_VALUE, Caveat, Verdict, find_name
+from serpmart.experiments.sequential import FAULTS
+from serpmart.experiments.verdict import Caveat, Verdict, find_name
 
 # Arms this far apart are more often a rollout that nobody declared than an equal split gone wrong.
 _LOPSIDED = 2
@@ -39,7 +38,7 @@ def check_split(users: Mapping[str, int], split: Mapping[str, float], excluded: 
     weights = split or dict.fromkeys(users, 1.0)
     shares = {arm: weight / sum(weights.values()) for arm, weight in weights.items()}
     chi_squared, p_value = _pearson(users, shares)
-    if p_value >= FAULT_P_VALUE:
+    if p_value >= FAULTS.alpha:
         return SplitCheck(chi_squared, p_value)
     if not split and max(users.values()) >= _LOPSIDED * min(users.values()):
         note = "The arms are far from equal. If that is intended, declare the split in serpmart.yml."
@@ -55,9 +54,10 @@ def check_split(users: Mapping[str, int], split: Mapping[str, float], excluded: 
 
 
 def _pearson(users: Mapping[str, float], shares: Mapping[str, float]) -> tuple[float, float]:
+    """χ², and a p-value that may be read every day."""
     total = sum(users.values())
     chi_squared = sum((users[arm] - total * share) ** 2 / (total * share) for arm, share in shares.items())
-    return chi_squared, float(chdtrc(len(users) - 1, chi_squared))
+    return chi_squared, FAULTS.p_value(chi_squared**0.5, total, len(users) - 1)
 
 
 def _fits_with_the_excluded(users: Mapping[str, int], shares: Mapping[str, float], excluded: int) -> bool:
@@ -66,4 +66,4 @@ def _fits_with_the_excluded(users: Mapping[str, int], shares: Mapping[str, float
         return False
     leaving = {arm: share * (1 - share) for arm, share in shares.items()}
     restored = {arm: users[arm] + excluded * chance / sum(leaving.values()) for arm, chance in leaving.items()}
-    return _pearson(restored, shares)[1] >= FAULT_P_VALUE
+    return _pearson(restored, shares)[1] >= FAULTS.alpha

@@ -20,10 +20,10 @@ class Boundary:
         time = self._time(users)
         return sqrt((1 + 1 / time) * (log(1 + time) - 2 * log(self.alpha / self.tests)))
 
-    def p_value(self, z: float, users: int) -> float:
-        """Below `alpha` exactly when the interval leaves out 0."""
+    def p_value(self, z: float, users: float, freedom: int = 1) -> float:
+        """Below `alpha` exactly when the interval leaves out 0. For a χ², give its root and degrees of freedom."""
         time = self._time(users)
-        return min(1.0, self.tests * sqrt(1 + time) * exp(-z * z * time / (2 * (1 + time))))
+        return exp(min(0.0, log(self.tests) + (freedom * log(1 + time) - z * z * time / (1 + time)) / 2))
 
     def growth_needed(self, z: float, users: int) -> float:
         """By what factor the sample must grow to find, four times in five, an effect of `z` standard errors today."""
@@ -37,3 +37,7 @@ class Boundary:
         """nρ², with the ρ that makes the interval nearly tightest at the planned size."""
         level = -2 * log(self.alpha)
         return users * (level + log(level + 1)) / self.planned_users
+
+
+# Tests the split and the draw of teams. `alpha` is the chance that a sound experiment is ever called faulty.
+FAULTS = Boundary(alpha=0.01, planned_users=1000)

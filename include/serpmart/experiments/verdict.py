@@ -9,8 +9,6 @@ from serpmart.tables import Better
 LEAST_USERS = 100
 # ...and, for a rare or lopsided metric, this many who add to it.
 LEAST_CONTRIBUTORS = 20
-# A split, or a draw of teams, less likely than this is taken for a fault.
-FAULT_P_VALUE = 0.001
 # Always a guardrail: failed requests count in no other metric, so failing on hard searches would pass for a gain.
 FAILURE_METRIC = "error_rate"
 

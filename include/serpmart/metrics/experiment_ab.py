@@ -7,8 +7,10 @@ from datetime import date, timedelta
 from serpmart.config import Settings
 from serpmart.engines.sql import literal
 from serpmart.errors import UsageError, did_you_mean
+from serpmart.metrics import experiment_purchases as purchases
 from serpmart.metrics.click_scores import click_metrics, scored_searches
 from serpmart.metrics.experiment_days import Experiment, Row, restate
+from serpmart.metrics.experiment_purchases import PURCHASE_TOTALS, as_credited
 from serpmart.metrics.experiment_sums import LONE_SERP_ID, UNIT_COLUMNS, Tally, Terms, running_tallies, unit_of
 from serpmart.metrics.experiment_tables import AB_TESTS
 from serpmart.metrics.mart import DailyMart, DayContext, Restated, SpanContext, SpanningMart
@@ -55,7 +57,9 @@ def outcomes(settings: Settings) -> list[Outcome]:
         if isinstance(m, Ratio) and m.name.startswith(("ndcg_at_", "mrr_at_"))
     ]
     failures = Outcome(ERROR_RATE.name, ERROR_RATE.better, ERROR_RATE.numerator, ERROR_RATE.denominator, past=())
-    return [*ratios, *(Outcome(total.name, total.better, total.name) for total in totals), *scores, failures]
+    per_user = [Outcome(m.name, m.better, PURCHASE_TOTALS.get(m.name, m.name)) for m in totals]
+    credited = [Outcome(as_credited(m).name, m.better, m.name) for m in totals if m.name in PURCHASE_TOTALS]
+    return [*ratios, *per_user, *credited, *scores, failures]
 
 
 def user_mart(settings: Settings) -> DailyMart:
@@ -68,6 +72,7 @@ def user_mart(settings: Settings) -> DailyMart:
 def ab_mart(settings: Settings) -> SpanningMart:
     names = {outcome.name for outcome in outcomes(settings)}
     metrics = [m for m in (*search_metrics(settings), *_click_metrics(settings), ERROR_RATE) if m.name in names]
+    metrics += [as_credited(metric) for metric in search_metrics(settings) if metric.name in PURCHASE_TOTALS]
     return SpanningMart(replace(AB_TESTS, row_metrics=tuple(metrics)), _build)
 
 
@@ -132,10 +137,11 @@ def _read(context: SpanContext, experiment: Experiment, days: list[date]) -> Ite
 
     measured = outcomes(context.settings)
     context.published.attach(USERS, experiment.start, days[-1])
-    rows = f"select *, variant as arm from {USERS} where experiment = {literal(experiment.name)}"
-    past = _past(context, experiment, rows)
+    exposed = f"select * from {USERS} where experiment = {literal(experiment.name)}"
+    past = _past(context, experiment, exposed)
     terms = {outcome.name: outcome.terms if past else outcome.terms[:2] for outcome in measured}
-    values = _sum_names(context.settings)
+    rows = _with_purchases(context, experiment, exposed, days[-1])
+    values = [*_sum_names(context.settings), *PURCHASE_TOTALS.values()]
     for day, tallies in running_tallies(context.engine, rows, values, terms.values(), days, past).items():
         logged = [arm for arm, _ in experiment.arms_on(day)]
         plan = experiment.plan.model_copy(update={"split": as_logged(experiment.plan.split, logged)})
@@ -155,7 +161,19 @@ def _read(context: SpanContext, experiment: Experiment, days: list[date]) -> Ite
         yield from (row | shared for row in read_test(metrics, plan, (day - experiment.start).days + 1, excluded))
 
 
-def _past(context: SpanContext, experiment: Experiment, rows: str) -> str | None:
+def _with_purchases(context: SpanContext, experiment: Experiment, exposed: str, last: date) -> str:
+    names, unit = _sum_names(context.settings), "metric_date, user_id, lone_serp_id"
+    # A user who bought nothing has 0 where the logs give purchases, and NULL where they don't.
+    nothing = (f"0 * {credited} as {whole}" for credited, whole in PURCHASE_TOTALS.items())
+    return f"""
+        select {unit}, variant as arm, {", ".join([*names, *nothing])} from ({exposed}) as exposed
+        union all
+        select {unit}, null, {", ".join([*["null"] * len(names), *PURCHASE_TOTALS.values()])}
+        from ({purchases.since_exposure(context, experiment.name, experiment.start, last)}) as bought
+    """
+
+
+def _past(context: SpanContext, experiment: Experiment, exposed: str) -> str | None:
     """What each user did in the days before the start, on every surface. None where there are no such days."""
     first = experiment.start - timedelta(days=experiment.plan.cuped_days)
     days = [day for day in context.published.days if first <= day < experiment.start]
@@ -163,7 +181,10 @@ def _past(context: SpanContext, experiment: Experiment, rows: str) -> str | None
         return None
     context.published.attach("fct_search", days[0], days[-1], name="earlier_searches")
     sums = (f"cast({t.aggregate} as double) as {t.name}{_BEFORE}" for t in _totals(context.settings, _BEFORE))
+    bought = (f"cast(sum({name}) as double) as {name}{_BEFORE}" for name in PURCHASE_TOTALS.values())
+    lines = purchases.between(context, first, experiment.start - timedelta(days=1))
+    by_user = f"where user_id in (select user_id from ({exposed}) as exposed) group by user_id"
     return f"""
-        select user_id, {", ".join(sums)} from earlier_searches
-        where user_id in (select user_id from ({rows}) as exposed) group by user_id
+        select * from (select user_id, {", ".join(sums)} from earlier_searches {by_user}) as searched
+        full join (select user_id, {", ".join(bought)} from ({lines}) as days {by_user}) as bought using (user_id)
     """

@@ -10,6 +10,7 @@ from serpmart.config.experiments import Plan
 from serpmart.days import spell_days
 from serpmart.engines.sql import is_in, literal
 from serpmart.experiments.verdict import Caveat, add_note
+from serpmart.metrics.experiment_purchases import credit_reach
 from serpmart.metrics.experiment_sums import EXPERIMENT
 from serpmart.metrics.mart import Restated, SpanContext
 from serpmart.tables import METRIC_DATE, Column, Table
@@ -88,7 +89,7 @@ def restate(
     stale = {}
     for name in sorted({*sightings, *bases}):
         plan, seen = context.settings.experiments.plan(name), sightings.get(name, [])
-        runs = [_run(name, plan, start, part, is_interleaving) for start, part in _split_at_gaps(plan, seen)]
+        runs = [_run(context, name, start, part, is_interleaving) for start, part in _split_at_gaps(plan, seen)]
         # Moving `start` later must not cost the rows that earlier days have.
         earlier = {day for day, _ in seen if plan.start and day < plan.start}
         days = _days_to_drop(context, runs, bases[name].keys() - earlier)
@@ -137,14 +138,17 @@ def _split_at_gaps(plan: Plan, seen: list[Sighting]) -> Iterable[tuple[date, lis
     return runs.items()
 
 
-def _run(name: str, plan: Plan, start: date, seen: list[Sighting], is_interleaving: bool) -> Experiment:
+def _run(context: SpanContext, name: str, start: date, seen: list[Sighting], is_interleaving: bool) -> Experiment:
+    plan = context.settings.experiments.plan(name)
     planned_end = plan.end if plan.end and start <= plan.end else None
     end = planned_end or start + timedelta(days=_DEFAULT_DAYS - 1)
     counted = [(day, arm) for day, arm in seen if day <= end]
     arrivals = {arm: day for day, arm in reversed(counted)}
     # One variant alone, such as the label of an interleaving test, isn't an A/B test yet.
     ready = sorted(arrivals.values())[0 if is_interleaving or plan.split else 1 :]
-    days = sorted({day for day, _ in counted if ready and day >= ready[0]})
+    # Users go on buying after the last tagged search, so a planned run has rows until its end.
+    candidates = context.published.days if planned_end and not is_interleaving else {day for day, _ in counted}
+    days = sorted(day for day in candidates if ready and ready[0] <= day <= end)
     return Experiment(name, plan, start, end, arrivals, days, is_cut_short=not planned_end and seen[-1][0] > end)
 
 
@@ -166,7 +170,7 @@ def _days_to_drop(context: SpanContext, runs: list[Experiment], published: set[d
 def _days_to_read(context: SpanContext, run: Experiment, bases: dict[date, Basis]) -> list[date]:
     if _has_lost_facts(context, run):
         return []
-    first_input = run.start - timedelta(days=run.plan.cuped_days)
+    first_input = run.start - timedelta(days=run.plan.cuped_days) - credit_reach(context.settings)
     changed = {day for day in context.days if day >= first_input}
     changed |= {day for day in run.days if bases.get(day) != run.basis_on(day)}
     first = min(changed, default=date.max)

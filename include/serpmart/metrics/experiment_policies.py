@@ -49,7 +49,8 @@ def weights(context: DayContext) -> str | None:
             user_id, {LONE_SERP_ID} as lone_serp_id, coalesce(query, '') as query, segments,
             coalesce(ranker, '(none)') as ranker
         from fct_impression as shown join fct_serp using (serp_id)
-        where shown.is_counted and shown.surface in (select surface from fct_impression where propensity > 0)
+        where shown.is_counted and is_clicked is not null
+            and shown.surface in (select surface from fct_impression where propensity > 0)
         """,
     )
     engine.view("policy_logged", "select * from policy_impressions where propensity > 0 and propensity <= 1")

@@ -78,6 +78,7 @@ def running_tallies(
     """For each of `days`, the sums in each arm up to that day. Units seen in two arms by then are under None.
 
     `rows` has metric_date, user_id, lone_serp_id, arm and `values`. `past` has a row of more terms for each user_id.
+    A row's arm may be NULL if its unit has one by that day.
     """
     products = products_of([*all_terms, ("lone",)])
     names = [f"p{n}" for n in range(len(products))]
@@ -93,7 +94,8 @@ def running_tallies(
         running as (
             select since, user_id, cast(lone_serp_id is not null as int) as lone,
                 lead(since) over (partition by user_id, lone_serp_id order by since) as replaced_on,
-                case when min(first_arm) over so_far = max(last_arm) over so_far then first_arm end as arm,
+                case when min(first_arm) over so_far = max(last_arm) over so_far then min(first_arm) over so_far end
+                    as arm,
                 {", ".join(f"sum({v}) over so_far as {v}" for v in values)}
             from user_days
             window so_far as (partition by user_id, lone_serp_id order by since rows unbounded preceding)

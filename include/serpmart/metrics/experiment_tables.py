@@ -54,7 +54,7 @@ AB_TESTS = Table(
               description="1 − the difference's variance after CUPED ÷ its variance before."),
         Column("days_needed", "int", "More days until the planned effect would be found four times in five."),
         number("srm_chi_squared", description="Pearson's χ² of the arms' users against the intended split."),
-        number("srm_p_value", description="Its p-value. Below 0.001, verdicts are withheld."),
+        number("srm_p_value", description="Its always-valid p-value. Below 0.01, verdicts are withheld."),
         Column("verdict", "string",
                "better, worse, higher, lower, inconclusive, guardrail_breached or control; or why there is none: "
                "too_little_data, no_control, sample_ratio_mismatch or undeclared_split."),
@@ -85,7 +85,8 @@ INTERLEAVING = Table(
         *_INTERVALS,
         number("first_share", description="The share of searches in which the team's top item is above the control's."),
         number("impression_share", description="The team's share of the two teams' impressions."),
-        number("fairness_p_value", description="Whether both shares are a half. Below 0.001, the verdict is withheld."),
+        number("fairness_p_value",
+               description="The always-valid p-value of both shares being a half. Below 0.01, there is no verdict."),
         Column("verdict", "string", "better, worse or inconclusive; or too_little_data or unfair_teams."),
         *_NOTES,
     ),
