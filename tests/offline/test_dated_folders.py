@@ -1,3 +1,4 @@
+import gzip
 from datetime import date
 
 import pytest
@@ -37,6 +38,20 @@ def test_a_deleted_file_of_dated_judgments_holds_until_it_is_retracted_or_replac
     deliver("d")
     assert files_in_force() == ["a", "d"]
     assert "judgments/2026-12-01/c" in warnings[0]
+
+
+@pytest.mark.parametrize("folder", ["judgments", "runs/2026-12-01"])
+@pytest.mark.parametrize("nothing", [b"", b"\xef\xbb\xbf\r\n", gzip.compress(b"")], ids=["0 bytes", "blank", "gzip"])
+def test_an_empty_file_is_refused_and_its_last_rows_stay(shop, folder, nothing):
+    file = shop.deliver(folder, [RUN[0] | {"grade": 1}], name="export.jsonl")
+    pipeline.ingest_logs(shop.workspace)
+    before = collection_store.CollectionStore(shop.workspace).entries
+    file.write_bytes(nothing)
+
+    (refusal,) = pipeline.ingest_logs(shop.workspace)["refused"]
+
+    assert "export.jsonl: it is empty" in refusal
+    assert collection_store.CollectionStore(shop.workspace).entries == before != {}
 
 
 def test_status_lists_refused_judgments_runs_and_reference_files_until_they_go(shop, capsys):

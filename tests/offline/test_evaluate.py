@@ -36,8 +36,8 @@ from tests.support import REPOSITORY, cli
         pytest.param(
             {"A": 0.01, "B": 0.02, "C": 2.0},
             list("ABC"),
-            {"precision@3": 1 / 3, "dcg": 0.01 + 0.02 / 1.58496 + 1},
-            id="fractions are gain but not relevant",
+            {"precision@3": 1, "P(rel=1)@3": 1 / 3, "dcg": 0.01 + 0.02 / 1.58496 + 1},
+            id="fractions are gain, and relevant above 0",
         ),
         pytest.param(
             {"A": 1, "B": 1}, list("AAB"), {"precision@3": 2 / 3, "map": (1 + 2 / 3) / 2}, id="a repeat earns nothing"

@@ -54,6 +54,20 @@ JUDGMENT_FILES = {
     "quepid_basic.csv": "query,docid,rating\nq1,d#1,2.0\nq1,007,1.0\nq1,7,\nq2,d3,1.0\nunrated,,\n",
     "quepid_detailed.csv": "Team Name,Case Name,Case ID,Query Text,Doc ID,Doc Position,Title,Rating\r\n"
     'T,C,1,q1,d#1,1,"A, b",2\r\nT,C,1,q1,007,2,c,1\r\nT,C,1,q2,d3,1,d,1\r\n',
+    "quepid_with_product_fields.csv": "Team Name,Case Name,Case ID,Query Text,Doc ID,Title,Rating,"
+    "rating,Rating,grade,item_id,query\nT,C,1,q1,d#1,a,2,1,1,A,x,y\nT,C,1,q1,007,c,1,4.5,0,B,x,y\n"
+    "T,C,1,q1,7,c,,5,5,B,x,y\nT,C,1,q2,d3,d,1,,,,,\n",
+    "cid.tsv": "qid\tcid\tscore\nq1\td#1\t2\nq1\t007\t1\nq2\td3\t1\n",
+    "spaced.txt": "qid cid score\nq1 d#1 2\nq1 007 1\nq2 d3 1\n",
+    "unevenly_spaced.tsv": "\nqid pid score\nq1  d#1 2\nq1 007 1\nq2 d3 1\n",
+    "recommenders.csv": "userID,itemID,rating,timestamp\nq1,d#1,2,9\nq1,007,1,9\nq2,d3,1,9\n",
+    "workbench_array.json": json.dumps(
+        [
+            {"query": "q1#An answer", "ratings": [{"docId": "d#1", "rating": "2"}, {"docId": "007", "rating": 1}]},
+            {"query": 'q2#{"referenceAnswer":"#1"}', "ratings": [{"rating": "1.0", "docId": "d3"}]},
+        ],
+        indent=2,
+    ),
     "quepid_book.csv": "query,docid,Judge 1,Judge 2\nq1,d#1,1,3\nq1,007,,1\nq2,d3,1,\n",
     "two_labels.csv": "query,item_id,grade\nq1,d#1,1\nq1,d#1,3\nq1,007,1\nq2,d3,1\n",
     "ranx.json": json.dumps({"q1": {"d#1": 2, "007": 1}, "q2": {"d3": 1}}),
@@ -76,6 +90,62 @@ JUDGMENT_FILES = {
 @pytest.mark.parametrize("name", JUDGMENT_FILES)
 def test_judgments(tmp_path, name):
     assert scores(tmp_path, JUDGMENT_FILES[name], names=(name, "run")) == pytest.approx(EXPECTED)
+
+
+RUN_FILES = {
+    "ms_marco.tsv": "q1\td#1\t3\nq1\tspam\t1\nq1\t7\t2\nq2\td3\t1\n",
+    "ms_marco.txt": "q1 spam 0\nq1  7 1\nq1 d#1 2\nq2 d3 0\n",
+    "named.txt": "qid pid rank\nq1 spam 1\nq1 7 2\nq1 d#1 3\nq2 d3 1\n",
+    "cid.tsv": CSV_RUN.replace("query,item_id", "qid,cid").replace(",", "\t"),
+    "recommenders.csv": CSV_RUN.replace("query,item_id,score", "userID,itemID,prediction"),
+    "quepid_detailed.csv": "Team Name,Case Name,Case ID,Query Text,Doc ID,Doc Position,Title,Rating,score\n"
+    "T,C,1,q1,spam,1,a,,1\nT,C,1,q1,7,2,a,,2\nT,C,1,q1,d#1,3,a,,3\nT,C,1,q2,d3,1,a,,4\n",
+}
+
+
+@pytest.mark.parametrize("name", RUN_FILES)
+def test_runs(tmp_path, name):
+    assert scores(tmp_path, run=RUN_FILES[name], names=("qrels", name)) == pytest.approx(EXPECTED)
+
+
+def test_a_workbench_query_matches_with_or_without_its_answer_and_keeps_a_hash_that_is_text():
+    queries = ["hat#A cap", "tea#A drink", "c# book", "c# course", "#10 envelope", "pencil#2", "pencil#3"]
+    judged = {"judgmentRatings": [{"query": query, "ratings": [{"docId": query, "rating": 1}]} for query in queries]}
+    run = {query: [query] for query in queries[1:]} | {"hat": ["hat#A cap"]}
+    found = serpmart.evaluate(judged, run, "mrr", per_query=True).loc["run", "mrr"]
+    assert found.to_dict() == dict.fromkeys(["hat", "tea", *queries[2:]], 1)
+
+
+@pytest.mark.parametrize(
+    ("qrels", "options", "expected"),
+    [
+        ("query,item_id,grade\nq,A,0.9\nq,B,0.1\nq,C,0\n", {}, 2 / 3),
+        ("query,item_id,grade\nq,A,1.7\nq,B,0.1\nq,C,0\n", {}, 2 / 3),
+        ("query,item_id,grade\nq,A,0.9\nq,B,0.1\nq,C,0\n", {"min_grade": 0.5}, 1 / 3),
+        ("query,docid,Judge 1,Judge 2\nq,A,1,2\nq,B,0,1\nq,C,0,\n", {}, 1 / 3),
+    ],
+)
+def test_any_grade_above_0_is_relevant_where_grades_are_given_as_fractions(tmp_path, qrels, options, expected):
+    (tmp_path / "qrels.csv").write_text(qrels)
+    found = serpmart.evaluate(tmp_path / "qrels.csv", {"q": list("ABC")}, ["P@3", "map", "bpref"], **options)
+    assert list(found.iloc[0]) == pytest.approx([expected, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("run", RUN + "member-7 Q0 d4 2 high x\n"),
+        ("run.csv", CSV_RUN + "member-7,a,high\n"),
+        ("run.csv", CSV_RUN + "member-7,a,1,2,3\n"),
+        ("run.csv", "member-7,a,1\nq1,b,2\n"),
+        ("run.json", '{"q1": {"a": 1},\n"member-7": "member-7"}'),
+        ("run.json", "member-7\n"),
+    ],
+)
+def test_a_refusal_quotes_no_row(tmp_path, name, content):
+    with pytest.raises(DataError) as refusal:
+        scores(tmp_path, run=content, names=("qrels", name))
+    assert "member-7" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
@@ -145,7 +215,11 @@ def test_the_workbenchs_own_judgments():
         ("run", gzip.compress((RUN * 500).encode())[:-20], "run: it is damaged or cut off"),
         ("run", RUN + "iphone 15 Q0 123 1 2 x\n", "run: line 5 should be .* no space in a field"),
         ("run.csv", "query,item_id,score\n靴,a,1\n靴,b,2\n".encode("cp932"), "run.csv: .*save it as UTF-8"),
-        ("run", "", "run holds no results"),
+        ("run", "", "run: it is empty"),
+        ("run.csv", "query,item_id,score\n", "run.csv holds no results"),
+        ("run.tsv", "q1\ta\t0.9\nq1\tb\t0.2\n", "run.tsv: its third field is not a rank"),
+        ("run", "q1 a 90\nq1 b 20\n", "run: its third field is not a rank"),
+        ("run", "q1 a 1\niphone 15 123 1\n", "run: line 2 should be `query item rank`"),
         ("run.csv", "query,item_id,score\nq1,a,1\n\nq1,b,high\n", "run.csv: line 4: the score is not a number"),
         ("run.csv", "query,item_id,score\nq1,a,1\nq1,b,\n", "run.csv: line 3: there is no score"),
         ("run.csv", "query,item_id\nq1,a\n", "run.csv: it has no column score or rank"),

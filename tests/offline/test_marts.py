@@ -66,6 +66,8 @@ def judged(tmp_path_factory):
     shop.deliver("judgments", labels([("red shoes", "X", 1)]), "2026-12-02/labels.jsonl")
     write(shop, "judgments/trec/qrels.txt", "301 0 d1 1\n302 0 d2 1\n")
     shop.deliver("runs", ranked(red_shoes="BXA", 帽子="H", gloves="G"), "2026-12-01/dense.jsonl")
+    write(shop, "judgments/graded/ratings.csv", "query,item_id,rating\nlamp,L,0.8\nlamp,M,0.3\nlamp,N,0\n")
+    shop.deliver("runs", ranked(lamp="NML"), "2026-12-03/soft.jsonl")
     write(shop, "runs/2026-12-03/sparse.txt", "301 Q0 d1 1 1 x\n301 Q0 d9 2 1 x\n302 Q0 d2 1 1 x\n")
     write(shop, "runs/2026-12-01/stray.txt", "999 Q0 d1 1 1 x\n")
     write(shop, "runs/2026-12-01/broken.txt", "301 Q0 d1 1 1 x\n301 Q0 d2\n")
@@ -114,7 +116,11 @@ def test_a_dated_folder_replaces_a_collection_from_its_day(judged):
 
 
 def test_a_run_is_scored_on_a_day_without_logs_with_trec_evals_ties(judged):
-    assert scores(judged, 3, "mrr") == {("sparse", "301"): [0.5, 0.5, 1], ("sparse", "302"): [1, 1, 1]}
+    assert scores(judged, 3, "mrr") == {
+        ("sparse", "301"): [0.5, 0.5, 1],
+        ("sparse", "302"): [1, 1, 1],
+        ("soft", "lamp"): [0.5, 1, 1],
+    }
 
 
 def test_unusable_runs_are_named_and_get_no_rows(judged):

@@ -22,7 +22,10 @@ def evaluate(
         list[str] | None,
         typer.Option("--metric", "-m", metavar="NAME", help="Such as ndcg@10, map or P.5. Repeat it for more."),
     ] = None,
-    min_grade: Annotated[float, typer.Option(metavar="N", help="The lowest grade that is relevant.")] = 1,
+    min_grade: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="The lowest relevant grade: 1, or any above 0 if grades have fractions."),
+    ] = None,
     per_query: Annotated[bool, typer.Option("--per-query", "-q", help="Give each query's scores.")] = False,
     style: Annotated[Style, typer.Option("--format", help="How to print.")] = Style.table,
     compare: Annotated[

@@ -8,8 +8,8 @@ from serpmart.config.base import Section
 class Offline(Section):
     metrics: list[str] = Field(["ndcg@10", "map", "mrr", "precision@10", "recall@100"], min_length=1)
     """What mart_offline_daily holds, spelled as for `serpmart evaluate`."""
-    min_grade: float = Field(1, ge=0)
-    """The lowest grade that is relevant."""
+    min_grade: float | None = Field(None, ge=0)
+    """The lowest grade that is relevant. By default 1, or any grade above 0 where a collection's have fractions."""
     searches_per_query: int = Field(50, ge=1)
     """A live ranker is scored on a fixed sample of at most this many searches for each judged query and day."""
     relevance_sorts: list[str] = [

@@ -18,6 +18,8 @@ from serpmart.workspace import Workspace
 
 DEFAULT_COLLECTION = "default"
 _FOLDERS: tuple[Literal["judgments", "runs"], ...] = ("judgments", "runs")
+# Raise it when a file would be read differently, so that those in the inbox are read again.
+_READER_VERSION = "2"
 _EXTENSION = re.compile(r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.gz)?$", re.IGNORECASE)
 
 
@@ -26,7 +28,7 @@ def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
     inbox, store = Inbox(workspace), CollectionStore(workspace)
     present: dict[str, Entry] = {}
     for folder in _FOLDERS:
-        how = workspace.settings.inputs.reading(folder).model_dump_json(exclude_none=True)
+        how = workspace.settings.inputs.reading(folder).model_dump_json(exclude_none=True) + _READER_VERSION
         for file in inbox.files(folder):
             known = store.entries.get(file.name)
             try:

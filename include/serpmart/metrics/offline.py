@@ -24,6 +24,10 @@ _SYSTEM = ["metric_date", "collection", '"system"', "source"]
 _QUERY = ", ".join([*_SYSTEM, "query"])
 # A list is a run's answer to a query, or one search.
 _LIST = f"{_QUERY}, list_id"
+# Where clicked items are almost never in their lists, the lists don't hold item ids.
+_LISTS_OF_OTHER_IDS = """
+    select metric_date as search_date, surface from mart_search_daily
+    where item_views is not null and impressions is not null and clicked_impressions is null"""
 
 
 def marts(settings: Settings) -> list[Mart]:
@@ -87,7 +91,7 @@ def _sampled_searches(settings: Settings) -> str:
             select search_date as metric_date, {system} as "system", query, serp_id as list_id,
                 coalesce(shown_items, 0) as depth,
                 row_number() over (partition by search_date, {system}, query order by serp_id) as draw
-            from fct_serp
+            from fct_serp anti join ({_LISTS_OF_OTHER_IDS}) as unusable using (search_date, surface)
             where is_counted and page = 1 and filters is null and {is_ranked(settings)}
                 and (shown_items is not null or is_zero_hit) and query in (select query from offline_queries)
         ) as pages
@@ -116,7 +120,7 @@ def _scores(context: DayContext) -> str:
     scores = {f"score_{n}": choice for n, choice in enumerate(choices.values())}
     shares = {f"judged_{choice.k}": Choice(MEASURES["judged"], choice.k) for choice in choices.values()}
     judged = f"""
-        select {_LIST}, grade, top_grade, place, depth
+        select {_LIST}, grade, top_grade, has_fractions, place, depth
         from offline_lists
         join {JUDGMENTS} using (metric_date, collection, query)
         left join offline_places using ({_LIST}, item_id)"""

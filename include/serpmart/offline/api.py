@@ -23,7 +23,7 @@ def evaluate(
     runs: Runs,
     metrics: str | Iterable[str] | None = None,
     *,
-    min_grade: float = 1,
+    min_grade: float | None = None,
     per_query: bool = False,
 ) -> "pd.DataFrame":
     """Score runs against judgments, as `trec_eval -c` does.
@@ -46,7 +46,7 @@ def evaluate(
 
 
 def compare(
-    qrels: Source, runs: Runs, metrics: str | Iterable[str] | None = None, *, min_grade: float = 1
+    qrels: Source, runs: Runs, metrics: str | Iterable[str] | None = None, *, min_grade: float | None = None
 ) -> "pd.DataFrame":
     """Compare each run with the first, in a row for each run and metric. The arguments are those of `evaluate`."""
     import pandas as pd

@@ -10,7 +10,7 @@ from serpmart.engines.sql import literal
 from serpmart.offline.ranking import merged_judgments, query_names
 from serpmart.queries import HIRAGANA, KATAKANA
 
-# metric_date, collection, query, item_id, grade and top_grade.
+# metric_date, collection, query, item_id, grade, top_grade and has_fractions.
 JUDGMENTS = "offline_judgments"
 _NAMES = "offline_query_names"
 
@@ -26,7 +26,8 @@ def attach_judgments(engine: Engine, store: CollectionStore, settings: Settings,
     scope = ["metric_date", "collection"]
     engine.cache(
         JUDGMENTS,
-        f"""select *, max(grade) over (partition by metric_date, collection) as top_grade
+        f"""select *, max(grade) over (partition by metric_date, collection) as top_grade,
+            bool_or(has_fraction) over (partition by metric_date, collection) as has_fractions
         from ({merged_judgments(labels, [*scope, "query"])}) as merged""",
     )
     engine.cache(_NAMES, query_names(labels, scope))

@@ -12,7 +12,7 @@ import duckdb
 from serpmart.engines.duck import connect
 from serpmart.errors import DataError
 from serpmart.offline.names import DEFAULT_METRICS, check_min_grade, parse_metrics
-from serpmart.offline.ranking import merged_judgments, placed, query_names
+from serpmart.offline.ranking import IS_FRACTION, merged_judgments, placed, query_names
 from serpmart.offline.roles import JUDGMENTS, RUN
 from serpmart.offline.scoring import Choice, score_query
 from serpmart.offline.sources import Reader, Source, is_path
@@ -47,7 +47,9 @@ class Result:
 
 
 class Evaluation:
-    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, choices: Mapping[str, Choice], min_grade: float):
+    def __init__(
+        self, db: duckdb.DuckDBPyConnection, scratch: Path, choices: Mapping[str, Choice], min_grade: float | None
+    ):
         self.db = db
         self.choices = choices
         self.results: list[Result] = []
@@ -67,8 +69,9 @@ class Evaluation:
             raise DataError(f"{name} holds no judgments.")
         if disputed:
             self.notes.append(f"{name}: {disputed:,} pairs have differing grades, and count at their mean.")
-        if self._top_grade < self._min_grade:
-            self.notes.append(f"{name}: no grade reaches {self._min_grade:g}, so no item counts as relevant.")
+        least = self._min_grade if self._min_grade is not None else 0 if self._has_fractions else 1
+        if self._top_grade < least:
+            self.notes.append(f"{name}: no grade reaches {least:g}, so no item counts as relevant.")
 
     def score(self, name: str, source: Source) -> None:
         """The run stays in the table `run` until the next one is read."""
@@ -79,7 +82,8 @@ class Evaluation:
         self._note_coverage(spelled)
         self._place_judged_items(spelled)
         judged = f"""
-            select query_no, grade, place, coalesce(depth, 0) as depth, cast({self._top_grade} as double) as top_grade
+            select query_no, grade, place, coalesce(depth, 0) as depth, cast({self._top_grade} as double) as top_grade,
+                {self._has_fractions} as has_fractions
             from judgments left join places using (query_no, item_id) left join depths using (query_no)"""
         table = f"scores_{len(self.results)}"
         self._keep(table, score_query(self._columns, judged, ["query_no"], self._min_grade))
@@ -124,7 +128,9 @@ class Evaluation:
             from labels group by query""",
         )
         labels = "select query_no, has_gain, item_id, value as grade from labels join queries using (query)"
-        (has_repeats,) = self._row("select count(distinct hash(query, item_id)) < count(*) from labels")
+        has_repeats, self._has_fractions = self._row(f"""
+            select count(distinct hash(query, item_id)) < count(*), bool_or({IS_FRACTION})
+            from (select *, value as grade from labels)""")
         if has_repeats:
             labels = merged_judgments(labels, ["query_no", "has_gain"])
         # Most of a pool's judgments are 0, and most measures score the same without those.
@@ -209,9 +215,11 @@ class Evaluation:
 
 
 @contextmanager
-def open_evaluation(judgments: Source, metrics: str | Iterable[str] | None, min_grade: float) -> Iterator[Evaluation]:
+def open_evaluation(
+    judgments: Source, metrics: str | Iterable[str] | None, min_grade: float | None
+) -> Iterator[Evaluation]:
     choices = parse_metrics([metrics] if isinstance(metrics, str) else list(metrics or DEFAULT_METRICS))
-    check_min_grade(min_grade)
+    check_min_grade(min_grade or 0)
     with TemporaryDirectory(prefix="serpmart-") as scratch, connect(Path(scratch)) as db:
         # DuckDB can't know a text file's size, and would hold the run in a hash table. Joins build their right side.
         db.execute("set disabled_optimizers = 'build_side_probe_side, join_order'")

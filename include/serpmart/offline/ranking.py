@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+IS_FRACTION = "grade > 0 and grade % 1 <> 0"
+
 
 def merged_judgments(labels: str, keys: Sequence[str]) -> str:
     """One grade for each item: the mean of its labels, where a negative one counts only if there is no other."""
     columns = ", ".join([*keys, "item_id"])
     return f"""
         select {columns}, coalesce(avg(case when grade >= 0 then grade end), max(grade)) as grade,
-            min(grade) <> max(grade) as is_disputed
+            min(grade) <> max(grade) as is_disputed, bool_or({IS_FRACTION}) as has_fraction
         from ({labels}) as labels
         group by {columns}"""
 

@@ -10,12 +10,15 @@ class Role:
     is_valid: str  # SQL over `value`
     # The names of that number's column in a table, likeliest first.
     value_columns: tuple[str, ...]
+    has_header: bool = False
 
 
 # Letter case and punctuation don't matter, so `doc_id` is also `docId` and `DOCID`.
 QUERY_COLUMNS = ("query", "query_text")
 QUERY_ID_COLUMNS = ("query_id", "qid", "topic", "user_id", "user")
-ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item")
+ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item", "pid", "cid")
+# The lowest of these comes first.
+RANK_COLUMNS = ("rank", "doc_position")
 
 JUDGMENTS = Role(
     ("query", "iteration", "item", "grade"),
@@ -23,4 +26,7 @@ JUDGMENTS = Role(
     "isfinite(value)",
     ("grade", "rating", "relevance", "label", "judgment", "rel", "score"),
 )
-RUN = Role(("query", "Q0", "item", "rank", "score", "tag"), "score", "not isnan(value)", ("score", "rank"))
+RUN = Role(
+    ("query", "Q0", "item", "rank", "score", "tag"), "score", "not isnan(value)", ("score", *RANK_COLUMNS, "prediction")
+)
+MS_MARCO_RUN = Role(("query", "item", "rank"), "rank", "isfinite(value) and value = floor(value)", ())

@@ -18,7 +18,7 @@ class Choice:
     min_grade: float | None = None
 
 
-def score_query(choices: Mapping[str, Choice], judged: str, keys: Sequence[str], min_grade: float = 1) -> str:
+def score_query(choices: Mapping[str, Choice], judged: str, keys: Sequence[str], min_grade: float | None = 1) -> str:
     """One row for each list, with its keys and a column for each choice. `terms` describes the `judged` query."""
     windows = Windows(keys)
     scores = []

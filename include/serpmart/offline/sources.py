@@ -47,8 +47,8 @@ class Reader:
         try:
             if isinstance(source, str | os.PathLike):
                 source = self._readable_twice(Path(source))
-                if trec.is_trec(source, role):
-                    return trec.read(self._db, source, role, lambda rows: store(rows, False))
+                if layout := trec.layout_of(source, role):
+                    return trec.read(self._db, source, layout, lambda rows: store(rows, False))
             from serpmart.offline import tabular
 
             tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)

@@ -1,7 +1,7 @@
 """Judgments and runs in every format but TREC's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,11 @@ from serpmart.ingest.content import FAULT, TEXT, Content, block, fold
 from serpmart.ingest.layout import Layout, select_text, show_block
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.offline import nested
-from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, Role
+from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
 from serpmart.offline.trec import first_line, numbered_lines
 
 _TABLE = "given_rows"
+_QUEPID_DETAILED = ("Team Name", "Case Name", "Case ID", "Query Text", "Doc ID")
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,17 @@ def read(
             content = open_content(db, source, Wanted(optional=known), reading, all_keys=True)
         else:
             content = _frame_content(source)
+        if content.names[:5] == _QUEPID_DETAILED and "Rating" in content.names and not reading.columns:
+            # The product's own fields follow, under any names.
+            content = replace(content, names=content.names[: content.names.index("Rating") + 1])
         db.execute(
             f"""create or replace temp table {_TABLE}
-            (query varchar, query_id varchar, item_id varchar, value double, fault varchar, cells varchar[])"""
+            (query varchar, query_id varchar, item_id varchar, numbers double[], fault varchar, cells varchar[])"""
         )
-        kept = f"select query, query_id, item_id, value from {_TABLE} where value is not null"
+        kept = f"from (select query, query_id, item_id, unnest(numbers) as value from {_TABLE}) where value is not null"
         if not content.names:
             if isinstance(source, Path) and (first := first_line(source))[1].strip(" []"):
-                raise DataError(f"line {first[0]} starts neither JSON nor a table: {first[1][:120]!r}")
+                raise DataError(f"line {first[0]} starts neither JSON nor a table")
             store(kept, False)
             return
         columns = _choose_columns(content, role, reading, note)
@@ -73,7 +77,8 @@ def read(
             db.execute(f"insert into {_TABLE} {_parsed(select_text(db, layout), role, columns)}")
         db.execute("drop view if exists block")
     _refuse_faults(db, source if document is None and (content.is_delimited or content.is_json) else None)
-    ((blank,),) = db.execute(f"select count(*) from {_TABLE} where value is null and item_id is not null").fetchall()
+    is_blank = "list_count(numbers) = 0 and item_id is not null"
+    ((blank,),) = db.execute(f"select count(*) from {_TABLE} where {is_blank}").fetchall()
     if blank:
         note(f"{blank:,} rows have no grade, and count as unjudged.")
     store(kept, has_ids)
@@ -135,7 +140,9 @@ def _choose_columns(content: Content, role: Role, reading: Reading, note: Callab
     wanted = {"query (or query_id, user_id)": names, "item_id": items, " or ".join(role.value_columns[:2]): values}
     if lacking := [name for name, found in wanted.items() if not found]:
         found = ", ".join(name[:40] for name in content.names[:40])
-        raise DataError(f"it has no column {', nor '.join(lacking)}. It has: {found}")
+        # Without a known name, the first row may be data, which is never quoted.
+        hint = f"It has: {found}" if len(lacking) < len(wanted) else "Its first row should name its columns"
+        raise DataError(f"it has no column {', nor '.join(lacking)}. {hint}")
     return _Columns(names, items[0], values)
 
 
@@ -146,7 +153,7 @@ def _keys(columns: _Columns) -> str:
 
 
 def _signed(number: str, columns: _Columns) -> str:
-    return f"-{number}" if columns.values == ["rank"] else number
+    return f"-{number}" if columns.values[0] in RANK_COLUMNS else number
 
 
 def _parsed(text: str, role: Role, columns: _Columns) -> str:
@@ -156,17 +163,17 @@ def _parsed(text: str, role: Role, columns: _Columns) -> str:
         f"case when numbers[{n}] is null then not {parse.is_missing(cell)} else false end"
         for n, cell in enumerate(cells, 1)
     )
-    value = "list_avg(numbers)" if len(cells) > 1 else _signed("numbers[1]", columns)
+    values = "numbers" if len(cells) > 1 else f"[{_signed('numbers[1]', columns)}]"
     shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *columns.names, columns.items, *cells])
     # A query with nothing beside it is one that has no ratings, or no results.
     return f"""
-        select parsed_query, parsed_id, parsed_item, {value} as parsed_value,
+        select parsed_query, parsed_id, parsed_item, {values} as parsed_values,
             case
                 when {FAULT} is not null then {FAULT}
                 when {is_unreadable} then 'the {role.value if len(cells) > 1 else columns.values[0]} is not a number'
                 when parsed_query is null then 'there is no query'
-                when parsed_item is null then case when parsed_value is not null then 'there is no usable item id' end
-                when parsed_value is null and {role is not JUDGMENTS} then 'there is no {role.value}'
+                when parsed_item is null then case when list_count(numbers) > 0 then 'there is no usable item id' end
+                when list_count(numbers) = 0 and {role is not JUDGMENTS} then 'there is no {role.value}'
             end as parsed_fault,
             case when parsed_fault is not null then [{shown}] end
         from (select *, {_keys(columns)}, [{numbers}] as numbers from ({text}))"""
@@ -182,4 +189,4 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection, text_file: Path | None) -> Non
             lines = islice(numbered_lines(text_file), 0 if whole else row, None)
             matching = (n for n, line in lines if (line == whole if whole else all(cell in line for cell in cells)))
             where = next((f"line {number}" for number in matching), where)
-        raise DataError(f"{where}: {fault}, in {(whole or ', '.join(cells))[:120]!r}")
+        raise DataError(f"{where}: {fault}")

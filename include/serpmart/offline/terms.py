@@ -2,10 +2,11 @@
 
 A measure aggregates a list's judged items, one row each, with these columns:
 
-    grade      negative for an item that was pooled but not judged
-    place      its rank in the list, from 1; NULL where the list lacks it
-    depth      the length of the list
-    top_grade  the highest grade in the whole collection
+    grade          negative for an item that was pooled but not judged
+    place          its rank in the list, from 1; NULL where the list lacks it
+    depth          the length of the list
+    top_grade      the highest grade in the whole collection
+    has_fractions  whether a grade of the collection was given as a fraction, before any mean was taken
 
 Only the columns that the chosen measures use need exist.
 """
@@ -34,18 +35,20 @@ class Windows:
 class Terms:
     windows: Windows
     k: str | None  # a number or a column; None for the whole list
-    min_grade: float
+    min_grade: float | None  # None for 1, or for any grade above 0 in a collection with fractions
     parameter: float | None
 
     gain = "greatest(grade, 0)"
 
     @property
     def is_relevant(self) -> str:
+        if self.min_grade is None:
+            return "(grade >= 1 or grade > 0 and has_fractions)"
         return f"grade >= {number(self.min_grade)}"
 
     @property
     def is_irrelevant(self) -> str:
-        return f"grade >= 0 and grade < {number(self.min_grade)}"
+        return f"grade >= 0 and not ({self.is_relevant})"
 
     @property
     def is_hit(self) -> str:
