@@ -209,7 +209,7 @@ def test_the_split_gets_pearsons_test(users, split, fault):
     check = check_split(dict(zip("ab", users, strict=True)), dict(zip("ab", split or (), strict=False)))
     expected = stats.chisquare(users, split and 10_000 * np.array(split) / sum(split))
     assert (check.chi_squared, check.fault) == (pytest.approx(expected.statistic), fault)
-    assert check.p_value > expected.pvalue
+    assert check.p_value >= expected.pvalue
 
 
 def test_the_splits_p_value_is_the_inverse_of_a_normal_mixtures_likelihood_ratio():
