@@ -1,4 +1,5 @@
 import gzip
+import shutil
 from datetime import date
 
 import pytest
@@ -52,6 +53,22 @@ def test_an_empty_file_is_refused_and_its_last_rows_stay(shop, folder, nothing):
 
     assert "export.jsonl: it is empty" in refusal
     assert collection_store.CollectionStore(shop.workspace).entries == before != {}
+
+
+def test_a_packed_run_is_named_without_its_endings(shop):
+    file = shop.deliver("runs/2026-12-01", RUN, name="bm25.jsonl")
+    shutil.make_archive(file.with_suffix(""), "gztar", file.parent, file.name)
+    file.unlink()
+
+    assert pipeline.ingest_logs(shop.workspace)["rows_read"] == 1
+    assert [entry.name for entry in collection_store.CollectionStore(shop.workspace).entries.values()] == ["bm25"]
+
+
+def test_a_header_in_the_settings_names_the_columns_of_a_run_that_has_none(shop):
+    shop.configure(inputs={"runs": {"header": ["query", "item_id", "score"]}})
+    shop.deliver("runs/2026-12-01", [], name="bm25.tsv").write_text("hat\tA\t0.9\nhat\tB\t0.2\n")
+
+    assert pipeline.ingest_logs(shop.workspace)["rows_read"] == 2
 
 
 def test_status_lists_refused_judgments_runs_and_reference_files_until_they_go(shop, capsys):

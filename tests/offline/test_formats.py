@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.csv
@@ -45,6 +47,19 @@ def test_trec(tmp_path, respell):
 def test_gzip_and_names_that_look_like_patterns(tmp_path):
     found = scores(tmp_path, gzip.compress(QRELS.encode()), names=("it's.gz", "run[1]*.txt"))
     assert found == pytest.approx(EXPECTED)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+@pytest.mark.parametrize(("name", "run"), [("run.txt", RUN), ("run.csv", CSV_RUN)], ids=["trec", "csv"])
+def test_an_archive_of_one_file_is_read_and_one_of_several_is_refused(tmp_path, kind, name, run):
+    def archive_with(member):
+        (tmp_path / "runs").mkdir(exist_ok=True)
+        (tmp_path / "runs" / member).write_text(run)
+        return Path(shutil.make_archive(tmp_path / "packed", kind, tmp_path / "runs")).read_bytes()
+
+    assert scores(tmp_path, run=archive_with(name)) == pytest.approx(EXPECTED)
+    with pytest.raises(DataError, match="run: it holds 2 files"):
+        scores(tmp_path, run=archive_with("other.txt"))
 
 
 JUDGMENT_FILES = {
@@ -216,6 +231,7 @@ def test_the_workbenchs_own_judgments():
         ("run", RUN + "iphone 15 Q0 123 1 2 x\n", "run: line 5 should be .* no space in a field"),
         ("run.csv", "query,item_id,score\n靴,a,1\n靴,b,2\n".encode("cp932"), "run.csv: .*save it as UTF-8"),
         ("run", "", "run: it is empty"),
+        ("run.csv", "q1,a,1\nq1,b,2\n", "run.csv: .*If the file has no header, add one"),
         ("run.csv", "query,item_id,score\n", "run.csv holds no results"),
         ("run.tsv", "q1\ta\t0.9\nq1\tb\t0.2\n", "run.tsv: its third field is not a rank"),
         ("run", "q1 a 90\nq1 b 20\n", "run: its third field is not a rank"),

@@ -10,7 +10,7 @@ from serpmart.collection_store import CollectionStore, Entry
 from serpmart.engines.sql import literal
 from serpmart.errors import DataError, UsageError
 from serpmart.ingest.forgetting import is_for_forgotten
-from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
+from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile, UnreachableFileError
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import database
 from serpmart.queries import normalize_query
@@ -20,7 +20,9 @@ DEFAULT_COLLECTION = "default"
 _FOLDERS: tuple[Literal["judgments", "runs"], ...] = ("judgments", "runs")
 # Raise it when a file would be read differently, so that those in the inbox are read again.
 _READER_VERSION = "2"
-_EXTENSION = re.compile(r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.gz)?$", re.IGNORECASE)
+_EXTENSION = re.compile(
+    r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.(tar|tgz|zip))?(\.gz)?$", re.IGNORECASE
+)
 
 
 def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
@@ -40,7 +42,9 @@ def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
                         if not known or known.content != content:
                             _store(workspace, file, path, store.path(content), report)
                     known = Entry(folder=folder, name=name, day=day, stamp=file.stamp + how, content=content)
-            except (DataError, UsageError, PermissionError) as error:
+            except UnreachableFileError as error:
+                report.refused.append(f"{file.name}: {error}.")
+            except (DataError, UsageError, PermissionError, FileNotFoundError) as error:
                 report.refused.append(str(error))
             if known:
                 present[file.name] = known

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from serpmart.errors import DataError
-from serpmart.ingest.content import HEAD_BYTES, Content, block, open_bytes
+from serpmart.ingest.content import HEAD_BYTES, Content, block
 from serpmart.offline.roles import JUDGMENTS, Role
 from serpmart.offline.trec import numbered_lines
 
@@ -23,17 +23,16 @@ _REFERENCE_ANSWER = re.compile(r"(?<=\S)#\S.*", re.DOTALL)
 def read_document(path: Path) -> Mapping[str, Any] | None:
     """None for a file that is rows: a table, JSON Lines, or any array but the Workbench's."""
     first = next((line.strip() for _, line in numbered_lines(path) if line.strip()), "")
-    with open_bytes(path) as stream:
+    with path.open("rb") as stream:
         is_ratings = first.startswith("[") and _RATINGS.search(stream.read(HEAD_BYTES))
     if not is_ratings and (not first.startswith("{") or _is_row(first)):
         return None
     try:
-        with open_bytes(path) as stream:
-            document = json.load(stream)
+        document = json.loads(path.read_bytes())
     except json.JSONDecodeError as error:
         raise DataError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
-    except (UnicodeError, RecursionError) as error:
-        raise DataError(f"it is not valid JSON in UTF-8: {error}") from None
+    except (UnicodeError, RecursionError):
+        raise DataError("it is not valid JSON in UTF-8") from None
     return {"judgmentRatings": document} if is_ratings else document
 
 

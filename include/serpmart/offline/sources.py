@@ -2,9 +2,8 @@
 
 import os
 import shutil
-import zlib
 from collections.abc import Callable, Mapping
-from gzip import BadGzipFile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -26,6 +25,20 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _unpacked(path: Path, copies: ExitStack) -> Path:
+    """The one data file of an archive, or the file itself."""
+    with path.open("rb") as file:
+        # Every archive's header has a zero byte. Plain text is spared the import, which takes longer than a small run.
+        if 0 not in file.read(512):
+            return path
+    from serpmart.ingest.archives import unpacked
+
+    first, *others = copies.enter_context(unpacked(path))
+    if others:
+        raise DataError(f"it holds {len(others) + 1} files, which may or may not belong together: unpack it")
+    return first.path
+
+
 class Reader:
     def __init__(
         self,
@@ -45,20 +58,24 @@ class Reader:
         A failed call may be followed by another, so `store` must replace what it wrote. Faults start with `name`.
         """
         try:
-            if isinstance(source, str | os.PathLike):
-                source = self._readable_twice(Path(source))
-                if layout := trec.layout_of(source, role):
-                    return trec.read(self._db, source, layout, lambda rows: store(rows, False))
-            from serpmart.offline import tabular
+            with ExitStack() as copies:
+                if isinstance(source, str | os.PathLike):
+                    source = _unpacked(self._readable_twice(Path(source)), copies)
+                    if layout := trec.layout_of(source, role, bool(self._reading and self._reading.header)):
+                        return trec.read(self._db, source, layout, lambda rows: store(rows, False))
+                from serpmart.offline import tabular
 
-            tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)
+                tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)
         except DataError as error:
             from serpmart.ingest.content import SET_ENCODING
 
             # Outside a workspace there are no settings to change.
-            cause = str(error) if self._reading else str(error).replace(SET_ENCODING, "save it as UTF-8")
+            cause = str(error)
+            if not self._reading:
+                cause = cause.replace(SET_ENCODING, "save it as UTF-8")
+                cause = cause.replace("name its columns with the setting `header`", "add one")
             raise DataError(f"{name}: {cause.rstrip('.')}.") from None
-        except (EOFError, BadGzipFile, zlib.error, duckdb.IOException) as error:
+        except duckdb.IOException as error:
             raise DataError(f"{name}: it is damaged or cut off: {error}") from None
         return None
 

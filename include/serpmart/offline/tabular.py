@@ -15,7 +15,7 @@ from serpmart.errors import DataError, UsageError
 from serpmart.ingest import parse
 from serpmart.ingest.content import FAULT, TEXT, Content, block, fold
 from serpmart.ingest.layout import Layout, select_text, show_block
-from serpmart.ingest.reading import Wanted, explained, locate, open_content
+from serpmart.ingest.reading import Wanted, explained, list_columns, locate, open_content
 from serpmart.offline import nested
 from serpmart.offline.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
 from serpmart.offline.trec import first_line, numbered_lines
@@ -139,10 +139,8 @@ def _choose_columns(content: Content, role: Role, reading: Reading, note: Callab
         note(f"each grade is the mean of the columns {', '.join(values)}.")
     wanted = {"query (or query_id, user_id)": names, "item_id": items, " or ".join(role.value_columns[:2]): values}
     if lacking := [name for name, found in wanted.items() if not found]:
-        found = ", ".join(name[:40] for name in content.names[:40])
-        # Without a known name, the first row may be data, which is never quoted.
-        hint = f"It has: {found}" if len(lacking) < len(wanted) else "Its first row should name its columns"
-        raise DataError(f"it has no column {', nor '.join(lacking)}. {hint}")
+        found = list_columns(content, [*names, *items, *values])
+        raise DataError(f"it has no column {', nor '.join(lacking)}. {found}")
     return _Columns(names, items[0], values)
 
 

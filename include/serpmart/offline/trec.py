@@ -1,6 +1,5 @@
 """Formats with white space between fields: TREC's and MS MARCO's. Nothing heavy is imported for them."""
 
-import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -26,15 +25,15 @@ _PLAIN_TEXT = (
 )
 
 
-def layout_of(path: Path, role: Role) -> Role | None:
+def layout_of(path: Path, role: Role, is_table: bool) -> Role | None:
     """By the first line; None for a table or JSON.
 
     A line that fits no format is taken for malformed TREC, unless the file's name says otherwise.
     """
     _, line = first_line(path)
     if not line:
-        raise DataError("it is empty, which is taken for a failed export")
-    if line.lstrip().startswith(("{", "[", "PAR1", "PK\x03\x04")):
+        raise DataError("it is empty, as after a failed export")
+    if is_table or line.lstrip().startswith(("{", "[", "PAR1", "PK\x03\x04")):
         return None
     suffixes, cells = {suffix.lower() for suffix in path.suffixes[-2:]}, line.split()
     if _NUMBER.fullmatch(dict(zip(role.trec_fields, cells, strict=False)).get(role.value, "")):
@@ -92,14 +91,9 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
             yield number, line.rstrip("\n")
-
-
-def _is_gzip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
 
 
 def first_line(path: Path) -> tuple[int, str]:
@@ -109,8 +103,7 @@ def first_line(path: Path) -> tuple[int, str]:
 
 
 def _scan(path: Path, options: str) -> str:
-    compression = "gzip" if _is_gzip(path) else "none"
-    return f"read_csv({file_list([path])}, {_PLAIN_TEXT}, compression = '{compression}', {options})"
+    return f"read_csv({file_list([path])}, {_PLAIN_TEXT}, compression = 'none', {options})"
 
 
 def _evenly_separated(path: Path, role: Role) -> str:
