@@ -27,7 +27,10 @@ vars:
   fold_kana: false
   first_page: 1
   bot_serps_per_day: 1000
+  currency: JPY
+  exchange_rates: {JPY: 1}
   limits:
+    repeat: 1800000000
     typing: 3000000
     paging: 7200000000
     session_gap: 1800000000

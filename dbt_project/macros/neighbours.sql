@@ -2,15 +2,16 @@
     For each row of `probes`, the row of `targets` with the same keys just before it, and the one just after.
 
     Both relations have the `keys`, `at_us` and the `ties`, which order rows of one instant; `is_probe` may be among
-    them. Probes have a `probe_id` and targets a `target_id`. One sort does it, however many rows share a key.
+    them. Probes have a `probe_id` and targets a `target_id`. `carried` names the keys to give back.
+    One sort does it, however many rows share a key.
 #}
-{% macro neighbours(probes, targets, keys, ties) -%}
+{% macro neighbours(probes, targets, keys, ties, carried=[]) -%}
     {%- set shared = (keys + ['at_us'] + ties) | reject('eq', 'is_probe') | join(', ') -%}
-    select probe_id, at_us, before_id, before_us, after_id, after_us
+    select {{ (['probe_id'] + carried) | join(', ') }}, at_us, before_id, before_us, after_id, after_us
     from (
         select
             is_probe,
-            probe_id,
+            {{ (['probe_id'] + carried) | join(', ') }},
             at_us,
             {{ skipping_nulls('lag', 'target_id') }} over in_order as before_id,
             {{ skipping_nulls('lag', 'target_us') }} over in_order as before_us,
@@ -28,19 +29,27 @@
 
 
 {# `neighbours` where the targets are pages: at one instant they come before the probes, and in their own order. #}
-{% macro neighbouring_pages(probes, pages, keys) -%}
+{% macro neighbouring_pages(probes, pages, keys, carried=[]) -%}
     {{ neighbours(
         '(select *, null as page_order from ' ~ probes ~ ') as probes',
         '(select *, serp_id as target_id from ' ~ pages ~ ') as pages',
         keys,
-        ['is_probe', 'page_order']
+        ['is_probe', 'page_order'],
+        carried
     ) }}
 {%- endmacro %}
 
 
 {# Sorts the pages of one instant by id, then by the rest of their key. #}
 {% macro page_order(pages) -%}
-    concat_ws(chr(1), {{ pages }}.search_id, lpad(cast({{ pages }}.page as string), 10, '0'), {{ pages }}.query, {{ pages }}.surface)
+    concat_ws(
+        chr(1),
+        {{ pages }}.search_id,
+        lpad(cast({{ pages }}.page as string), 10, '0'),
+        coalesce({{ pages }}.query, ''),
+        {{ pages }}.surface,
+        lpad(cast({{ pages }}.twin_number as string), 10, '0')
+    )
 {%- endmacro %}
 
 

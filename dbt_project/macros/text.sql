@@ -10,13 +10,14 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# Lower-casing is slow, and most ids are ruled out by their length. #}
+{# The id, or NULL for a placeholder. Lower-casing is slow, so it is done only for ids of a placeholder word's length. #}
 {% macro real_id(column) -%}
-    {%- set placeholders = var('placeholder_ids') -%}
+    {%- set words = var('placeholder_ids') | select('lower') | list -%}
     case
-        when length({{ column }}) not in ({{ ([0] + placeholders | map('length') | unique | list) | join(', ') }})
+        when {{ is_one_of(column, var('placeholder_ids') | reject('lower') | list) }} then null
+        when length({{ column }}) not in ({{ ([0] + words | map('length') | unique | list) | join(', ') }})
             then {{ column }}
-        when not {{ is_one_of('lower(' ~ column ~ ')', placeholders) }} then {{ column }}
+        when not {{ is_one_of('lower(' ~ column ~ ')', words) }} then {{ column }}
     end
 {%- endmacro %}
 
@@ -31,6 +32,15 @@
 {# One text that differs whenever one of the columns does. #}
 {% macro joined_fields(columns) -%}
     concat_ws(chr(31){% for column in columns %}, coalesce(cast({{ column }} as string), ''){% endfor %})
+{%- endmacro %}
+
+{# What one unit of a currency is worth in the workspace's. NULL for a currency that has no rate. #}
+{% macro exchange_rate(currency) -%}
+    case
+        {%- for name, rate in var('exchange_rates').items() %}
+        when {{ currency }} = {{ quoted(name) }} then cast({{ rate }} as double)
+        {%- endfor %}
+    end
 {%- endmacro %}
 
 {% macro event_kind() -%}

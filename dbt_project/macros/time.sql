@@ -36,6 +36,10 @@
     ({{ start_of(day ~ ' + 1') }} + {{ limit('attribution') }})
 {%- endmacro %}
 
+{% macro has_seconds(micros) -%}
+    {{ micros }} % 60000000 <> 0
+{%- endmacro %}
+
 {% macro as_date(day) -%}
     date '1970-01-01' + {{ day }}
 {%- endmacro %}

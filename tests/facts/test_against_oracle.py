@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 # Rows are matched by what was logged, as the oracle knows nothing of the pipeline's own ids.
 SERP_NAMES = """
-    with names as (select serp_id, concat_ws(' ', search_id, epoch_ms(searched_at)) as name from fct_serp)
+    with names as (select serp_id, concat_ws(' ', search_id, epoch_ms(searched_at), user_id) as name from fct_serp)
 """
 
 
@@ -25,11 +25,12 @@ def millis(row):
 
 
 def name(serp):
-    return serp and f"{serp.search_id} {millis(serp)}"
+    return serp and " ".join(filter(None, [serp.search_id, str(millis(serp)), serp.user]))
 
 
 def event_name(event):
-    return " ".join(filter(None, [event.event_id, event.type, event.item_id, str(millis(event))]))
+    parts = [event.event_id, event.type, event.item_id, str(millis(event)), event.user]
+    return " ".join(filter(None, [*parts, event.kind == "conversion" and str(round(event.revenue))]))
 
 
 def run_random_logs(root, seed, groups=300):
@@ -108,7 +109,7 @@ def test_sessions_hold_the_same_pages(case):
 def test_impressions(case):
     shop, facts = case
     expected = {
-        f"{name(serp)} {shown.position}": [serp.search_date, shown.item_id, bool(shown.is_clicked), shown.is_viewed]
+        f"{name(serp)} {shown.position}": [serp.search_date, shown.item_id, shown.is_clicked, shown.is_viewed]
         for serp in facts.serps
         for shown in serp.shown or []
     }
@@ -119,7 +120,8 @@ def test_impressions(case):
     assert_same(rows, expected, columns)
 
 
-EVENT_NAME = "concat_ws(' ', event_id, type, item_id, epoch_ms(occurred_at))"
+EVENT_NAME = "concat_ws(' ', event_id, type, item_id, epoch_ms(occurred_at), user_id)"
+CONVERSION_NAME = f"concat_ws(' ', {EVENT_NAME}, cast(round(revenue) as int))"
 EVENT_COLUMNS = {
     "metric_date": metric_date,
     "user_id": lambda event: event.user,
@@ -149,7 +151,7 @@ def test_conversions(case):
         "order_id": lambda event: event.order_id,
         "revenue": lambda event: event.revenue,
     }
-    assert_table(shop, "fct_conversion left join names using (serp_id)", EVENT_NAME, expected, columns)
+    assert_table(shop, "fct_conversion left join names using (serp_id)", CONVERSION_NAME, expected, columns)
 
 
 def test_search_daily(case):

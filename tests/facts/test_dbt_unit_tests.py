@@ -11,8 +11,8 @@ from serpmart.resources import shipped
 def test_every_unit_test_beside_the_models_passes(tmp_path):
     declared = [yaml.safe_load(file.read_text()) for file in (shipped("dbt_project") / "models").rglob("*.yml")]
     with open_engine(Settings(), tmp_path) as engine, facts.lent_to_dbt(engine):
-        for table in [*raw.LOG_TABLES.values(), REFERENCE_TABLES["ref_items"]]:
-            engine.attach(table, [])
+        sources = [*raw.LOG_TABLES.values(), REFERENCE_TABLES["ref_items"]]
+        facts.attach_sources(engine, Settings(), dict.fromkeys(sources, ()))
         dbt.invoke(["run"], engine.name, tmp_path, {})
         results = dbt.invoke(["test"], engine.name, tmp_path, {})
 

@@ -22,7 +22,7 @@ def shop(tmp_path_factory):
         ],
     )
     times = ("2026-12-01T12:02:00+09:00", "2026-12-01T12:02:00", "2026-12-01T03:02:00Z", "2026-12-01T12:02:00Z")
-    purchases = [event("purchase", when, "I", search_id="lone", order_id="o", revenue=100) for when in times]
+    purchases = [event("purchase", when, "I", search_id="lone", revenue=100) for when in times]
     shop.deliver("events", [event("click", at("10:01"), "D", search_id="request"), *purchases])
     ratings = [{"predicted_at": "2026-12-01", "predicted": p, "actual": a} for p, a in [(4, 4)] * 9 + [(1, 5)]]
     shop.deliver("predictions", ratings)
@@ -48,11 +48,6 @@ def test_an_event_without_an_id_is_one_event_however_its_time_is_spelled(shop):
         (12,),
         (21,),
     ]
-
-
-def test_an_order_line_logged_at_two_times_is_named(shop):
-    check = "select passed, observed from mart_data_quality_daily where check_name = 'orders_are_logged_once'"
-    assert shop.rows(check) == [(False, 1)]
 
 
 def test_predictions_alike_by_chance_all_count_and_a_second_delivery_adds_none(shop):

@@ -33,6 +33,7 @@ class Facts:
         self._place_events()
         self._find_sessions()
         self._time_clicks()
+        self._find_unknowns()
 
     def of_kind(self, *kinds):
         return [event for event in self.events if event.kind in kinds]
@@ -78,6 +79,7 @@ class Facts:
 
     def _named_serp(self, event):
         named = [serp for serp in self._serps_by_id[event.search_id] if -SKEW <= event.at - serp.at <= WINDOW]
+        named = [serp for serp in named if event.user and serp.user == event.user] or named
         for serps in ([serp for serp in named if event.item_id in serp.items], named):
             if earlier := [serp for serp in serps if serp.at <= event.at]:
                 return earlier[-1]
@@ -91,11 +93,13 @@ class Facts:
 
     def _flag_serps(self, bot_serps_per_day):
         per_day = Counter((serp.user, serp.day) for serp in self.serps if serp.user)
+        with_seconds = {(serp.user, serp.surface, serp.day) for serp in self.serps if serp.has_seconds}
         next_successful = {}
         for serp in reversed(self.serps):
             following = next_successful.get((serp.user, serp.surface))
             is_replaced = following and following.typed != serp.typed and following.at - serp.at <= TYPING
-            serp.is_superseded = bool(serp.page == 1 and serp.query and not serp.has_event and is_replaced)
+            is_timed = (serp.user, serp.surface, serp.day) in with_seconds
+            serp.is_superseded = bool(serp.page == 1 and serp.query and not serp.has_event and is_replaced and is_timed)
             serp.is_failed = bool(serp.is_failed)
             serp.is_bot = "Googlebot" in (serp.user_agent or "") or per_day[serp.user, serp.day] > bot_serps_per_day
             serp.is_counted = not (serp.is_failed or serp.is_bot or serp.is_superseded)
@@ -107,10 +111,11 @@ class Facts:
             return serp.surface, serp.query, serp.filters, serp.sort
 
         for serp in self.serps:
-            related = self._serps_by_user[serp.user] + self._serps_by_id[serp.search_id] if serp.page > 1 else []
+            # The user's own pages come last, and so are preferred.
+            related = self._serps_by_id[serp.search_id] + self._serps_by_user[serp.user] if serp.page > 1 else []
             firsts = [
                 first
-                for first in in_order(related)
+                for first in related
                 if first.page == 1 and first.is_counted
                 if request(first) == request(serp) and timedelta() <= serp.at - first.at <= PAGING
             ]
@@ -136,8 +141,29 @@ class Facts:
             listed = [shown for item in items for shown in event.serp.shown or [] if shown.item_id == item]
             own = event.position and _across_pages(event.position, event.serp)
             event.position = listed[0].position if listed else own
+            event.is_listed = bool(listed)
             if listed and event.kind == "click":
                 listed[0].is_clicked = True
+
+    def _find_unknowns(self):
+        """What a day and surface can't show: short clicks without seconds, clicked items without matching ids."""
+        served = group(self.serps, lambda serp: (serp.day, serp.surface))
+        credited = group(
+            self.of_kind("click"), lambda click: click.serp and (click.serp.search_date, click.serp.surface)
+        )
+        self.without_seconds, self.without_items = set(), set()
+        for place, events in credited.items():
+            if not any(row.has_seconds for row in events + served[place]):
+                self.without_seconds.add(place)
+                for event in events:
+                    event.is_short_click = None
+            clicks = [event for event in events if event.item_id and event.serp.items]
+            if len(clicks) >= 5 and sum(click.is_listed for click in clicks) <= len(clicks) / 10:
+                self.without_items.add(place)
+        for serp in self.serps:
+            for shown in serp.shown or []:
+                is_known = (serp.search_date, serp.surface) not in self.without_items
+                shown.is_clicked = bool(shown.is_clicked) if is_known else None
 
     def _find_sessions(self):
         rows = in_order(self.serps + self.events)

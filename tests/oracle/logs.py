@@ -6,7 +6,11 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 DAY = timedelta(hours=24)
-PLACEHOLDERS = {"guest", "anonymous", "null", "undefined", "0", "-1"}
+PAGE_REPEAT = timedelta(minutes=30)
+ONE_ORDER = timedelta(seconds=1)
+NIL_UUID = "00000000-0000-0000-0000-000000000000"
+PLACEHOLDERS = {"guest", "anonymous", "unknown", "null", "undefined", "0", "-1", NIL_UUID}
+MOST_ACCOUNTS_OF_A_CLIENT = 10
 KINDS = {
     "click": ["click", "tap", "item_click", "click_through", "select_item"],
     "action": ["like", "comment", "bookmark", "share", "add_to_cart"],
@@ -45,9 +49,10 @@ def read_serps(rows, zone):
         serp.surface, serp.page = serp.surface or "search", serp.page or 1
         serp.typed = serp.query or None
         serp.query = " ".join(unicodedata.normalize("NFKC", serp.query or "").lower().split()) or None
-        serp.key = (serp.search_id, serp.surface, serp.page, serp.query)
         _place(serp, serp.searched_at, zone)
-    return _without_repeats(serps)
+        request = (serp.surface, serp.page, serp.query, serp.filters, serp.sort)
+        serp.key = (serp.search_id, *request, serp.logged_user, serp.user_agent)
+    return _without_repeats(serps, PAGE_REPEAT)
 
 
 def read_events(rows, zone):
@@ -56,27 +61,45 @@ def read_events(rows, zone):
         event.type = event.type.lower()
         event.kind, event.id = _KIND_OF.get(event.type), event.event_id
         all_fields = frozenset((name, value) for name, value in vars(event).items() if value is not None)
-        event.key = (event.event_id, event.type, event.item_id) if event.event_id else all_fields
         _place(event, event.occurred_at, zone)
-    return _without_repeats(events)
+        event.order_name = _real(event.order_id) if event.kind in ("conversion", "refund") else None
+        event.line = (event.type, event.order_id, event.item_id, event.line_id, event.quantity, event.revenue)
+        named = (event.event_id, event.search_id, event.logged_user, *event.line)
+        event.key = named if event.event_id or event.order_name else all_fields
+    lines = group(events, lambda event: event.line if event.kind == "conversion" and event.order_name else None)
+    resent = {line for alike in lines.values() for line in alike if any(_resends(line, other) for other in alike)}
+    return [event for event in _without_repeats(events, DAY) if event not in resent]
+
+
+def _resends(line, other):
+    is_of_another_account = line.user_id and other.user_id and line.user_id != other.user_id
+    return ONE_ORDER < line.at - other.at <= DAY and not is_of_another_account
+
+
+def _real(logged_id):
+    return None if (logged_id or "").lower() in PLACEHOLDERS else logged_id
 
 
 def _place(row, logged, zone):
+    row.user_id, row.client_id, row.session_id = _real(row.user_id), _real(row.client_id), _real(row.session_id)
+    row.logged_user = row.user_id or row.client_id or row.session_id
     moment = datetime.fromisoformat(logged)
     row.at = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     row.day = row.at.astimezone(zone).date()
-    row.order = (row.at, _AT_EQUAL_TIMES.get(row.kind, 4), row.id or "", row.page or 0, row.item_id or "")
+    row.has_seconds = bool(row.at.second or row.at.microsecond)
+    ties = (row.item_id, row.query, row.surface, row.logged_user, row.filters, row.sort)
+    row.order = (row.at, _AT_EQUAL_TIMES.get(row.kind, 4), row.id or "", row.page or 0, *(tie or "" for tie in ties))
 
 
 def in_order(rows):
     return sorted(rows, key=lambda row: row.order)
 
 
-def _without_repeats(rows):
+def _without_repeats(rows, window):
     kept, seen = [], defaultdict(list)
     for row in in_order(rows):
         if not any(
-            row.at - earlier.at <= DAY and (row.is_failed or not earlier.is_failed) for earlier in seen[row.key]
+            row.at - earlier.at <= window and (row.is_failed or not earlier.is_failed) for earlier in seen[row.key]
         ):
             kept.append(row)
         seen[row.key].append(row)
@@ -84,10 +107,10 @@ def _without_repeats(rows):
 
 
 def name_users(rows):
-    for row in rows:
-        for name in ("user_id", "client_id", "session_id"):
-            if (getattr(row, name) or "").lower() in PLACEHOLDERS:
-                setattr(row, name, None)
+    for of_client in group(rows, lambda row: row.client_id and (row.client_id, row.day)).values():
+        if len({row.user_id for row in of_client} - {None}) > MOST_ACCOUNTS_OF_A_CLIENT:
+            for row in of_client:
+                row.client_id = None
     logins = group(in_order(rows), lambda row: row.client_id if row.user_id else None)
     for row in rows:
         row.user = row.user_id or _nearest_login(row, logins[row.client_id]) or row.client_id or row.session_id

@@ -29,6 +29,10 @@ def search_daily(facts):
         for kind, names in _NEEDS.items():
             if first_days[kind] is None or day < first_days[kind]:
                 row |= dict.fromkeys(names.split())
+        if (day, surface) in facts.without_seconds:
+            row["short_clicks"] = None
+        if (day, surface) in facts.without_items:
+            row["impression_ctr"] = None
         rows[day, surface] = row
     return rows
 
@@ -95,7 +99,7 @@ def _clicks(searches):
         "clicked_searches": len(clicked),
         "ctr": len(clicked) / len(searches),
         "impression_ctr": _ratio(sum(bool(impression.is_clicked) for impression in impressions), len(impressions)),
-        "short_clicks": sum(click.is_short_click for click in _events(searches, "click")),
+        "short_clicks": sum(bool(click.is_short_click) for click in _events(searches, "click")),
     }
 
 
@@ -126,7 +130,7 @@ def _outcomes(searches):
         "converted_searches": len(converted),
         "cvr": len(converted) / len(searches),
         "revenue": sum(conversion.revenue or 0 for conversion in conversions),
-        "orders": len({conversion.order_id or conversion for conversion in conversions}),
+        "orders": len({(line.user, line.order_name or line.event_id or line) for line in conversions}),
     }
 
 

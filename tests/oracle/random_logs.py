@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from zoneinfo import ZoneInfo
 
+from tests.oracle.logs import NIL_UUID
+
 TIMEZONE = "Europe/Berlin"
 BOT_SERPS_PER_DAY = 30
 SETTINGS = {
@@ -19,7 +21,9 @@ _HOUR = 3600
 _SHORT_GAPS = [0, 0, 1, 2, 3, 4, 10, 29, 30, 31, 120]
 _LONG_GAPS = [299, 300, 301, 1799, 1800, 1801, 2 * _HOUR, 2 * _HOUR + 1]
 _DELAYS = [-301, -300, -2, 1800, 1801, 12 * _HOUR, 23 * _HOUR, 24 * _HOUR, 24 * _HOUR + 1]
+_RESENT_AFTER = [0, 1, 2, 30, 24 * _HOUR, 24 * _HOUR + 1]
 _QUERIES = ["shoes", "shoes", "shoes", "ＳＨＯＥＳ ", "sh", "hat", "ぼうし", None]
+_AGENTS = ["Googlebot/2.1", "okhttp/4.12.0"]
 _ITEMS = ["A", "B", "C", "D", "E", "007", "7"]
 _PARENTS = {"A-red": "A", "B-red": "B"}
 _TYPES = ["click"] * 5 + ["TAP", "like", "add_to_cart", "purchase", "purchase", "filter", "page_exit", "hover"]
@@ -40,6 +44,7 @@ class _Group:
         self.serps = []
         self.moments = set()
         self.numbers = count()
+        self.has_seconds = self.often(0.9)
 
     def act(self):
         for _ in range(5):
@@ -49,6 +54,10 @@ class _Group:
             self.never_rest(self.pick(_MIDNIGHTS[:3]) + timedelta(hours=self.chance.randrange(24)))
         if self.often(0.15):
             self.flood(self.pick(_MIDNIGHTS))
+        if self.often(0.3):
+            self.share_one_id(self.pick(_MIDNIGHTS) - timedelta(seconds=self.pick([2, 2 * _HOUR])))
+        if self.often(0.1):
+            self.share_one_client(self.pick(_MIDNIGHTS) + timedelta(hours=9))
 
     def pick(self, choices):
         return self.chance.choice(choices)
@@ -69,6 +78,7 @@ class _Group:
             [{"user_id": user}] * 4
             + [{"user_id": user, "client_id": client}] * 2
             + [{"client_id": client}, {"user_id": "guest", "client_id": client}, {"user_id": "0"}, {}]
+            + [{"client_id": self.pick([NIL_UUID, "Unknown"])}]
             + [{"user_id": user, "session_id": f"{self.name}-visit{person}"}, {"session_id": f"{self.name}-visit"}]
         )
 
@@ -96,6 +106,26 @@ class _Group:
         for step in range(-3, BOT_SERPS_PER_DAY + self.pick([0, 1])):
             self.search(midnight + timedelta(minutes=step), who)
 
+    def share_one_id(self, start):
+        """Several people, one search id and one event id, as where a cached page holds them."""
+        row = {"search_id": self.new_id(), "surface": self.name}
+        click = {"type": "click", "event_id": self.new_id(), "search_id": row["search_id"]}
+        for number in range(4):
+            who = {"user_id": f"{self.name}-sharer{number}"}
+            now = start + timedelta(seconds=self.pick([0, 0, 5, 23 * _HOUR]))
+            shown = {"query": self.pick(["tea", "tea", "coffee"]), "item_ids": self.chance.choices(_ITEMS, k=3)}
+            self.log("searches", row | shown | who, "searched_at", now)
+            if self.often(0.6):
+                self.log(
+                    "events", click | {"item_id": self.pick(_ITEMS)} | who, "occurred_at", now + timedelta(seconds=9)
+                )
+
+    def share_one_client(self, start):
+        for number in range(self.pick([10, 11])):
+            for step, who in enumerate([{"user_id": f"{self.name}-customer{number}"}, {}]):
+                now = start + timedelta(minutes=5 * number + step)
+                self.search(now, who | {"client_id": f"{self.name}-terminal"})
+
     def search(self, now, who):
         row = {"search_id": self.new_id(), "surface": self.name + self.pick(["", "", "", "", "-slot"])}
         row |= {"query": self.pick(_QUERIES)} | self.maybe(0.1, filters="red") | self.maybe(0.1, sort="price")
@@ -105,7 +135,7 @@ class _Group:
             row |= {"search_id": self.new_id(), "page": self.pick([2, 2, 3])}
             row |= self.maybe(0.15, offset=self.pick([4, 10]))
         row |= self.maybe(0.4, page_size=5) | self.maybe(0.5, total_hits=self.pick([0, 3, 40, 41]))
-        row |= self.maybe(0.06, is_failed=True) | self.maybe(0.04, user_agent="Googlebot/2.1")
+        row |= self.maybe(0.06, is_failed=True) | self.maybe(0.1, user_agent=self.pick(_AGENTS))
         items = self.chance.choices(_ITEMS, k=self.pick([0, 1, 3, 4, 4]))
         if self.often(0.85):
             row |= {"item_ids": items} | self.reused_id(now)
@@ -121,7 +151,7 @@ class _Group:
     def reused_id(self, now):
         """The order of two pages with one id and one time is left open, so they are never made."""
         listed = [row["search_id"] for _, row in self.serps[-6:] if "item_ids" in row]
-        free = [search_id for search_id in listed if (search_id, now) not in self.moments]
+        free = [search_id for search_id in listed if (search_id, self.as_logged(now)) not in self.moments]
         return self.maybe(0.3, search_id=self.pick(free)) if free else {}
 
     def event(self, now, who, may_be_delayed=True):
@@ -134,16 +164,29 @@ class _Group:
         row |= self.maybe(0.55, search_id=serp["search_id"] if self.often(0.95) else "unknown")
         row |= self.maybe(0.3, position=self.pick([1, 2, 6, 12]))
         if kind == "purchase":
-            row |= {"order_id": row["event_id"], "revenue": self.pick([100, 250.5])}
-            self.log("events", row | {"item_id": self.pick(list(_PARENTS))}, "occurred_at", now)
+            row |= {"order_id": self.pick([row["event_id"]] * 5 + ["unknown"]), "revenue": self.pick([100, 250.25])}
+            self.more_lines(row, now)
         if kind in ("click", "page_exit"):
             row |= self.maybe(0.3, dwell_ms=self.pick([0, 29_999, 30_000, 90_000]))
-        if self.often(0.15):
+        if self.has_seconds and self.often(0.15):
             # A moment of its own, as the order of two events without ids is left open too.
             row["event_id"], now = None, now + timedelta(milliseconds=next(self.numbers) % 999 + 1)
         self.log("events", row, "occurred_at", now)
         if kind == "click":
             self.follow_up(row, now, who)
+
+    def more_lines(self, line, now):
+        """The order's other lines, and the same line from a reloaded receipt."""
+        self.log("events", line | {"item_id": self.pick(list(_PARENTS))}, "occurred_at", now)
+        if self.often(0.2):
+            self.log("events", line | {"revenue": 80}, "occurred_at", now)
+        if self.often(0.3):
+            again = (
+                line
+                | {"event_id": self.new_id()}
+                | self.maybe(0.3, user_id=self.pick([None, f"{self.name}-other"]), client_id=None)
+            )
+            self.log("events", again, "occurred_at", now + timedelta(seconds=self.pick(_RESENT_AFTER)))
 
     def follow_up(self, click, now, who):
         for kind, share in (("page_exit", 0.4), ("add_to_cart", 0.15), ("purchase", 0.25)):
@@ -154,13 +197,16 @@ class _Group:
                 delay = self.pick(_SHORT_GAPS if self.often(0.75) else _DELAYS[3:])
                 self.log("events", row, "occurred_at", now + timedelta(seconds=delay))
 
+    def as_logged(self, moment):
+        return moment if self.has_seconds else moment.replace(second=0, microsecond=0)
+
     def log(self, name, row, time_column, now):
         """Some rows are sent again: as they were, later that day, or too late to be repeats."""
-        repeats = [self.pick([0, 0, 5, 24 * _HOUR, 24 * _HOUR + 1])] if self.often(0.08) else []
+        repeats = [self.pick([0, 0, 5, 1800, 1801, 24 * _HOUR, 24 * _HOUR + 1])] if self.often(0.08) else []
         if name == "searches" and "item_ids" not in row:
             repeats = []  # impressions without times can't say which of two pages they belong to
         for delay in [0, *repeats]:
-            moment = now + timedelta(seconds=delay)
+            moment = self.as_logged(now + timedelta(seconds=delay))
             if name == "searches":
                 self.moments.add((row["search_id"], moment))
             self.logs[name].append(row | {time_column: moment.isoformat()})

@@ -1,7 +1,11 @@
+{# In order of preference: the user's own pages before anyone's, and those that showed the item before the others. #}
+{% set ways = [('own', 'showings'), ('own', 'candidates'), ('any', 'showings'), ('any', 'candidates')] %}
+
 with undecided as (
     select
         events.event_key as probe_id,
         events.search_id,
+        events.user_id,
         events.item_id,
         events.at_us
     from {{ ref('int_kept_events') }} as events
@@ -22,33 +26,54 @@ candidates as (
 
 showings as (
     select shown.*
-    from ({{ items_shown_by('candidates', ['serp_id', 'search_id', 'at_us', 'page_order']) }}) as shown
+    from ({{ items_shown_by('candidates', ['serp_id', 'search_id', 'user_id', 'at_us', 'page_order']) }}) as shown
     semi join undecided on shown.search_id = undecided.search_id and shown.item_id = undecided.item_id
 ),
 
-with_item as (
-    {{ neighbouring_pages('undecided', 'showings', ['search_id', 'item_id']) }}
+shared_ids as (
+    select search_id
+    from candidates
+    group by search_id
+    having min(coalesce(user_id, '')) <> max(coalesce(user_id, ''))
 ),
 
-any_page as (
-    {{ neighbouring_pages('undecided', 'candidates', ['search_id']) }}
+found as (
+    {% for whose, pages in ways %}
+        {% set only = 'user_id is not null and search_id in (select search_id from shared_ids)' if whose == 'own' else 'true' %}
+        select
+            *,
+            {{ loop.index }} as preference
+        from ({{ neighbouring_pages(
+            '(select * from undecided where ' ~ only ~ ') as undecided',
+            '(select * from ' ~ pages ~ ' where ' ~ only ~ ') as pages',
+            ['search_id'] + (['user_id'] if whose == 'own' else []) + (['item_id'] if pages == 'showings' else [])
+        ) }}) as neighbours
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+in_window as (
+    select
+        probe_id,
+        preference,
+        {{ page_in_window('found', 'id') }} as serp_id,
+        {{ page_in_window('found', 'us') }} as serp_us,
+        case
+            when before_us is null or after_us - at_us < at_us - before_us then after_us else before_us
+        end as nearest_us
+    from found
 ),
 
 chosen as (
     select
-        any_page.probe_id as event_key,
-        coalesce({{ page_in_window('with_item', 'id') }}, {{ page_in_window('any_page', 'id') }}) as serp_id,
+        probe_id as event_key,
+        min_by(serp_id, preference) filter (where serp_id is not null) as serp_id,
         coalesce(
-            {{ page_in_window('with_item', 'us') }},
-            {{ page_in_window('any_page', 'us') }},
-            case
-                when any_page.after_us - any_page.at_us < any_page.at_us - any_page.before_us then any_page.after_us
-            end,
-            any_page.before_us,
-            any_page.after_us
+            min_by(serp_us, preference) filter (where serp_id is not null),
+            min(nearest_us) filter (where preference = {{ ways | length }})
         ) as serp_us
-    from any_page
-    inner join with_item on any_page.probe_id = with_item.probe_id
+    from in_window
+    group by probe_id
 )
 
 select

@@ -26,8 +26,11 @@ select
     position,
     dwell_ms,
     order_id,
+    order_key,
+    line_id,
     quantity,
     revenue,
+    currency,
     named_serp_id,
     named_serp_us
 from with_pages

@@ -61,7 +61,8 @@ select
     logged.item_id,
     logged.is_viewed,
     logged.team,
-    logged.propensity
+    logged.propensity,
+    logged.unreadable
 from {{ ref('stg_impressions') }} as logged
 left join zero_based on logged.position_group = zero_based.position_group and logged.local_day = zero_based.local_day
 left join {{ ref('int_sole_pages') }} as sole on logged.search_id = sole.search_id

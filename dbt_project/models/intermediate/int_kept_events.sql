@@ -19,15 +19,20 @@ select
     case events.kind when 'click' then 1 when 'action' then 2 when 'conversion' then 3 else 4 end as kind_order,
     events.at_us,
     events.local_day,
-    coalesce(events.user_id, logins.user_id, events.client_id, events.session_id) as user_id,
+    {{ resolved_user('events', 'logins') }} as user_id,
     events.search_id,
     events.item_id,
     parents.parent_item_id,
     events.position + cast(zero_based.local_day is not null as int) as position,
     events.dwell_ms,
     events.order_id,
+    events.order_key,
+    events.line_id,
     events.quantity,
-    events.revenue
+    events.revenue * coalesce({{ exchange_rate('events.currency') }}, 1) as revenue,
+    case
+        when {{ exchange_rate('events.currency') }} is null then events.currency else {{ quoted(var('currency')) }}
+    end as currency
 from {{ ref('stg_events') }} as events
 anti join {{ ref('int_repeats') }} as repeats on events.row_id = repeats.row_id
 left join {{ ref('int_logins') }} as logins on events.row_id = logins.row_id

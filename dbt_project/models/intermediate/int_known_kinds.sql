@@ -13,6 +13,9 @@ credited as (
         {% for kind in ['click', 'action', 'conversion'] -%}
             bool_or(kind = '{{ kind }}') as has_{{ kind }},
         {% endfor -%}
+        bool_or({{ has_seconds('at_us') }}) filter (where kind = 'click') as has_seconds,
+        count(*) filter (where kind = 'click' and could_be_listed) as item_clicks,
+        count(*) filter (where kind = 'click' and could_be_listed and is_shown) as listed_clicks,
         bool_or(is_counted and dwell_ms is not null) as has_dwell,
         bool_or(kind = 'conversion' and revenue is not null) as has_revenue
     from {{ ref('int_placed_events') }}
@@ -21,10 +24,12 @@ credited as (
 ),
 
 surfaces as (
-    select distinct
+    select
         local_day as search_day,
-        surface
+        surface,
+        bool_or({{ has_seconds('at_us') }}) as has_seconds
     from {{ ref('int_pages') }}
+    group by local_day, surface
 )
 
 select
@@ -42,6 +47,9 @@ select
         ) as knows_{{ kind }}s,
     {% endfor -%}
     coalesce(credited.has_dwell, false) as knows_dwell,
+    surfaces.has_seconds or coalesce(credited.has_seconds, true) as knows_seconds,
+    -- Where clicked items are almost never in their lists, the two logs use different item ids.
+    coalesce(credited.item_clicks < 5 or credited.listed_clicks * 10 > credited.item_clicks, true) as knows_items,
     coalesce(bool_or(credited.has_conversion) over same_day, false)
     and not bool_or(credited.has_revenue) over same_day as lacks_revenue
 from surfaces

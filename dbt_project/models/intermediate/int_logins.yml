@@ -2,7 +2,7 @@ models:
   - name: int_logins
     description: >-
       One row for each search or event with no user whose client logged in within 24 hours: the nearest such
-      user.
+      user, or NULL where many accounts share the client.
 
 unit_tests:
   - name: a_client_takes_its_nearest_login

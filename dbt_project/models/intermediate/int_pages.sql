@@ -2,11 +2,12 @@
 
 select
     searches.row_id,
-    searches.serp_id,
+    searches.serp_id + coalesce(twins.twin_number, 0) as serp_id,
+    coalesce(twins.twin_number, 0) as twin_number,
     searches.search_id,
     searches.at_us,
     searches.local_day,
-    coalesce(searches.user_id, logins.user_id, searches.client_id, searches.session_id) as user_id,
+    {{ resolved_user('searches', 'logins') }} as user_id,
     searches.client_id,
     searches.session_id,
     searches.surface,
@@ -27,9 +28,9 @@ select
     searches.segments,
     searches.experiments,
     searches.user_agent,
-    searches.is_failed,
-    searches.is_crawler
+    searches.is_failed
 from {{ ref('stg_searches') }} as searches
 anti join {{ ref('int_repeats') }} as repeats on searches.row_id = repeats.row_id
 left join {{ ref('int_logins') }} as logins on searches.row_id = logins.row_id
+left join {{ ref('int_twin_pages') }} as twins on searches.row_id = twins.row_id
 where {{ in_window('searches.at_us') }}

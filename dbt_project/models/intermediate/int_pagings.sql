@@ -1,6 +1,6 @@
 {% set of_search = ['surface', 'query', 'filters', 'sort'] %}
 
--- A later page finds its first page through the user or through the search id.
+-- A later page finds its first page through its user, or else through its search id.
 with links as (
     {% for link in ['user_id', 'search_id'] %}
         select
@@ -38,7 +38,7 @@ first_pages as (
 ),
 
 found as (
-    {{ neighbouring_pages('later_pages', 'first_pages', ['link_name', 'link'] + of_search) }}
+    {{ neighbouring_pages('later_pages', 'first_pages', ['link_name', 'link'] + of_search, ['link_name']) }}
 ),
 
 ranked as (
@@ -49,7 +49,7 @@ ranked as (
         firsts.page_size as first_page_size,
         firsts.shown_items as first_length,
         row_number() over (
-            partition by found.probe_id order by firsts.at_us desc, {{ page_order('firsts') }} desc
+            partition by found.probe_id order by found.link_name desc
         ) as recency
     from {{ ref('int_flagged_pages') }} as firsts
     inner join found on firsts.serp_id = found.before_id

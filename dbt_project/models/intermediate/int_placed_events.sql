@@ -42,6 +42,7 @@ select
     on_pages.listed_position is not null or coalesce(
         on_pages.item_id is null and on_pages.own_position - on_pages.start_position <= on_pages.shown_items, false
     ) as is_shown,
+    on_pages.item_id is not null and coalesce(on_pages.shown_items > 0, false) as could_be_listed,
     case when on_pages.page_id is null then 'none' else on_pages.attribution end as attribution,
     coalesce(on_pages.is_counted, false) as is_counted,
     case
@@ -54,8 +55,11 @@ select
     case when on_pages.kind = 'click' then short_clicks.row_key is not null end as is_short_click,
     on_pages.at_us - on_pages.named_serp_us as since_serp_us,
     on_pages.order_id,
+    on_pages.order_key,
+    on_pages.line_id,
     on_pages.quantity,
-    on_pages.revenue
+    on_pages.revenue,
+    on_pages.currency
 from on_pages
 left join {{ ref('int_exits') }} as exits on on_pages.event_key = exits.event_key
 left join {{ ref('int_timeline') }} as short_clicks

@@ -1,10 +1,10 @@
 models:
   - name: int_repeats
     description: >-
-      One row for each search or event that has the key of another within the 24 hours before it.
+      One row for each search or event that repeats an earlier one.
 
 unit_tests:
-  - name: a_key_repeats_only_within_a_day
+  - name: a_key_repeats_only_within_its_window
     model: int_repeats
     given:
       - input: ref('stg_searches')
@@ -17,6 +17,8 @@ unit_tests:
           4,s,search,1,hat,90000000000,5,false
       - input: ref('int_reused_ids')
         rows: [{search_id: s}]
+      - input: ref('int_resent_order_lines')
+        rows: []
       - input: ref('stg_events')
         format: csv
         rows: |

@@ -6,7 +6,7 @@ with first_lines as (
         select
             first_serp_id,
             row_number() over (
-                partition by search_day, surface, coalesce(order_id, event_id, cast(event_key as string))
+                partition by search_day, surface, user_id, coalesce(order_key, event_id, cast(event_key as string))
                 order by at_us, event_key
             ) as line_number
         from {{ ref('int_placed_events') }}

@@ -5,7 +5,8 @@ with searches as (
         serps.at_us,
         serps.search_id,
         serps.page,
-        serps.query,
+        serps.masked_query as query,
+        serps.twin_number,
         xxhash64(serps.surface || chr(31) || serps.session_name) as session_key,
         serps.session_us,
         outcomes.first_click_us
@@ -27,7 +28,9 @@ in_sessions as (
         lead(query) over in_order as next_query,
         lead(first_click_us) over in_order as next_click_us
     from searches
-    window in_order as (partition by session_key, session_us order by at_us, search_id, page, query nulls first)
+    window in_order as (
+        partition by session_key, session_us order by at_us, search_id, page, query nulls first, twin_number
+    )
 )
 
 select

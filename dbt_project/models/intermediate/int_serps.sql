@@ -3,6 +3,8 @@
 with placed as (
     select
         pages.*,
+        coalesce(masked.query_raw, pages.query_raw) as masked_query_raw,
+        coalesce({{ comparable('masked.query') }}, pages.query) as masked_query,
         coalesce(pagings.first_serp_id, pages.serp_id) as first_serp_id,
         coalesce(pagings.search_day, pages.local_day) as search_day,
         coalesce(sessions.session_us, pages.at_us) as session_us,
@@ -13,6 +15,7 @@ with placed as (
             cast(pages.page - 1 as bigint) * coalesce(pages.page_size, pagings.first_page_size, pages.shown_items, 0)
         )) as start_position
     from {{ ref('int_flagged_pages') }} as pages
+    left join {{ source('workspace', 'masked_queries') }} as masked on pages.query_raw = masked.typed
     left join {{ ref('int_pagings') }} as pagings on pages.serp_id = pagings.serp_id
     left join {{ ref('int_sessions') }} as sessions on pages.serp_id = sessions.serp_id
 )

@@ -15,15 +15,19 @@ followed as (
         query,
         query_raw,
         ({{ skipping_nulls('lead', 'case when not is_failed then at_us end') }} over in_order) - at_us as until_next_us,
-        {{ skipping_nulls('lead', next_query) }} over in_order as next_query
+        {{ skipping_nulls('lead', next_query) }} over in_order as next_query,
+        -- Times without seconds can't show typing.
+        bool_or({{ has_seconds('at_us') }}) over (partition by user_id, surface, local_day) as has_seconds
     from bursts
-    window in_order as (partition by user_id, surface order by at_us, search_id, page, query nulls first)
+    window in_order as (partition by user_id, surface order by at_us, search_id, page, query nulls first, twin_number)
 ),
 
 replaced as (
     select serp_id
     from followed
-    where page = 1 and query is not null and query_raw <> next_query and until_next_us <= {{ limit('typing') }}
+    where
+        page = 1 and query is not null and query_raw <> next_query
+        and until_next_us <= {{ limit('typing') }} and has_seconds
 ),
 
 acted_on as (

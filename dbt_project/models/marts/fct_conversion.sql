@@ -11,11 +11,13 @@ select
     {{ as_date('search_day') }} as search_date,
     surface,
     order_id,
+    line_id,
     item_id,
     case when serp_id is not null then coalesce(shown_parent_id, item_id) end as shown_item_id,
     position,
     quantity,
     revenue,
+    currency,
     attribution,
     is_counted
 from {{ ref('int_placed_events') }}

@@ -41,6 +41,9 @@ models:
       - name: order_id
         data_type: string
         description: As logged.
+      - name: line_id
+        data_type: string
+        description: As logged.
       - name: item_id
         data_type: string
         description: The item.
@@ -56,6 +59,9 @@ models:
       - name: revenue
         data_type: double
         description: The line's total.
+      - name: currency
+        data_type: string
+        description: The workspace's currency where revenue is in it or was converted to it, else as logged.
       - name: attribution
         data_type: string
         description: "How it was credited: search_id, last_touch or none."

@@ -9,8 +9,11 @@
             serps.item_ids,
             serps.teams,
             case when serps.viewed_items is not null then false end as is_viewed,
+            known.knows_items,
             clicked.positions as clicked_positions
         from {{ ref('int_serps') }} as serps
+        inner join {{ ref('int_known_kinds') }} as known
+            on serps.search_day = known.search_day and serps.surface = known.surface
         left join (
             select serp_id, array_agg(cast(position as int)) as positions from {{ ref('int_placed_events') }}
             where kind = 'click' and is_shown
@@ -23,7 +26,7 @@
 with listed as (
     {{ one_row_per_item(
         pages ~ ' as pages',
-        ['serp_id', 'search_date', 'surface', 'is_counted', 'slot_shift', 'is_viewed', 'clicked_positions']
+        ['serp_id', 'search_date', 'surface', 'is_counted', 'slot_shift', 'is_viewed', 'knows_items', 'clicked_positions']
     ) }}
 ),
 
@@ -34,6 +37,7 @@ shown as (
         listed.surface,
         listed.slot_shift + listed.slot as position,
         listed.item_id,
+        listed.knows_items,
         listed.clicked_positions,
         listed.is_counted,
         coalesce(logged.is_viewed, listed.is_viewed) as is_viewed,
@@ -49,6 +53,7 @@ shown as (
         pages.surface,
         pages.slot_shift + logged.slot as position,
         logged.item_id,
+        pages.knows_items,
         pages.clicked_positions,
         pages.is_counted,
         logged.is_viewed,
@@ -65,7 +70,7 @@ select
     surface,
     position,
     item_id,
-    coalesce(array_contains(clicked_positions, position), false) as is_clicked,
+    case when knows_items then coalesce(array_contains(clicked_positions, position), false) end as is_clicked,
     is_counted,
     is_viewed,
     team,

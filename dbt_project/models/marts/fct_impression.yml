@@ -22,7 +22,7 @@ models:
         description: The item.
       - name: is_clicked
         data_type: boolean
-        description: A click was credited to it.
+        description: A click was credited to it. NULL where the day's clicked items are almost never in their lists.
       - name: is_counted
         data_type: boolean
         description: Its page counts in user metrics.

@@ -18,8 +18,9 @@ select
     attribution,
     is_counted,
     dwell_ms / 1000 as dwell_seconds,
-    is_short_click,
+    case when coalesce(knows_seconds, true) then is_short_click end as is_short_click,
     -- Past a day, whether the page is seen at all would depend on the days built together.
     case when abs(since_serp_us) <= {{ one_day() }} then since_serp_us / 1000000 end as seconds_from_serp
 from {{ ref('int_placed_events') }}
+left join {{ ref('int_known_kinds') }} using (search_day, surface)
 where kind in ('click', 'action') and {{ is_built('metric_day') }}

@@ -64,7 +64,7 @@ models:
         description: A click's logged dwell, else the time to its exit event.
       - name: is_short_click
         data_type: boolean
-        description: The user's next SERP or click came soon after this click.
+        description: The user's next SERP or click came soon after this click. NULL where times have no seconds.
       - name: seconds_from_serp
         data_type: double
         description: Time since the nearest SERP with its search_id, credited or not. Negative where the SERP is later.

@@ -5,8 +5,10 @@ select
     timestamp_micros(at_us) as occurred_at,
     user_id,
     order_id,
+    line_id,
     item_id,
     quantity,
-    abs(revenue) as revenue
+    abs(revenue) as revenue,
+    currency
 from {{ ref('int_placed_events') }}
 where kind = 'refund' and {{ is_built('local_day') }}

@@ -23,6 +23,9 @@ models:
       - name: order_id
         data_type: string
         description: As logged.
+      - name: line_id
+        data_type: string
+        description: As logged.
       - name: item_id
         data_type: string
         description: The item.
@@ -32,3 +35,6 @@ models:
       - name: revenue
         data_type: double
         description: The amount given back, as a positive number.
+      - name: currency
+        data_type: string
+        description: The workspace's currency where revenue is in it or was converted to it, else as logged.

@@ -13,9 +13,9 @@ with tallies as (
     ] %}
         {{ 'union all' if not loop.first }}
         {% for rows, tally in [
-            (stored, 'count(*) as stored, 0 as duplicate, 0 as conflicting, 0 as kept'),
-            (repeats, '0, count(*), count(*) filter (where is_conflict), 0'),
-            (kept, '0, 0, 0, count(*)'),
+            (stored, 'count(*) as stored, count(unreadable) as unreadable, 0 as duplicate, 0 as conflicting, 0 as kept'),
+            (repeats, '0, 0, count(*), count(*) filter (where is_conflict), 0'),
+            (kept, '0, 0, 0, 0, count(*)'),
         ] %}
             {{ 'union all' if not loop.first }}
             select
@@ -32,6 +32,7 @@ select
     {{ as_date('local_day') }} as metric_date,
     input,
     sum(stored) as rows_stored,
+    sum(unreadable) as rows_unreadable,
     sum(duplicate) as rows_duplicate,
     sum(conflicting) as rows_conflicting,
     sum(kept) as rows_kept

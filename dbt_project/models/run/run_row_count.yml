@@ -14,6 +14,9 @@ models:
       - name: rows_stored
         data_type: bigint
         description: Rows that ingest stored.
+      - name: rows_unreadable
+        data_type: bigint
+        description: Those with a cell that couldn't be read, and is unknown.
       - name: rows_duplicate
         data_type: bigint
         description: Those that repeat another.

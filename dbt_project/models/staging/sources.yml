@@ -8,3 +8,5 @@ sources:
       - name: raw_events
       - name: raw_predictions
       - name: ref_items
+      - name: crawler_agents
+      - name: masked_queries

@@ -23,7 +23,11 @@ select
     position_group,
     dwell_ms,
     order_id,
+    {{ real_id('order_id') }} as order_key,
+    line_id,
     quantity,
-    revenue
+    revenue,
+    currency,
+    unreadable
 from timed
 where {{ in_window('at_us', earlier=one_day()) }}

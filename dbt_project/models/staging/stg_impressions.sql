@@ -17,6 +17,7 @@ select
     item_id,
     is_viewed,
     team,
-    propensity
+    propensity,
+    unreadable
 from timed
 where at_us is null or ({{ in_window('at_us') }})

@@ -30,7 +30,7 @@ select
     latency_ms,
     is_failed,
     user_agent,
-    is_crawler,
+    unreadable,
     ranker,
     experiments,
     segments

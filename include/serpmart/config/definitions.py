@@ -1,10 +1,16 @@
 """The settings that decide what counts as a user, a search, a session and a credited event."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from serpmart.config.base import Section
+
+_Text = Annotated[str, Field(min_length=1)]
+_PLACEHOLDER_IDS = [
+    *("guest", "anonymous", "anon", "unknown", "undefined", "default", "null", "nil", "none", "false", "not_set"),
+    *("[object Object]", "0", "-1", "0" * 16, "0" * 32, "00000000-0000-0000-0000-000000000000"),
+]
 
 
 class EventKinds(Section):
@@ -37,10 +43,16 @@ class EventKinds(Section):
 
 
 class Definitions(Section):
-    placeholder_ids: list[str] = ["guest", "anonymous", "null", "undefined", "0", "-1"]
-    """User, client and session ids that stand for nobody, in any letter case."""
+    placeholder_ids: list[str] = _PLACEHOLDER_IDS
+    """User, client, session and order ids that stand for none, in any letter case."""
+    bot_agents: list[_Text] = []
+    """A user agent that contains one of these, in any letter case, is a bot too."""
+    human_agents: list[_Text] = []
+    """A user agent that contains one of these is not a bot, whatever else it matches."""
     bot_serps_per_day: int = Field(1000, ge=1)
     """A user with more SERPs than this in a day is a bot on that day."""
+    repeat_minutes: float = Field(30, ge=0, le=1440)
+    """A page that is logged again this soon, with the same id, request and user, counts once."""
     typing_seconds: float = Field(3, ge=0, le=60)
     """A query replaced this soon, with nothing done on its results, was still being typed. 0 turns the rule off."""
     fold_kana: bool = False
@@ -59,6 +71,10 @@ class Definitions(Section):
     """Surfaces that load later pages unasked, so that a later page isn't an act of the user."""
     refund_days: int = Field(90, ge=0, le=730)
     """How long after an order a refund still restates the order's day."""
+    currency: _Text | None = None
+    """The currency to report revenue in, such as JPY. Needed only if the logs name several."""
+    exchange_rates: dict[_Text, PositiveFloat] = {}
+    """What one unit of each other currency is worth in `currency`, such as {USD: 150}."""
     cutoffs: list[int] = Field([1, 3, 5, 10, 20], min_length=1, max_length=20)
     """The values of k in the click ranking metrics."""
 
@@ -66,4 +82,10 @@ class Definitions(Section):
     def _refuse_odd_cutoffs(self) -> Self:
         if min(self.cutoffs) < 1 or len(set(self.cutoffs)) < len(self.cutoffs):
             raise ValueError("cutoffs must be different numbers from 1 up.")
+        return self
+
+    @model_validator(mode="after")
+    def _refuse_rates_without_a_currency(self) -> Self:
+        if self.exchange_rates and not self.currency:
+            raise ValueError("exchange_rates needs currency, the one that they convert to.")
         return self

@@ -6,17 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from serpmart.chunk import Chunk
+from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.fact_tables import fact_tables
 from serpmart.facts import dbt
 from serpmart.tables import Table
 
 
-def run_models(
-    engine: Engine, chunk: Chunk, sources: Mapping[Table, Sequence[Path]], variables: dict[str, Any]
-) -> None:
+def attach_sources(engine: Engine, settings: Settings, sources: Mapping[Table, Sequence[Path]]) -> None:
+    from serpmart.facts.lookups import add_lookups
+
     for table, files in sources.items():
         engine.attach(table, files)
+    add_lookups(engine, settings)
+
+
+def run_models(engine: Engine, chunk: Chunk, variables: dict[str, Any]) -> None:
     engine.join_as_written()
     dbt.manifest(engine.name)  # another thread may be loading dbt, and two that import it at once can deadlock
     with lent_to_dbt(engine):

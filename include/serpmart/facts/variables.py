@@ -7,6 +7,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from serpmart.config import Settings
+from serpmart.config.definitions import Definitions
+from serpmart.currencies import SHARED_SIGNS
 from serpmart.days import DAY, HOUR, MINUTE, SECOND, from_micros
 from serpmart.queries import HIRAGANA, KATAKANA
 
@@ -26,7 +28,10 @@ def dbt_variables(
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
         "first_page": settings.inputs.searches.first_page,
         "bot_serps_per_day": defined.bot_serps_per_day,
+        "currency": (defined.currency or "").upper(),
+        "exchange_rates": _exchange_rates(defined),
         "limits": {
+            "repeat": round(defined.repeat_minutes * MINUTE),
             "typing": round(defined.typing_seconds * SECOND),
             "paging": round(defined.paging_minutes * MINUTE),
             "session_gap": round(defined.session_gap_minutes * MINUTE),
@@ -35,6 +40,13 @@ def dbt_variables(
             "satisfied": round(defined.satisfied_seconds * SECOND),
         },
     }
+
+
+def _exchange_rates(defined: Definitions) -> dict[str, float]:
+    """The rate of each currency or sign. `$` or `¥` means the workspace's own currency, if that is written so."""
+    own = (defined.currency or "").upper()
+    signs = [sign for sign, codes in SHARED_SIGNS.items() if own in codes]
+    return dict.fromkeys([own, *signs], 1.0) | {name.upper(): rate for name, rate in defined.exchange_rates.items()}
 
 
 def zone_offsets(zone: ZoneInfo, start_us: int, end_us: int) -> dict[str, Any]:

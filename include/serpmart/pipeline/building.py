@@ -31,7 +31,8 @@ def build_facts(workspace: Workspace, chunk_id: str) -> None:
     sources = {table: [workspace.root / file for file in plan.files[log]] for log, table in LOG_TABLES.items()}
     variables = dbt_variables(workspace.settings, chunk.days, plan.start_us, plan.end_us, plan.earlier_kinds)
     with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        facts.run_models(engine, chunk, sources | {items: chunk.files(items)}, variables)
+        facts.attach_sources(engine, workspace.settings, sources | {items: chunk.files(items)})
+        facts.run_models(engine, chunk, variables)
         facts.write_facts(engine, chunk)
 
 
