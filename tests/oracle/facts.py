@@ -157,7 +157,7 @@ class Facts:
                 self.without_seconds.add(place)
                 for event in events:
                     event.is_short_click = None
-            clicks = [event for event in events if event.item_id and event.serp.items]
+            clicks = [event for event in events if event.serp.items]
             if len(clicks) >= 5 and sum(click.is_listed for click in clicks) <= len(clicks) / 10:
                 self.without_items.add(place)
         for serp in self.serps:

@@ -42,7 +42,7 @@ select
     on_pages.listed_position is not null or coalesce(
         on_pages.item_id is null and on_pages.own_position - on_pages.start_position <= on_pages.shown_items, false
     ) as is_shown,
-    on_pages.item_id is not null and coalesce(on_pages.shown_items > 0, false) as could_be_listed,
+    coalesce(on_pages.shown_items > 0, false) as could_be_listed,
     case when on_pages.page_id is null then 'none' else on_pages.attribution end as attribution,
     coalesce(on_pages.is_counted, false) as is_counted,
     case

@@ -51,7 +51,7 @@ events as (
                 'event_id', 'type', 'item_id', 'search_id', logged_user, 'order_id', 'line_id', 'quantity', 'revenue'
             ]) }}
         end as row_key,
-        cast(event_key as string) as other_fields
+        cast(fields_key as string) as other_fields
     from {{ ref('stg_events') }}
     where {{ id_hash }} in (select reused_event_ids.id_hash from reused_event_ids)
 ),

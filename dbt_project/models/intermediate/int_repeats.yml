@@ -22,11 +22,11 @@ unit_tests:
       - input: ref('stg_events')
         format: csv
         rows: |
-          row_id,event_key,event_id,type,item_id,at_us
-          5,50,order,purchase,A,0
-          6,60,order,purchase,B,0
-          7,70,,click,A,0
-          8,70,,click,A,1
+          row_id,event_key,fields_key,event_id,type,item_id,at_us
+          5,50,5,order,purchase,A,0
+          6,60,6,order,purchase,B,0
+          7,70,7,,click,A,0
+          8,70,7,,click,A,1
     expect:
       format: csv
       rows: |

@@ -1,3 +1,12 @@
+with events as (
+    select
+        placed.*,
+        known.knows_seconds
+    from {{ ref('int_placed_events') }} as placed
+    left join {{ ref('int_known_kinds') }} as known
+        on placed.search_day = known.search_day and placed.surface = known.surface
+)
+
 select
     {{ as_date('metric_day') }} as metric_date,
     event_key,
@@ -21,6 +30,5 @@ select
     case when coalesce(knows_seconds, true) then is_short_click end as is_short_click,
     -- Past a day, whether the page is seen at all would depend on the days built together.
     case when abs(since_serp_us) <= {{ one_day() }} then since_serp_us / 1000000 end as seconds_from_serp
-from {{ ref('int_placed_events') }}
-left join {{ ref('int_known_kinds') }} using (search_day, surface)
+from events
 where kind in ('click', 'action') and {{ is_built('metric_day') }}

@@ -9,6 +9,7 @@ select
     row_id,
     -- Exclusive or, as both engines spell it. With the instant, it doesn't matter whether a copy's time has a zone.
     (fields_key | at_us) - (fields_key & at_us) as event_key,
+    fields_key,
     event_id,
     type,
     {{ event_kind() }} as kind,
