@@ -1,5 +1,6 @@
 {# In order of preference: the user's own pages before anyone's, and those that showed the item before the others. #}
 {% set ways = [('own', 'showings'), ('own', 'candidates'), ('any', 'showings'), ('any', 'candidates')] %}
+{% set of_shared_ids = 'user_id is not null and search_id in (select search_id from shared_ids)' %}
 
 with undecided as (
     select
@@ -39,7 +40,7 @@ shared_ids as (
 
 found as (
     {% for whose, pages in ways %}
-        {% set only = 'user_id is not null and search_id in (select search_id from shared_ids)' if whose == 'own' else 'true' %}
+        {% set only = of_shared_ids if whose == 'own' else 'true' %}
         select
             *,
             {{ loop.index }} as preference
@@ -54,12 +55,13 @@ found as (
 
 in_window as (
     select
-        probe_id,
-        preference,
+        found.probe_id,
+        found.preference,
         {{ page_in_window('found', 'id') }} as serp_id,
         {{ page_in_window('found', 'us') }} as serp_us,
         case
-            when before_us is null or after_us - at_us < at_us - before_us then after_us else before_us
+            when found.after_us - found.at_us < found.at_us - found.before_us then found.after_us
+            else coalesce(found.before_us, found.after_us)
         end as nearest_us
     from found
 ),
