@@ -5,19 +5,21 @@ import re
 import shlex
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from serpmart.days import local_day, wall_to_utc
+from serpmart.durable import is_whole_parquet
 from serpmart.engines.sql import is_in
-from serpmart.errors import spell_count
+from serpmart.errors import DataError, spell_count
 from serpmart.ledger_file import LedgerFile
 from serpmart.workspace import Workspace
 
 REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
+ASIDE = "aside-"  # starts the name of a file of rows that a corrected delivery has replaced
 SHOWN_ID_LENGTH = 8
 _QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
 
@@ -43,6 +45,7 @@ class Snapshot:
     version: int  # grows with every change to the stored rows
     pieces: list[Piece]
     rejected: Mapping[tuple[date, str], int]  # rows by day and input
+    lost: Collection[Path] = ()  # files of pieces that are missing or damaged
 
 
 @dataclass(frozen=True)
@@ -64,18 +67,30 @@ class Ledger:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
         return self.file.transaction()
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, with_aside: bool = False) -> Snapshot:
         with self.transaction() as db:
             (version,) = db.execute("select version from counter").fetchone()
-            pieces = db.execute("""
+            pieces = db.execute(f"""
                 select input, path, has_zone, first_us, last_us, piece.rows, has_logins, has_sessions, event_types
-                from piece join file using (path) order by first_us, path
+                from piece join file using (path)
+                where {with_aside} or path not like '%/{ASIDE}%' order by first_us, path
             """).fetchall()
+            lost = {self.folder / path for (path,) in db.execute("select path from file where is_lost")}
             quarters = db.execute("select input, has_zone, logged_us, sum(rows) from rejected group by 1, 2, 3")
             rejected: Counter[tuple[date, str]] = Counter()
             for input, has_zone, logged_us, rows in quarters:
                 rejected[local_day(self._instant(logged_us, has_zone), self._zone), input] += rows
-        return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected))
+        return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected), lost)
+
+    def first_kept_day(self) -> date | None:
+        """The day before which `privacy.keep_days` has dropped the raw rows."""
+        with self.transaction() as db:
+            (day,) = db.execute("select first_day from privacy").fetchone()
+        return date.fromisoformat(day) if day else None
+
+    def id(self) -> str:
+        with self.transaction() as db:
+            return db.execute("select id from counter").fetchone()[0]
 
     def refusals(self) -> list[str]:
         """A message for each file of logs in the inbox that was refused."""
@@ -119,15 +134,45 @@ class Ledger:
             return Totals(*db.execute(f"select {sums} from delivery where not is_retracted").fetchone())
 
     def files(self, input: str) -> list[Path]:
-        """The stored files of an input, or of REJECTS."""
+        """The stored files with rows of an input, or of REJECTS. Raises if one of logs is lost."""
         with self.transaction() as db:
-            return [self.folder / path for (path,) in db.execute("select path from file where input = ?", [input])]
+            rows = db.execute("select path, is_lost from file where input = ? and rows > 0", [input]).fetchall()
+        is_whole = {self.folder / path: not is_lost and is_whole_parquet(self.folder / path) for path, is_lost in rows}
+        if input != REJECTS and (lost := [file for file in is_whole if not is_whole[file]]):
+            raise DataError(self.losses()[lost[0]])
+        return [file for file in is_whole if is_whole[file]]
 
     def files_holding(self, deliveries: Iterable[str]) -> dict[Path, str]:
-        """The files with stored or rejected rows of the deliveries, and each one's input."""
+        """The files with stored or rejected rows of the deliveries, and each one's input. Lost files are left out."""
         with self.transaction() as db:
-            held = f"select path, input from holding join file using (path) where {is_in('delivery_id', deliveries)}"
-            return {self.folder / path: input for path, input in db.execute(held)}
+            held = db.execute(f"""
+                select distinct path, input from holding join file using (path)
+                where file.rows > 0 and not is_lost and {is_in("delivery_id", deliveries)}""").fetchall()
+        return {self.folder / path: input for path, input in held if is_whole_parquet(self.folder / path)}
+
+    def damaged_files(self, is_good: Callable[[Path], bool] = is_whole_parquet) -> list[Path]:
+        """The files that are marked as lost, or fail a check now."""
+        with self.transaction() as db:
+            files = db.execute("select path, is_lost from file where rows > 0 order by path").fetchall()
+        return [self.folder / path for path, is_lost in files if is_lost or not is_good(self.folder / path)]
+
+    def losses(self) -> dict[Path, str]:
+        """For each damaged file, a message that says how to get its rows back."""
+        messages = {}
+        damaged = self.damaged_files()
+        with self.transaction() as db:
+            for file in damaged:
+                names = db.execute(
+                    """select 'inbox/' || name from holding join delivery on id = delivery_id join file using (path)
+                    where path = ? and (not is_lost or id in (select delivery_id from lost)) order by name""",
+                    [file.relative_to(self.folder).as_posix()],
+                ).fetchall()
+                listed = ", ".join(name for (name,) in names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+                messages[file] = (
+                    f"{file.relative_to(self.folder.parent)} is missing or damaged. Restore it from a backup, or put "
+                    f"{listed} back and run again. To go on without its rows: serpmart verify --accept-loss"
+                )
+        return messages
 
     def _piece(
         self,

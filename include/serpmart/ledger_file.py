@@ -43,6 +43,21 @@ class LedgerFile:
         with closing(self._open()) as db:
             self._copy(db)
 
+    @contextmanager
+    def starting_again(self) -> Iterator[sqlite3.Connection]:
+        """Edit what is left of the ledger, or an empty one, and save it as the one that the lake was built from."""
+        id, version = self._published() or (None, 0)
+        with self._workspace.lock("ledger"), closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            if source := next(filter(_inspect, [*reversed(self.copies()), self.path]), None):
+                db.deserialize(source.read_bytes())
+            migrate(db)
+            db.executescript("pragma foreign_keys = on")
+            yield db
+            db.execute("update counter set id = coalesce(?, id), version = max(version, ?) + 1", [id, version])
+            Path(f"{self.path}-journal").unlink(missing_ok=True)
+            write_bytes(self.path, db.serialize())
+            self._write_copy(db)
+
     def copies(self) -> list[Path]:
         """The newest comes last. There are several only after a crash or a restore."""
         return sorted(self._raw.glob(f"ledger-{'[0-9]' * 12}.sqlite"))
@@ -109,7 +124,8 @@ class LedgerFile:
 
     def _refusal(self, fault: str) -> DataError:
         advice = (
-            "If there is no backup, run: serpmart verify --accept-loss"
+            "If there is no backup, `serpmart verify --accept-loss` builds the days again from the raw files and the "
+            "inbox. It can't tell which files were retracted or which users were forgotten: give those commands again."
             if any(self._raw.glob("*/*.parquet"))
             else "If there is no backup, deliver all logs to a new workspace. This one's tables can still be read."
         )

@@ -9,12 +9,15 @@ from typing import Any
 from filelock import FileLock
 
 from serpmart.config import Settings, load_settings
+from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.template import settings_template
+from serpmart.durable import read_json
 from serpmart.errors import UsageError
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "serpmart.yml"
 STATE_FOLDER = ".serpmart"
+KEPT_FILE = f"{STATE_FOLDER}/kept.json"
 INBOX_FOLDERS = ("searches", "impressions", "events", "ubi", "items", "blocklist", "judgments", "runs", "predictions")
 
 
@@ -22,6 +25,8 @@ INBOX_FOLDERS = ("searches", "impressions", "events", "ubi", "items", "blocklist
 class Workspace:
     root: Path
     settings: Settings
+    # Own metrics and segments that `settings` has only because published days have them.
+    kept: tuple[str, ...] = ()
 
     @classmethod
     def open(cls, folder: Path | str) -> "Workspace":
@@ -29,7 +34,13 @@ class Workspace:
         if not (root / SETTINGS_FILE).is_file():
             raise UsageError(f"{root} has no {SETTINGS_FILE}. Name a workspace with -w, or make one: serpmart init DIR")
         _check_usable(root)
-        return cls(root, load_settings(root / SETTINGS_FILE))
+        settings, saved = load_settings(root / SETTINGS_FILE), read_kept(root)
+        kept = [name for part in ("metrics", "segments") for name in saved[part] if name not in getattr(settings, part)]
+        if kept:
+            metrics = {name: CustomMetric(**metric) for name, metric in saved["metrics"].items()} | settings.metrics
+            segments = list(dict.fromkeys([*saved["segments"], *settings.segments]))
+            settings = settings.model_copy(update={"metrics": metrics, "segments": segments})
+        return cls(root, settings, tuple(kept))
 
     @classmethod
     def create(cls, folder: Path | str) -> "Workspace":
@@ -80,6 +91,11 @@ class Workspace:
     def reading_lock(self, name: str) -> AbstractContextManager[Any]:
         """The same lock, or none in a read-only workspace, where it can't be taken."""
         return self.lock(name) if self.is_writable else nullcontext()
+
+
+def read_kept(root: Path) -> dict[str, Any]:
+    """The own metrics and the segments that have been published, and not dropped since."""
+    return read_json(root / KEPT_FILE) or {"metrics": {}, "segments": []}
 
 
 def suite_files(folder: Path) -> list[Path]:

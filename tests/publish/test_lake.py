@@ -132,6 +132,19 @@ def test_columns_come_and_go(shop):
     ]
 
 
+def test_a_column_that_is_no_longer_declared_keeps_its_values_until_it_is_deleted(shop):
+    publish_rows(shop, ROWS)
+    narrower = redeclared(columns=COLUMNS[:2])
+    publish_rows(shop, [(day(3), "c")], tables=narrower)
+    assert_everywhere(shop, [(day(1), "a"), (day(2), "b"), (day(3), "c")], narrower)
+    refresh(shop.workspace, TABLES)
+    assert_everywhere(shop, [*ROWS, (day(3), "c", None)])
+    with Lake(shop.workspace).publishing(narrower) as publish:
+        publish.delete_hidden({"n"})
+    refresh(shop.workspace, TABLES)
+    assert_everywhere(shop, [(day(1), "a", None), (day(2), "b", None), (day(3), "c", None)])
+
+
 def test_a_later_release_may_change_a_type_or_a_layout(shop):
     publish_rows(shop, ROWS)
     as_text = redeclared(columns=(*COLUMNS[:2], Column("n", "string")))

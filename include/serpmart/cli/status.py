@@ -7,6 +7,7 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
     """Show what is published, blocked, refused or waiting, and which inputs would fill more metrics."""
     from serpmart.days import spell_days
     from serpmart.ledger import Ledger
+    from serpmart.pipeline.keeping import kept_messages
     from serpmart.pipeline.status import status as read_status
     from serpmart.workspace import Workspace
 
@@ -14,6 +15,7 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
     found = read_status(opened)
     lines = [("Workspace", f"{opened.root} ({opened.settings.timezone})")]
     lines += [("Published", spell_days(found.published) or "nothing yet: put logs under inbox/, then serpmart run")]
+    lines += [("Damaged", message) for message in found.damage]
     if found.first_day_with_facts:
         lines += [("Dropped", f"raw rows and facts before {found.first_day_with_facts}, by privacy.keep_days")]
     if found.not_final:
@@ -21,7 +23,7 @@ def status(workspace: WorkspaceFolder = Path()) -> None:
     lines += [("Blocked", f"{day}: {reason}") for day, reasons in found.blocked.items() for reason in reasons]
     ledger = Ledger(opened)
     lines += [("Refused", refusal) for refusal in [*ledger.refusals(), *ledger.reference_refusals()]]
-    lines += [("Stale", message) for message in ledger.stale_deliveries()]
+    lines += [("Kept", message) for message in kept_messages(opened)]
     if found.waiting:
         lines += [("Waiting", f"{spell_days(found.waiting)}: to be built by the next run")]
     if found.outdated:

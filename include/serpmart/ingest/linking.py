@@ -12,12 +12,12 @@ import duckdb
 
 from serpmart.days import DAY
 from serpmart.engines.duck import file_list
-from serpmart.ledger import Ledger
+from serpmart.ledger import ASIDE, Ledger
 
 _SKETCH_IDS = 256
 _RECENT_ROWS = {"searches": 3_000_000, "impressions": 60_000_000}
 _UNTIMED = "path like 'raw/impressions/untimed%'"
-_LINKABLE = f"(input = 'searches' or {_UNTIMED})"
+_LINKABLE = f"(input = 'searches' or {_UNTIMED}) and path not like '%/{ASIDE}%' and not is_lost"
 
 
 @dataclass

@@ -15,6 +15,7 @@ from serpmart.days import MINUTE
 from serpmart.durable import flush
 from serpmart.engines.duck import connect, file_list
 from serpmart.engines.sql import is_in, literal
+from serpmart.ingest.losses import track_losses
 from serpmart.ledger import REJECTS, Ledger
 from serpmart.workspace import Workspace
 
@@ -39,7 +40,8 @@ def database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 
 
 def sweep(ledger: Ledger, *, at_once: bool = False) -> None:
-    """Delete replaced files whose grace is over, and whatever a run that was cut off left behind."""
+    """Note lost files. Delete replaced files whose grace is over, and whatever a run that was cut off left behind."""
+    track_losses(ledger)
     shutil.rmtree(scratch(ledger), ignore_errors=True)
     with ledger.transaction() as book:
         due = book.execute("select path from retired where ? or until < ?", [at_once, time.time()]).fetchall()
@@ -96,7 +98,13 @@ class Change:
             flush(folder)
         with self._ledger.transaction() as book:
             for input in sorted(set(self.added.values())):
-                self._record(book, input, [place for path, place in places.items() if self.added[path] == input])
+                record_files(
+                    self._ledger,
+                    self._db,
+                    book,
+                    input,
+                    [place for path, place in places.items() if self.added[path] == input],
+                )
             for path in self._removed:
                 place = path.relative_to(self._ledger.folder).as_posix()
                 book.execute("delete from file where path = ?", [place])
@@ -105,31 +113,33 @@ class Change:
                 book.execute("update counter set version = version + 1")
             yield book
 
-    def _record(self, book: sqlite3.Connection, input: str, places: list[str]) -> None:
-        files = file_list([self._ledger.folder / place for place in places])
-        rows = f"read_parquet({files}, hive_partitioning = false, filename = true)"
-        path = f"{literal(f'raw/{input}/')} || parse_filename(filename)"
 
-        def fetch(columns: str, where: str = "true") -> list[tuple]:
-            return self._db.execute(f"select {path}, {columns} from {rows} where {where} group by all").fetchall()
+def record_files(
+    ledger: Ledger, db: duckdb.DuckDBPyConnection, book: sqlite3.Connection, input: str, places: list[str]
+) -> None:
+    """Enter stored files in the ledger, with their deliveries and the times of their rows."""
+    files = file_list([ledger.folder / place for place in places])
+    rows = f"read_parquet({files}, hive_partitioning = false, filename = true)"
+    path = f"{literal(f'raw/{input}/')} || parse_filename(filename)"
 
-        book.executemany("delete from retired where path = ?", [(place,) for place in places])
-        book.executemany("insert into file (path, input, rows) values (?, ?, ?)", fetch(f"{literal(input)}, count(*)"))
-        book.executemany("insert into holding values (?, ?, ?)", fetch("delivery_id, count(*)"))
-        timed = "logged_us is not null"
-        if input == REJECTS:
-            quarter = f"logged_us - logged_us % {15 * MINUTE}"
-            book.executemany(
-                "insert into rejected values (?, ?, ?, ?, ?)", fetch(f"input, has_zone, {quarter}, count(*)", timed)
-            )
-            return
-        logins = (
-            "bool_or(client_id is not null and user_id is not null)" if input in ("searches", "events") else "false"
-        )
-        sessions = "bool_or(session_id is not null)" if input == "searches" else "false"
-        types = "histogram(type)" if input == "events" else "null"
-        pieces = fetch(f"has_zone, min(logged_us), max(logged_us), count(*), {logins}, {sessions}, {types}", timed)
+    def fetch(columns: str, where: str = "true") -> list[tuple]:
+        return db.execute(f"select {path}, {columns} from {rows} where {where} group by all").fetchall()
+
+    book.executemany("delete from retired where path = ?", [(place,) for place in places])
+    book.executemany("insert into file (path, input, rows) values (?, ?, ?)", fetch(f"{literal(input)}, count(*)"))
+    book.executemany("insert into holding values (?, ?, ?)", fetch("delivery_id, count(*)"))
+    timed = "logged_us is not null"
+    if input == REJECTS:
+        quarter = f"logged_us - logged_us % {15 * MINUTE}"
         book.executemany(
-            "insert into piece values (?, ?, ?, ?, ?, ?, ?, ?, null)",
-            [(*piece, json.dumps(counts or {})) for *piece, counts in pieces],
+            "insert into rejected values (?, ?, ?, ?, ?)", fetch(f"input, has_zone, {quarter}, count(*)", timed)
         )
+        return
+    logins = "bool_or(client_id is not null and user_id is not null)" if input in ("searches", "events") else "false"
+    sessions = "bool_or(session_id is not null)" if input == "searches" else "false"
+    types = "histogram(type)" if input == "events" else "null"
+    pieces = fetch(f"has_zone, min(logged_us), max(logged_us), count(*), {logins}, {sessions}, {types}", timed)
+    book.executemany(
+        "insert into piece values (?, ?, ?, ?, ?, ?, ?, ?, null)",
+        [(*piece, json.dumps(counts or {})) for *piece, counts in pieces],
+    )

@@ -11,11 +11,15 @@ from pydantic import BaseModel
 
 from serpmart.chunk import Chunk
 from serpmart.config import Settings
+from serpmart.days import spell_days
 from serpmart.errors import DataError, UsageError
 from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
+from serpmart.pipeline.damage import refuse_damage
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import DayInputs, buildable_days, current_inputs, first_day_with_facts, read_days
+from serpmart.pipeline.tables import lake_tables
+from serpmart.pipeline.zone_change import days_to_move
 from serpmart.publish import Lake
 from serpmart.raw import LOG_TABLES
 from serpmart.workspace import Workspace
@@ -36,6 +40,8 @@ class Plan(BaseModel):
     files: dict[str, list[Path]]
     searches: int
     earlier_kinds: list[str]
+    # After a change of zone: the chunks, with this one, that are published in one commit.
+    published_with: list[str] = []
 
 
 def plan(
@@ -53,24 +59,33 @@ def plan(
     if first and last and first > last:
         raise UsageError(f"The first day, {first}, is after the last, {last}.")
     scratch.sweep(workspace)
-    state = Lake(workspace).state()
+    ledger = Ledger(workspace)
+    refuse_damage(workspace)
+    state = _lake_state(workspace, ledger.first_kept_day())
     known, first_kept = read_days(state), first_day_with_facts(state)
     if first_kept and (first or last or first_kept) < first_kept:
         raise DataError(
             f"Days before {first_kept} can't be built again, as privacy.keep_days has dropped their raw rows. "
             f"Their marts stay as they are. Start from {first_kept} or later."
         )
-    planned_at, snapshot = time.time_ns(), Ledger(workspace).snapshot()
+    planned_at, snapshot = time.time_ns(), ledger.snapshot()
     reach = Reach(workspace.settings, snapshot)
     with_logs, emptied = buildable_days(workspace, state, reach)
     candidates = with_logs | emptied
     asked = {day for day in candidates if (first or last) and (first or day) <= day <= (last or day)}
+    moved = days_to_move(workspace, state)
+    asked |= moved & candidates
     through = restate_through or (date.min if first or last else date.max)
     inputs = current_inputs(workspace, reach, [day for day in candidates if day in asked or day <= through])
     days = sorted(day for day in inputs if day in asked or day not in known or known[day].is_due(inputs[day]))
 
-    chunk_ids = []
-    for together in _chunks(days, reach, workspace.settings.resources.chunk_searches):
+    if needed := [day for day in days if any(piece.path in snapshot.lost for piece in reach.window(day).pieces)]:
+        message = next(ledger.losses()[p.path] for p in reach.window(needed[0]).pieces if p.path in snapshot.lost)
+        raise DataError(f"{spell_days(needed)} can't be built from only part of the logs, so nothing was. {message}")
+
+    chunks = list(_chunks(days, reach, workspace.settings.resources.chunk_searches))
+    chunk_ids = [scratch.new_chunk_id(owner) for _ in chunks]
+    for chunk_id, together in zip(chunk_ids, chunks, strict=True):
         windows = [reach.window(day) for day in together]
         pieces = {(piece.path, piece.first_us): piece for window in windows for piece in window.pieces}.values()
         chunk_plan = Plan(
@@ -86,9 +101,9 @@ def plan(
             },
             searches=sum(piece.rows for piece in pieces if piece.input == "searches"),
             earlier_kinds=reach.kinds_before(together[0]),
+            published_with=chunk_ids if moved else [],
         )
-        chunk_ids.append(scratch.new_chunk_id(owner))
-        folder = scratch.runs_folder(workspace) / chunk_ids[-1]
+        folder = scratch.runs_folder(workspace) / chunk_id
         folder.mkdir()
         (folder / "plan.json").write_text(chunk_plan.model_dump_json(), encoding="utf-8")
     return chunk_ids
@@ -102,6 +117,15 @@ def open_chunk(workspace: Workspace, chunk_id: str) -> tuple[Workspace, Chunk, P
     chunk_plan = Plan.model_validate_json((folder / "plan.json").read_bytes())
     as_planned = replace(workspace, settings=Settings.model_validate(chunk_plan.settings))
     return as_planned, Chunk(folder, sorted(chunk_plan.inputs), chunk_plan.searches), chunk_plan
+
+
+def _lake_state(workspace: Workspace, first_kept: date | None) -> dict[str, Any]:
+    """A lake from an older backup, or a new one, is first told which days have lost their raw rows."""
+    lake = Lake(workspace)
+    if first_kept and first_kept > (first_day_with_facts(lake.state()) or date.min):
+        with lake.publishing(lake_tables(workspace.settings)) as publish:
+            publish.state["first_day_with_facts"] = str(first_kept)
+    return lake.state()
 
 
 def _chunks(days: list[date], reach: Reach, most_searches: int) -> Iterator[list[date]]:

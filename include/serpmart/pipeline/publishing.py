@@ -16,22 +16,55 @@ from serpmart.metrics.mart import SpanContext
 from serpmart.metrics.measure import PublishedTables, measure_spans, write_rows
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_results, blocked_days
+from serpmart.pipeline.keeping import kept_messages, remember
 from serpmart.pipeline.outcome import Outcome
-from serpmart.pipeline.planning import open_chunk
+from serpmart.pipeline.planning import Plan, open_chunk
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import DayState, first_day_with_facts, read_days, write_days
 from serpmart.pipeline.tables import DAY_STATUS, lake_tables
-from serpmart.publish import Lake
+from serpmart.pipeline.zone_change import refuse_other_zone, refuse_torn_days
+from serpmart.publish import Lake, Publish
 from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
 
 def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
+    """After a change of zone, the last chunk to be ready publishes them all, and the others' outcomes are empty."""
+    kept = kept_messages(workspace)
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
+    outcome = Outcome(published=[], blocked={}, emptied=[], warnings=[], mart_warnings=[], repeats=0)
+    chunk_ids = plan.published_with or [chunk_id]
+    if len(chunk_ids) > 1 and not _is_last(workspace, chunk, chunk_ids):
+        return outcome.model_dump(mode="json")
+    planned = [open_chunk(workspace, id)[1:] for id in chunk_ids]
+    chunks, ledger = [chunk for chunk, _ in planned], Ledger(workspace)
+    with Lake(workspace).publishing(lake_tables(workspace.settings)) as publish:
+        moved = [day for chunk in chunks for day in chunk.days] if plan.published_with else []
+        refuse_other_zone(workspace, publish.state, moved)
+        if moved:
+            refuse_torn_days(workspace, publish, chunks, blocked_days(r for c in chunks for r in audit_results(c)))
+        publish.state.update(timezone=workspace.settings.timezone, ledger_id=ledger.id())
+        for chunk, plan in planned:
+            _add_chunk(workspace, publish, chunk, plan, outcome)
+            remember(workspace, chunk)
+    outcome.repeats = sum(map(_repeats, chunks))
+    outcome.mart_warnings += kept
+    for id in chunk_ids:
+        scratch.discard(workspace, id)
+    return outcome.model_dump(mode="json")
+
+
+def _is_last(workspace: Workspace, chunk: Chunk, chunk_ids: list[str]) -> bool:
+    audit_results(chunk)  # raises unless both audits have run
+    with workspace.lock("publish"):
+        (chunk.folder / "ready").touch()
+        return all((scratch.runs_folder(workspace) / id / "ready").exists() for id in chunk_ids)
+
+
+def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan, outcome: Outcome) -> None:
     settings, results = workspace.settings, audit_results(chunk)
     tables, blocked = lake_tables(settings), blocked_days(results)
-    mart_warnings: list[str] = []
-    with Lake(workspace).publishing(tables) as publish, open_engine(settings, chunk.folder, chunk.searches) as engine:
+    with open_engine(settings, chunk.folder, chunk.searches) as engine:
 
         def replace_rows(table: Table, days: Sequence[date] | None, rows: Any) -> None:
             folder: Path = chunk.folder / "publishing" / uuid4().hex
@@ -63,18 +96,12 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         if sound:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
-            measure_spans(SpanContext(engine, workspace, sound, view, mart_warnings), replace_rows)
-    repeats = _repeats(chunk)
-    scratch.discard(workspace, chunk_id)
-    warnings = [result for result in results if result.severity == "warn" and not result.passed]
-    return Outcome(
-        published=[day for day in kept if day not in blocked and day not in plan.emptied],
-        blocked=blocked,
-        emptied=plan.emptied,
-        warnings=warnings,
-        mart_warnings=mart_warnings,
-        repeats=repeats,
-    ).model_dump(mode="json")
+            measure_spans(SpanContext(engine, workspace, sound, view, outcome.mart_warnings), replace_rows)
+        outcome.mart_warnings += Ledger(workspace).losses().values() if snapshot.lost else ()
+    outcome.published += [day for day in kept if day not in blocked and day not in plan.emptied]
+    outcome.blocked |= blocked
+    outcome.emptied += plan.emptied
+    outcome.warnings += [result for result in results if result.severity == "warn" and not result.passed]
 
 
 def _status_rows(known: dict[date, DayState], reach: Reach, first_kept: date | None) -> Any:

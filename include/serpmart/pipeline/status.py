@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from datetime import date
 
-from serpmart import warehouse
 from serpmart.engines.sql import identifier
 from serpmart.ledger import Ledger
+from serpmart.pipeline.damage import describe, find_damage
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import buildable_days, current_inputs, first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
+from serpmart.publish.manifest import Manifest
+from serpmart.publish.scan import open_duck, scan
 from serpmart.tables import Metric
 from serpmart.workspace import Workspace
 
@@ -26,16 +28,20 @@ class Status:
     # An input that is lacking, and the metrics that it would fill.
     unfilled: dict[str, list[str]]
     first_day_with_facts: date | None
+    # Messages about stored files that are missing or cut off.
+    damage: list[str]
 
 
 def status(workspace: Workspace) -> Status:
     lake = Lake(workspace)
-    lake.restore_warehouse()
     state = lake.state()
     known = read_days(state)
-    reach = Reach(workspace.settings, Ledger(workspace).snapshot())
-    days = set().union(*buildable_days(workspace, state, reach))
-    inputs = current_inputs(workspace, reach, days)
+    ledger = Ledger(workspace)
+    reach, damaged = Reach(workspace.settings, ledger.snapshot()), find_damage(workspace)
+    if not damaged:
+        lake.restore_warehouse()
+    days = set() if damaged else set().union(*buildable_days(workspace, state, reach))
+    inputs = current_inputs(workspace, reach, days) if days else {}
     published = [day for day, built in known.items() if built.is_published]
     waiting = {day for day in days if day not in known or known[day].is_due(inputs[day])}
     return Status(
@@ -44,8 +50,12 @@ def status(workspace: Workspace) -> Status:
         blocked={day: built.blocked_by for day, built in known.items() if built.blocked_by},
         waiting=sorted(waiting),
         outdated=[day for day in published if day in days - waiting and known[day].inputs != inputs[day]],
-        unfilled=_unfilled(workspace, published[-7:][0]) if published else {},
+        unfilled=_unfilled(workspace, published[-7:][0]) if published and not damaged else {},
         first_day_with_facts=first_day_with_facts(state),
+        damage=[
+            *ledger.losses().values(),
+            *([f"{describe(workspace, damaged)} Run: serpmart verify"] if damaged else []),
+        ],
     )
 
 
@@ -53,15 +63,17 @@ def _unfilled(workspace: Workspace, since: date) -> dict[str, list[str]]:
     """Metrics with no value in any small mart since a day, by the input that they need."""
     needs: dict[str, str] = {}
     filled: set[str] = set()
-    with warehouse.connect(workspace) as db:
-        stored = set(db.execute("select table_name, column_name from duckdb_columns()").fetchall())
+    stored = Manifest.read(workspace.lake).tables
+    with open_duck(workspace) as engine:
         for table in lake_tables(workspace.settings).values():
-            metrics = [c for c in table.columns if isinstance(c, Metric) and (table.name, c.name) in stored]
+            columns = stored[table.name].table.column_names if table.is_public and table.name in stored else []
+            metrics = [c for c in table.columns if isinstance(c, Metric) and c.name in columns]
             wanting = {metric.name: metric.needs for metric in metrics if metric.needs}
             if wanting and table.day_column and not table.is_partitioned:
                 counts = ", ".join(f"count({identifier(name)})" for name in wanting)
-                query = f"select {counts} from {table.name} where {table.day_column} >= ?"
-                (row,) = db.execute(query, [since]).fetchall()
+                rows = scan(engine, workspace.lake, stored[table.name])
+                query = f"select {counts} from ({rows}) where {table.day_column} >= ?"
+                (row,) = engine.db.execute(query, [since]).fetchall()
                 filled |= {name for name, values in zip(wanting, row, strict=True) if values}
                 needs = wanting | needs
     unfilled: dict[str, list[str]] = {}

@@ -1,7 +1,9 @@
 """Bringing a table's Delta log up to the manifest."""
 
 import json
+import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +11,7 @@ from serpmart.publish.manifest import StoredTable
 from serpmart.tables import Table, Type
 
 if TYPE_CHECKING:
-    from deltalake import Schema
+    from deltalake import DeltaTable, Schema
 
 _TYPES: dict[Type, Any] = {
     "string": "string",
@@ -26,8 +28,8 @@ _TYPES: dict[Type, Any] = {
 _PROPERTIES = {"delta.checkpointInterval": "10", "delta.logRetentionDuration": "interval 7 days"}
 
 
-def update_log(lake: Path, stored: StoredTable) -> None:
-    """Commit the difference between the log and the manifest, so that doing it twice changes nothing."""
+def update_log(lake: Path, stored: StoredTable) -> bool:
+    """Commit the difference between the log and the manifest, and tell whether its list of files changed."""
     from deltalake import DeltaTable
     from deltalake.transaction import AddAction, RemoveAction, create_table_with_add_actions
 
@@ -43,7 +45,7 @@ def update_log(lake: Path, stored: StoredTable) -> None:
         stats = json.dumps({"numRecords": file.rows})
         return AddAction(path, file.size, dict.fromkeys(partition_by, day), now, True, stats)
 
-    log = DeltaTable(folder) if any(folder.glob("_delta_log/*.json")) else None
+    log, logged = _read_log(folder)
     if log is None or log.metadata().partition_columns != partition_by:
         folder.mkdir(exist_ok=True)
         create_table_with_add_actions(
@@ -56,9 +58,8 @@ def update_log(lake: Path, stored: StoredTable) -> None:
             description=table.description,
             configuration=_PROPERTIES,
         )
-        return
+        return True
 
-    logged = set(log.get_add_actions()["path"].to_pylist())
     added: list[AddAction | RemoveAction] = [add(path) for path in live if path not in logged]
     removed = [RemoveAction(path, True, now) for path in logged - live.keys()]
     if json.loads(log.schema().to_json()) != json.loads(schema.to_json()):
@@ -73,6 +74,20 @@ def update_log(lake: Path, stored: StoredTable) -> None:
         log.create_write_transaction([*added, *removed], "append", schema, partition_by)
     if log.metadata().description != table.description:
         DeltaTable(folder).alter.set_table_description(table.description)
+    return logged != live.keys()
+
+
+def _read_log(folder: Path) -> "tuple[DeltaTable | None, set[str]]":
+    """A table's log and its live files. A damaged log is deleted, as the manifest can give it again."""
+    from deltalake import DeltaTable
+    from deltalake.exceptions import DeltaError
+
+    if any(folder.glob("_delta_log/*.json")):
+        with suppress(DeltaError):
+            log = DeltaTable(folder)
+            return log, set(log.get_add_actions()["path"].to_pylist())
+    shutil.rmtree(folder / "_delta_log", ignore_errors=True)
+    return None, set()
 
 
 def _schema(table: Table) -> "Schema":

@@ -51,7 +51,8 @@ class Lake:
 
     def restore_warehouse(self) -> None:
         """Write the warehouse again where it is missing or points elsewhere. Otherwise take no lock."""
-        if (self._folder / MANIFEST_FILE).exists() and not Rollout.read(self._folder).has_warehouse(self._workspace):
+        is_due = (self._folder / MANIFEST_FILE).exists() and self._workspace.is_writable
+        if is_due and not Rollout.read(self._folder).has_warehouse(self._workspace):
             with self._exclusively():
                 pass
 

@@ -3,7 +3,7 @@
 The Delta logs, the warehouse and the mirror are all brought up to it afterwards, by steps that are safe to repeat.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -37,6 +37,12 @@ class StoredTable:
     stamps: dict[str, str] = field(default_factory=dict)
     # False once the settings or the release no longer have it. Its rows stay in the lake, out of BI's sight.
     is_declared: bool = True
+    # Columns that are no longer declared. Their values stay in the files, and readers don't see them.
+    hidden_columns: tuple[Column, ...] = ()
+
+    @property
+    def with_hidden_columns(self) -> Table:
+        return replace(self.table, columns=self.table.columns + self.hidden_columns)
 
     def relative_path(self, day: str, file: DataFile) -> str:
         """A file's place within the table's folder."""
@@ -112,7 +118,8 @@ def _dump_table(stored: StoredTable) -> dict[str, Any]:
     table = stored.table
     columns = [(column.name, column.type, column.description) for column in table.columns]
     return vars(stored) | {
-        "table": (table.name, table.description, columns, table.key, table.day_column, table.is_partitioned)
+        "table": (table.name, table.description, columns, table.key, table.day_column, table.is_partitioned),
+        "hidden_columns": [astuple(column) for column in stored.hidden_columns],
     }
 
 
@@ -122,4 +129,5 @@ def _load_table(saved: dict[str, Any]) -> StoredTable:
         name, description, tuple(Column(*column) for column in columns), tuple(key), day_column, is_partitioned
     )
     files = {day: [DataFile(*file) for file in listed] for day, listed in saved["files"].items()}
-    return StoredTable(**saved | {"table": table, "files": files})
+    hidden = tuple(Column(*column) for column in saved.get("hidden_columns", ()))
+    return StoredTable(**saved | {"table": table, "files": files, "hidden_columns": hidden})

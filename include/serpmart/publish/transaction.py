@@ -2,8 +2,9 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,16 @@ class Publish:
             elif self._manifest.tables[name].table != declared:
                 self._redeclare(self._manifest.tables[name], declared)
 
+    def delete_hidden(self, names: Collection[str]) -> None:
+        """Delete the columns and the tables' rows that have these names and are no longer declared."""
+        for name, stored in self._manifest.tables.items():
+            before = stored.with_hidden_columns
+            stored.hidden_columns = tuple(column for column in stored.hidden_columns if column.name not in names)
+            if name in names and not stored.is_declared:
+                self.replace(stored.table, None, [])
+            elif stored.with_hidden_columns != before:
+                self._rewrite(stored, before)
+
     def commit(self) -> None:
         folders = {folder for file in self._added for folder in (file.parent, file.parent.parent)}
         with ThreadPoolExecutor(8) as pool:
@@ -71,23 +82,29 @@ class Publish:
         self._manifest.write(self._lake)
 
     def _redeclare(self, stored: StoredTable, table: Table) -> None:
-        before = stored.table
-        stored.changed_by = self._manifest.publish_id
-        if not stored.files or _fits_files_of(before, table):
-            stored.table = table
+        before = stored.with_hidden_columns
+        stored.table, stored.changed_by = table, self._manifest.publish_id
+        stored.hidden_columns = tuple(column for column in before.columns if column.name not in table.column_names)
+        if not _fits_files_of(before, table):
+            self._rewrite(stored, before)
+
+    def _rewrite(self, stored: StoredTable, before: Table) -> None:
+        """Write a table's files again, from its earlier declaration to its present one."""
+        if not stored.files:
             return
+        table, old = stored.with_hidden_columns, replace(stored, table=before)
         absent = "".join(f", null as {identifier(n)}" for n in table.column_names if n not in before.column_names)
         folder = self.scratch / uuid4().hex
         with open_duck(self._workspace, self.scratch) as engine:
-            rows = f"select *{absent} from ({scan(engine, self._lake, stored)})"
+            rows = f"select *{absent} from ({scan(engine, self._lake, old)})"
             days = (
                 engine.db.sql(f"select distinct {table.day_column} from ({rows})").fetchall()
                 if table.is_partitioned
                 else []
             )
             engine.write(table, rows, folder, [day for (day,) in days])
-        self._drop(stored, None)
-        stored.table = table
+        self._drop(old, None)
+        stored.files = {}
         self.replace(table, None, sorted(folder.rglob("*.parquet")))
 
     def _link_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
@@ -102,7 +119,7 @@ class Publish:
     def _merge_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
         """A small table is one file, written anew."""
         merged = self.scratch / f"{uuid4().hex}.parquet"
-        merge_days(stored.table, days, files, stored.paths(self._lake), merged)
+        merge_days(stored.with_hidden_columns, days, files, stored.paths(self._lake), merged)
         self._drop(stored, None)
         self._add(stored, WHOLE, merged)
         self._stamp(stored, days)
