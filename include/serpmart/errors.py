@@ -31,6 +31,12 @@ def is_full_disk(error: BaseException) -> bool:
     return any(sign in str(error) for sign in signs)
 
 
+def is_damaged_file(error: BaseException) -> bool:
+    """Whether a reader's error names a stored file, or is one that only damaged data gives."""
+    signs = (".parquet", "warehouse.duckdb", "Parquet magic", "thrift", "TProtocol", "ZSTD", "Corrupt", "is malformed")
+    return not isinstance(error, PermissionError) and any(sign in str(error) for sign in signs)
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing where no known word is near."""
     nearest = get_close_matches(word, list(known), n=1)

@@ -18,7 +18,9 @@ def connect(workspace: Workspace) -> "DuckDBPyConnection":
     import duckdb
 
     from serpmart.engines import duck
+    from serpmart.publish import Lake
 
+    Lake(workspace).restore_warehouse()
     if not workspace.warehouse.exists():
         raise UsageError(f"Nothing is published in {workspace.root} yet. Put logs under inbox/, then: serpmart run")
     # Attached, because `duckdb.connect` would share an older file that this process still has open under that name.

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import typer
 
-from serpmart.errors import SerpmartError, is_full_disk
+from serpmart.errors import SerpmartError, is_damaged_file, is_full_disk
 
 # Each is a module of this package with a function of the same name.
 _COMMANDS = (
@@ -13,6 +13,7 @@ _COMMANDS = (
     "run",
     "status",
     "rejects",
+    "verify",
     "report",
     "airflow",
     "demo",
@@ -23,6 +24,7 @@ _COMMANDS = (
     "superset",
     "retract",
     "forget",
+    "drop",
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -42,6 +44,9 @@ def main() -> None:
         print(f"serpmart: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
     except Exception as error:
+        if is_damaged_file(error) and not is_full_disk(error):
+            print(f"serpmart: A stored file can't be read. Run: serpmart verify\n{error}", file=sys.stderr)
+            sys.exit(1)
         if not isinstance(error, OSError) and not is_full_disk(error):
             raise
         advice = "The disk is full, or failing. Free some space, then run the command again. " * is_full_disk(error)

@@ -32,12 +32,10 @@ def sql(
 
     from serpmart import export, warehouse
     from serpmart.engines.sql import literal
-    from serpmart.publish import Lake
     from serpmart.workspace import Workspace
 
     form = _choose_format(form, output)
     workspace = Workspace.open(folder)
-    Lake(workspace).restore_warehouse()
     with TemporaryDirectory() as scratch, warehouse.connect(workspace) as db:
         db.execute(f"set TimeZone = {literal(workspace.settings.timezone)}")
         db.execute(f"set temp_directory = {literal(f'{scratch}/spill')}; set preserve_insertion_order = true")
