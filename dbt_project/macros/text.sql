@@ -37,6 +37,7 @@
 {# What one unit of a currency is worth in the workspace's. NULL for a currency that has no rate. #}
 {% macro exchange_rate(currency) -%}
     case
+        when false then cast(null as double)
         {%- for name, rate in var('exchange_rates').items() %}
         when {{ currency }} = {{ quoted(name) }} then cast({{ rate }} as double)
         {%- endfor %}

@@ -40,6 +40,11 @@
     {{ micros }} % 60000000 <> 0
 {%- endmacro %}
 
+{# A gap under a millisecond only orders the rows of one batch, and doesn't say how much time passed. #}
+{% macro is_measured(gap) -%}
+    {{ gap }} not between 1 and 999
+{%- endmacro %}
+
 {% macro as_date(day) -%}
     date '1970-01-01' + {{ day }}
 {%- endmacro %}

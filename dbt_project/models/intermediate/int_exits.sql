@@ -44,7 +44,10 @@ ranked as (
     select
         found.before_id as event_key,
         exits.at_us as exit_us,
-        coalesce(exits.dwell_ms, (exits.at_us - found.before_us) / 1000) as dwell_ms,
+        coalesce(
+            exits.dwell_ms,
+            case when {{ is_measured('exits.at_us - found.before_us') }} then (exits.at_us - found.before_us) / 1000 end
+        ) as dwell_ms,
         row_number() over (
             partition by found.before_id order by exits.at_us, exits.event_id nulls last, exits.event_key
         ) as exit_number

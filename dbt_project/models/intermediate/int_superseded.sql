@@ -27,7 +27,7 @@ replaced as (
     from followed
     where
         page = 1 and query is not null and query_raw <> next_query
-        and until_next_us <= {{ limit('typing') }} and has_seconds
+        and until_next_us <= {{ limit('typing') }} and {{ is_measured('until_next_us') }} and has_seconds
 ),
 
 acted_on as (

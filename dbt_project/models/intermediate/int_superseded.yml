@@ -15,6 +15,7 @@ unit_tests:
           2,u,search,1,ap,ap,1000000,false
           3,u,search,1,app,app,2000000,false
           4,u,search,1,apple,apple,5000001,false
+          5,u,search,1,pear,pear,5000002,false
       - input: ref('int_timeline')
         format: csv
         rows: |
@@ -23,6 +24,7 @@ unit_tests:
           2,true
           3,true
           4,true
+          5,true
       - input: ref('int_credits')
         format: csv
         rows: |

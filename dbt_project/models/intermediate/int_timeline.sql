@@ -38,7 +38,7 @@ flagged as (
         kind_order = 0 as is_serp,
         coalesce(since_us > {{ limit('session_gap') }}, true) as is_after_gap,
         kind_order = 0 and least(since_us, until_us) <= {{ limit('typing') }} as is_in_burst,
-        kind_order = 1 and until_us < {{ limit('satisfied') }} as is_short_click
+        kind_order = 1 and until_us < {{ limit('satisfied') }} and {{ is_measured('until_us') }} as is_short_click
     from compared
 )
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from serpmart.config.base import Section
+from serpmart.currencies import SHARED_SIGNS
 
 _Text = Annotated[str, Field(min_length=1)]
 _PLACEHOLDER_IDS = [
@@ -77,6 +78,13 @@ class Definitions(Section):
     """What one unit of each other currency is worth in `currency`, such as {USD: 150}."""
     cutoffs: list[int] = Field([1, 3, 5, 10, 20], min_length=1, max_length=20)
     """The values of k in the click ranking metrics."""
+
+    @property
+    def rates(self) -> dict[str, float]:
+        """The rate of each currency or sign. `$` or `¥` means the workspace's own currency, if that is written so."""
+        own = [self.currency.upper()] if self.currency else []
+        own += [sign for sign, codes in SHARED_SIGNS.items() if set(own) & set(codes)]
+        return dict.fromkeys(own, 1.0) | {name.upper(): rate for name, rate in self.exchange_rates.items()}
 
     @model_validator(mode="after")
     def _refuse_odd_cutoffs(self) -> Self:

@@ -7,8 +7,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from serpmart.config import Settings
-from serpmart.config.definitions import Definitions
-from serpmart.currencies import SHARED_SIGNS
 from serpmart.days import DAY, HOUR, MINUTE, SECOND, from_micros
 from serpmart.queries import HIRAGANA, KATAKANA
 
@@ -29,7 +27,7 @@ def dbt_variables(
         "first_page": settings.inputs.searches.first_page,
         "bot_serps_per_day": defined.bot_serps_per_day,
         "currency": (defined.currency or "").upper(),
-        "exchange_rates": _exchange_rates(defined),
+        "exchange_rates": defined.rates,
         "limits": {
             "repeat": round(defined.repeat_minutes * MINUTE),
             "typing": round(defined.typing_seconds * SECOND),
@@ -40,13 +38,6 @@ def dbt_variables(
             "satisfied": round(defined.satisfied_seconds * SECOND),
         },
     }
-
-
-def _exchange_rates(defined: Definitions) -> dict[str, float]:
-    """The rate of each currency or sign. `$` or `¥` means the workspace's own currency, if that is written so."""
-    own = (defined.currency or "").upper()
-    signs = [sign for sign, codes in SHARED_SIGNS.items() if own in codes]
-    return dict.fromkeys([own, *signs], 1.0) | {name.upper(): rate for name, rate in defined.exchange_rates.items()}
 
 
 def zone_offsets(zone: ZoneInfo, start_us: int, end_us: int) -> dict[str, Any]:
