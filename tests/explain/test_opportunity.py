@@ -1,7 +1,7 @@
 import pytest
 
 from tests.explain.shoe_shop import ODD_QUERY, december
-from tests.support import at, search
+from tests.support import at, event, search
 
 pytestmark = pytest.mark.slow
 
@@ -47,3 +47,31 @@ def test_without_events_zero_hit_queries_are_ranked_by_volume(shop):
     found = shop.rows("select query, daily_click_gain from mart_query_opportunity order by priority")
     assert found == [("common", None), ("rare", None)]
     assert shop.rows("select distinct status from mart_alert_daily") == [("too_little_history",)]
+
+
+def test_an_item_that_cannot_be_sold_is_not_to_be_ranked_higher(shop):
+    """Each query's last item has most of its clicks."""
+    items = ["fine", "blocked", "unblocked_at_noon", "removed", "unlisted", "none_left", "sold_out", "parent", "family"]
+    searches, events = [], []
+    for item in items:
+        for n in range(100):
+            ids = {"user": f"{item}{n}", "search_id": f"{item}{n}"}
+            searches.append(search(when=at("10:00", seconds=n), query=item, items=["A", "B", item], **ids))
+            events += [event("click", at("10:05", seconds=n), "A" if n < 5 else item, **ids)] * (n < 50)
+    for n in range(4000):
+        ids = {"user": f"u{n}", "search_id": f"s{n}"}
+        searches.append(search(when=at("10:00", seconds=n), **ids))
+        events += [event("click", at("10:05", seconds=n), **ids)] * (n % 2)
+    shop.deliver("searches", searches)
+    shop.deliver("events", events)
+    changes = {"removed": {"removed_at": at("20:00")}, "none_left": {"stock": "0"}}
+    changes |= {"sold_out": {"availability": "Out of stock"}}
+    listed = [item for item in [*"ABC", *items] if item not in ("unlisted", "family")]
+    variants = [("p1", "parent", "0"), ("f1", "family", "0"), ("f2", "family", "3")]
+    catalogue = [{"item_id": item, "stock": "5"} | changes.get(item, {}) for item in listed]
+    shop.deliver("items", catalogue + [{"item_id": v, "parent_item_id": p, "stock": n} for v, p, n in variants])
+    blocks = [{"item_id": "blocked", "blocked_from": at("20:00")}]
+    shop.deliver("blocklist", [*blocks, {"item_id": "unblocked_at_noon", "blocked_until": at("12:00")}])
+    assert shop.run().is_ok
+    promoted = shop.rows("select item_to_promote from mart_query_opportunity where problem = 'bad_order' order by 1")
+    assert promoted == [("family",), ("fine",)]

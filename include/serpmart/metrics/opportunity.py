@@ -3,6 +3,7 @@
 from serpmart.config import Settings
 from serpmart.engines.sql import divide, literal
 from serpmart.metrics.mart import Mart, Restated, SpanContext, SpanningMart
+from serpmart.metrics.opportunity_items import name_unavailable_items
 from serpmart.metrics.opportunity_table import QUERY_OPPORTUNITY
 
 WINDOW_DAYS = 7
@@ -31,6 +32,7 @@ def _query_opportunity(context: SpanContext) -> Restated | None:
     published.attach("mart_query_daily", days[0], days[-1], "work_query_days")
     published.attach("mart_reformulation_daily", days[0], days[-1], "work_reformulations")
     published.attach("mart_click_judgments", name="work_judgments")
+    name_unavailable_items(context, days[0], days[-1])
     sums = ", ".join(f"cast(sum({name}) as double) as {name}" for name in _SUMS)
     engine.cache(
         "work_queries", f"select surface, query, {sums} from work_query_days where query <> '' group by surface, query"
@@ -73,7 +75,7 @@ _BAD_ORDER = f"""
     with pairs as (
         select surface, query, item_id, clicks, expected_clicks,
             expected_clicks * sum(clicks) over same_query / sum(expected_clicks) over same_query as fair_clicks
-        from work_judgments where expected_clicks >= 1
+        from work_judgments where expected_clicks >= 1 and item_id not in (select item_id from work_unavailable)
         window same_query as (partition by surface, query)
     ),
     appeals as (
