@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
@@ -35,3 +36,8 @@ def webhook():
             yield server
         finally:
             server.shutdown()
+
+
+def set_clock(monkeypatch, moment):
+    """The time at which the report and the webhook judge whether the logs are old."""
+    monkeypatch.setattr("serpmart.alerts.concerns.now", lambda settings: datetime.fromisoformat(moment))

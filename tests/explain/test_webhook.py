@@ -1,20 +1,26 @@
 import logging
+import re
 import shutil
 import socket
+from itertools import product
 
 import pytest
 import yaml
 
 from serpmart.alerts import URL_VARIABLE, tell_webhook
+from serpmart.config import Settings
+from serpmart.explain import Cause, Explanation, wording
+from serpmart.explain.metrics import find_metric
 from tests.explain.shoe_shop import SETTINGS, december
 from tests.support import at, event, search
-from tests.webhook import SECRET, webhook
+from tests.webhook import SECRET, set_clock, webhook
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def hook(monkeypatch):
+    set_clock(monkeypatch, "2026-11-30T08:00")
     with webhook() as server:
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setenv(URL_VARIABLE, server.url)
@@ -152,11 +158,12 @@ def test_a_refused_file_is_told_once_and_without_its_contents(hook, shop):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "no-header.csv").write_text("s1,2026-12-01 10:00,user-7\ns2,2026-12-01 10:05,user-8\n")
 
-    assert "user-7" in shop.run().ingest.refused[0]
+    assert shop.run().ingest.refused
     shop.run()
 
     assert [message["text"] for message in hook.messages] == [
-        "serpmart: refused 1 log file. See why with serpmart status."
+        "serpmart: files were refused\n"
+        "• Refused 1 file in inbox/searches. What it holds is in no figure. See why with serpmart status."
     ]
 
 
@@ -174,3 +181,32 @@ def test_what_failed_the_run_is_told_once_a_day(hook, shop):
     for _ in range(2):
         assert tell_webhook(shop.workspace, [], ["The mirror is\nstale."]) == []
     assert [message["text"] for message in hook.messages] == ["serpmart: the run failed\n• The mirror is stale."]
+
+
+def test_a_query_is_quoted_only_if_ten_known_users_typed_it(hook, shop):
+    def burst(surface, ids):
+        rows = [search(f"{surface}{n}", at("10:00", 9, 300 * n), None, f"secret {surface}", "") for n in range(90)]
+        return [row | {"surface": surface} | ids(n) for n, row in enumerate(rows)]
+
+    typists = {
+        "ten": lambda n: {"user_id": f"t{n % 10}"},
+        "nine": lambda n: {"user_id": f"n{n % 9}"},
+        "nobody": lambda n: {},
+        "sessions": lambda n: {"session_id": f"s{n}"},
+    }
+    usual = product(typists, range(1, 10), range(200))
+    rows = [search(f"{s}-{day}-{n}", at("10:00", day, n), f"{s}{n}", surface=s) for s, day, n in usual]
+    shop.deliver("searches", rows + [row for surface, ids in typists.items() for row in burst(surface, ids)])
+    shop.configure(alerts={"metrics": ["zero_hit_rate"]})
+    shop.run()
+    [message] = hook.messages
+    assert re.findall(r"secret \w+", message["text"]) == ["secret ten"]
+    assert message["text"].count("a query that is not shown") == 3
+
+
+def test_a_withheld_query_is_not_named_among_a_categorys_queries():
+    cause = Cause("rate", "top_category", "tea", -0.1, 1, 0.4, 0.3, ("common", "secret"))
+    explanation = Explanation(
+        find_metric(Settings(), "ctr"), "search", december(9), december(2), 0, 0, True, [], [], []
+    )
+    assert wording.cause(cause, explanation, "en", {"secret"}).endswith("Chiefly: “common”.")

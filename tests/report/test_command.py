@@ -29,7 +29,7 @@ def test_the_command_writes_the_day_and_latest_and_an_earlier_day_leaves_latest(
 def test_output_writes_that_file_alone_in_the_language_of_the_settings(copy, tmp_path):
     copy.configure(report={"language": "ja"})
     first, second = (write_report(copy.workspace, output=tmp_path / "new" / name) for name in ("a.html", "b.html"))
-    assert Page(first).headline == "まだ判定できません"
+    assert Page(first).headline == "データが更新されていません"
     assert first.read_bytes() == second.read_bytes()
     assert not (copy.root / "reports").exists()
 

@@ -21,6 +21,7 @@ from tests.report.workspaces import (
     UNTRACKED,
     ZERO_HITS,
 )
+from tests.webhook import set_clock
 
 pytestmark = pytest.mark.slow
 SECTIONS = [
@@ -34,6 +35,13 @@ SECTIONS = [
     "system",
     "quality",
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_logs_are_old():
+    with pytest.MonkeyPatch.context() as patch:
+        set_clock(patch, "2026-11-01T08:00")
+        yield
 
 
 @pytest.fixture(scope="module")

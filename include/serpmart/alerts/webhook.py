@@ -1,4 +1,4 @@
-"""Telling a Slack-compatible webhook of each alert, held day and refused file, once. Nothing shown holds its URL."""
+"""Telling a Slack-compatible webhook of each alert and concern, once. Nothing shown holds its URL."""
 
 import hashlib
 import json
@@ -6,21 +6,21 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
-from datetime import date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 from html import escape
 from itertools import groupby
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from serpmart import warehouse
+from serpmart.alerts.concerns import Concern, read_concerns
 from serpmart.alerts.reading import Alert, explain_alert, read_alerts
-from serpmart.alerts.unpublished import Holdup, failed_audits, is_published, vain_waits
+from serpmart.alerts.record import Record
 from serpmart.alerts.wording import alert_text
 from serpmart.config import Settings
-from serpmart.durable import read_json, write_json
-from serpmart.errors import spell_count
-from serpmart.explain import latest_day, wording
-from serpmart.ledger import Ledger
+from serpmart.explain import Explanation, latest_day, wording
+from serpmart.explain.results import QUERY
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +30,18 @@ URL_VARIABLE = "SERPMART_WEBHOOK_URL"
 _TIMEOUT_SECONDS = 10
 _MOST_LISTED = 20
 _MOST_EXPLAINED = 5
-_MOST_HOLDUPS = 10
+_MOST_CONCERNS = 10
+# A query that fewer people typed may tell who they are.
+_LEAST_USERS = 10
+# A segment of the user's own can have the name `query`.
+_QUERY_DIMENSIONS = (QUERY, f"segment {QUERY}")
+_HEADINGS = {
+    "failure": ("the run failed", "実行に失敗しました"),
+    "stale": ("the figures are out of date", "データが更新されていません"),
+    "refused": ("files were refused", "取り込めないファイルがあります"),
+    "experiment": ("an experiment needs attention", "確認が必要な実験があります"),
+    "held": ("{day} is held back", "{day}の公開を保留しています"),
+}
 # Mattermost ignores `mrkdwn`, and would make mentions and links of these. A zero-width space after each stops that.
 _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 
@@ -38,49 +49,53 @@ _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 def tell_webhook(
     workspace: Workspace, missing: Sequence[tuple[date, str]] = (), failures: Sequence[str] = ()
 ) -> list[str]:
-    """Send one message with what is news, and give a warning where that fails.
+    """Keep the run's faults for the report, and send one message with what is new. Give a warning where that fails.
 
     `missing` has each day and log that the run gave up waiting for. `failures` says what else failed the run, in
-    words that hold no user's data. A failure that lasts is told once a day.
+    words that hold no user's data.
     """
-    url, settings = os.environ.get(URL_VARIABLE, "").strip(), workspace.settings
-    if not url or not settings.alerts.webhook:
-        return []
-    language, record = settings.alerts.language, workspace.state / "alerts-told.json"
+    url = os.environ.get(URL_VARIABLE, "").strip()
     with (
         workspace.lock("webhook"),
         warehouse.connect(workspace) if workspace.warehouse.exists() else nullcontext() as db,
     ):
-        saved: dict[str, Any] = {"told": [], "owed_from": None, "owed_missing": []} | (read_json(record) or {})
-        owed = {(day, log) for day, log in saved["owed_missing"] if not (db and is_published(db, day))}
-        waits = sorted(owed | {(str(day), log) for day, log in missing})
-        holdups = vain_waits(waits, language) + (failed_audits(db, language) if db else [])
-        holdups = [holdup for holdup in holdups if _holdup_key(holdup) not in saved["told"]]
-        alerts = _recent_alerts(db, settings, saved["owed_from"]) if db else []
-        alerts = [alert for alert in alerts if _alert_key(alert) not in saved["told"]]
-        refused = [key for key in map(_key, Ledger(workspace).refusals()) if key not in saved["told"]]
-        today = datetime.now(settings.zone).date()
-        failed = {key: text for text in failures if (key := _key(today, text)) not in saved["told"]}
-        if not (keys := [*failed, *refused, *map(_holdup_key, holdups), *map(_alert_key, alerts)]):
-            return []
-        lines = [wording.pick(language, "serpmart: the run failed", "serpmart: 実行に失敗しました")] * bool(failed)
-        lines += [f"• {' '.join(text.split())}" for text in failed.values()]
-        lines += _refusal_lines(len(refused), language) + _holdup_lines(holdups, language)
-        lines += _alert_lines(db, settings, alerts) if db else []
-        if fault := _post(url, escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False)):
-            owed_from = str(alerts[-1].metric_date) if alerts else saved["owed_from"]
-            write_json(record, saved | {"owed_from": owed_from, "owed_missing": waits})
-            return [f"The webhook was not told of {len(keys)} new alert(s); the next run will try again. {fault}"]
-        write_json(record, {"told": [*saved["told"], *keys]})
+        record = Record.read(workspace)
+        awaited = {(day, log) for day, log in record.missing if not (db and _is_published(db, day))}
+        record.missing, record.failures = sorted({*awaited, *missing}), list(failures)
+        warnings = _tell(url, workspace, db, record) if url and workspace.settings.alerts.webhook else []
+        record.write(workspace)
+    return warnings
+
+
+def _tell(url: str, workspace: Workspace, db: "DuckDBPyConnection | None", record: Record) -> list[str]:
+    """Send what `record` doesn't have, and add it there."""
+    settings, told = workspace.settings, {*record.told, *record.standing}
+    concerns = read_concerns(workspace, db, record, settings.alerts.language)
+    standing = {key for concern in concerns for key in _concern_keys(concern)}
+    record.standing = sorted(standing & told)
+    concerns = [concern for concern in concerns if _concern_keys(concern) - told]
+    alerts = _recent_alerts(db, settings, record.owed_from) if db else []
+    alerts = [alert for alert in alerts if _alert_key(alert) not in told]
+    lines = _concern_lines(concerns, settings.alerts.language) + (_alert_lines(db, settings, alerts) if db else [])
+    if lines and (fault := _post(url, escape(_LIVE_MARKUP.sub("\\g<0>\u200b", "\n".join(lines)), quote=False))):
+        record.owed_from = alerts[-1].metric_date if alerts else record.owed_from
+        owed = len(concerns) + len(alerts)
+        return [f"The webhook was not told of {owed} new alert(s); the next run will try again. {fault}"]
+    record.told += map(_alert_key, alerts)
+    record.standing, record.owed_from = sorted(standing), None
     return []
 
 
-def _recent_alerts(db: "DuckDBPyConnection", settings: Settings, owed_from: str | None) -> list[Alert]:
+def _is_published(db: "DuckDBPyConnection", day: date) -> bool:
+    return bool(db.execute("from mart_day_status where metric_date = ? and status = 'published'", [day]).fetchall())
+
+
+def _recent_alerts(db: "DuckDBPyConnection", settings: Settings, owed_from: date | None) -> list[Alert]:
     if (latest := latest_day(db)) is None:
         return []
     # An alert stays news until its day has had time to turn final.
     recent = latest - timedelta(days=ceil(settings.definitions.attribution_hours / 24) + 2)
-    return read_alerts(db, min(recent, date.fromisoformat(owed_from or str(recent))), date.max)
+    return read_alerts(db, min(recent, owed_from or recent), date.max)
 
 
 def _alert_key(alert: Alert) -> str:
@@ -93,31 +108,29 @@ def _alert_key(alert: Alert) -> str:
     return _key(alert.metric_date, alert.surface, *about)
 
 
-def _holdup_key(holdup: Holdup) -> str:
-    return _key(holdup.day, "", "unpublished", *holdup.cause)
+def _concern_keys(concern: Concern) -> set[str]:
+    return {_key(*cause) for cause in concern.causes}
 
 
-def _key(*about: date | str) -> str:
+def _key(*about: object) -> str:
     return hashlib.sha256(json.dumps(list(map(str, about))).encode()).hexdigest()[:16]
 
 
-def _refusal_lines(files: int, language: str) -> list[str]:
-    """Without the causes, which can quote a file's first line."""
-    english = f"serpmart: refused {spell_count(files, 'log file')}. See why with serpmart status."
-    japanese = f"serpmart: ログファイル{files}件を取り込めませんでした。理由は serpmart status で確認できます。"
-    return [wording.pick(language, english, japanese)] if files else []
-
-
-def _holdup_lines(holdups: list[Holdup], language: str) -> list[str]:
-    """The latest day first."""
-    ordered, lines = sorted(holdups, key=lambda holdup: (-holdup.day.toordinal(), holdup.cause)), []
-    for day, of_day in groupby(ordered[:_MOST_HOLDUPS], lambda holdup: holdup.day):
-        lines.append(wording.pick(language, f"serpmart: {day} is held back", f"serpmart: {day}の公開を保留しています"))
-        lines += [f"• {' '.join(holdup.text.split())}" for holdup in of_day]
-    if more := len(ordered[_MOST_HOLDUPS:]):
-        rest = f"{more} more: see serpmart status.", f"ほか{more}件は serpmart status で確認できます。"
-        lines.append(wording.pick(language, *rest))
+def _concern_lines(concerns: list[Concern], language: str) -> list[str]:
+    lines = []
+    for kind, group in groupby(concerns, lambda concern: concern.kind):
+        of_kind = list(group)
+        for day, of_day in groupby(of_kind[:_MOST_CONCERNS], lambda concern: concern.day):
+            lines.append(f"serpmart: {wording.pick(language, *_HEADINGS[kind]).format(day=day)}")
+            lines += [f"• {' '.join(concern.text.split())}" for concern in of_day]
+        if more := len(of_kind[_MOST_CONCERNS:]):
+            rest = f"{more} more: see serpmart status.", f"ほか{more}件は serpmart status で確認できます。"
+            lines.append(_more_in_report(more, language) if kind == "experiment" else wording.pick(language, *rest))
     return lines
+
+
+def _more_in_report(more: int, language: str) -> str:
+    return wording.pick(language, f"{more} more are in the report.", f"ほか{more}件はレポートにあります。")
 
 
 def _alert_lines(db: "DuckDBPyConnection", settings: Settings, alerts: list[Alert]) -> list[str]:
@@ -127,13 +140,33 @@ def _alert_lines(db: "DuckDBPyConnection", settings: Settings, alerts: list[Aler
             lines.append(
                 wording.pick(language, "serpmart: alerts for {}", "serpmart: {}のアラート").format(alert.metric_date)
             )
-        lines.append(f"• {alert_text(alert, settings, language)}")
+        shown = replace(alert, subject=f"{QUERY}=…") if alert.subject.startswith(f"{QUERY}=") else alert
+        lines.append(f"• {alert_text(shown, settings, language)}")
         explanation = explain_alert(db, settings, alert) if n < _MOST_EXPLAINED else None
         if explanation and explanation.causes:
-            lines.append(f"    ↳ {wording.cause(explanation.causes[0], explanation, language)}")
+            cause = wording.cause(explanation.causes[0], explanation, language, _rare_queries(db, explanation))
+            lines.append(f"    ↳ {cause}")
     if more := len(alerts[_MOST_LISTED:]):
-        lines.append(wording.pick(language, f"{more} more are in the report.", f"ほか{more}件はレポートにあります。"))
+        lines.append(_more_in_report(more, language))
     return lines
+
+
+def _rare_queries(db: "DuckDBPyConnection", explanation: Explanation) -> set[str]:
+    """The first cause's queries that too few users typed on the two days.
+
+    A search with no id, or with only a session's, counts for nobody: one person can make any number of those.
+    """
+    cause = explanation.causes[0]
+    quoted = {*cause.queries, *([cause.group] if cause.group and cause.dimension in _QUERY_DIMENSIONS else [])}
+    if not quoted:
+        return set()
+    common = db.execute(
+        f"""select query from fct_search
+        where search_date in (?, ?) and list_contains(?, query) and user_id is distinct from session_id
+        group by query having count(distinct user_id) >= {_LEAST_USERS}""",
+        [explanation.day, explanation.against, list(quoted)],
+    )
+    return quoted - {query for (query,) in common.fetchall()}
 
 
 def _post(url: str, text: str) -> str | None:

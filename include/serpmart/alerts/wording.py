@@ -1,4 +1,4 @@
-"""An alert, or what kept a day from being published, as a plain sentence."""
+"""An alert or a concern as a plain sentence."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -7,9 +7,16 @@ from typing import Any
 from serpmart.alerts.reading import Alert
 from serpmart.alerts.watched import watchable
 from serpmart.config import Settings
+from serpmart.errors import spell_count
+from serpmart.experiments.verdict import Verdict
 from serpmart.explain.wording import name, number, pick, quote, segment
 
 _LONGEST_MESSAGE = 600
+_WHY_UNJUDGED: dict[str, tuple[str, str]] = {
+    Verdict.NO_CONTROL: ("no variant has the control's name", "対照群が見つからない"),
+    Verdict.UNDECLARED_SPLIT: ("its uneven split is not declared", "割付比が未設定の"),
+    Verdict.UNFAIR_TEAMS: ("its teams are not shown equally", "チームの表示に偏りがある"),
+}
 
 
 def check_text(check: Mapping[str, Any], language: str) -> str:
@@ -22,6 +29,56 @@ def missing_text(log: str, day: date, language: str = "en") -> str:
         language,
         f"No {log} logged in the afternoon of {day} or later have reached the inbox.",
         f"{day}の午後以降のログ（{log}）が inbox に届いていません。",
+    )
+
+
+def stale_text(newest: date, today: date, language: str) -> str:
+    age = (today - newest).days
+    return pick(
+        language,
+        f"The newest day is {newest}, {age} days before {today}. Later logs have not arrived, or were not built.",
+        f"最新のデータは{newest}（{today}の{age}日前）のものです。以降のログは、届いていないか未集計です。",
+    )
+
+
+def refused_text(folder: str, files: int, language: str) -> str:
+    english, japanese = "What it holds is in no figure.", "その内容は数値に含まれていません。"
+    if files > 1:
+        english = "What they hold is in no figure."
+    if folder == "blocklist":
+        english, japanese = "Blocked items may be shown unnoticed.", "NGアイテムの表示を見落とすおそれがあります。"
+    return pick(
+        language,
+        f"Refused {spell_count(files, 'file')} in inbox/{folder}. {english} See why with serpmart status.",
+        f"inbox/{folder} のファイル{files}件を取り込めませんでした。{japanese}理由は serpmart status で確認できます。",
+    )
+
+
+def harm_text(row: Mapping[str, Any], settings: Settings, language: str) -> str:
+    """Of a row of mart_experiment_daily."""
+    metric = watchable(settings).get(row["metric"])
+    what, unit = (name(metric, language), metric.unit) if metric else (row["metric"], "score")
+    if metric and not metric.numerator:
+        what = pick(language, f"{what} per user", f"1人あたり{what}")
+    experiment, variant = quote(row["experiment"], language), quote(row["variant"], language)
+    value, control = number(row["value"], unit, language), number(row["control_value"], unit, language)
+    if row["role"] == "guardrail":
+        english, japanese = "A guardrail is breached", "ガードレール違反があります"
+    else:
+        english, japanese = "The primary metric is worse", "主要指標が悪化しています"
+    return pick(
+        language,
+        f"{english} in the experiment {experiment}. {what} is {value} for {variant}, and {control} for the control.",
+        f"実験{experiment}で{japanese}。{what}は、対照群の{control}に対して{variant}は{value}です。",
+    )
+
+
+def unjudged_text(experiment: str, verdict: str, language: str) -> str:
+    experiment, why = quote(experiment, language), pick(language, *_WHY_UNJUDGED[verdict])
+    return pick(
+        language,
+        f"The experiment {experiment} can't be judged: {why}.",
+        f"実験{experiment}は、{why}ため判定できません。",
     )
 
 

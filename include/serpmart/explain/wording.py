@@ -1,6 +1,7 @@
 """Explanations as plain sentences, in English (`en`) or Japanese (`ja`). The caller escapes them for its medium."""
 
 import unicodedata
+from collections.abc import Set
 
 from serpmart.explain.results import QUERY, TOP_CATEGORY, Cause, Companion, Explanation
 from serpmart.tables import Metric
@@ -127,12 +128,15 @@ def headline(explanation: Explanation, language: str = "en") -> str:
     return text if e.is_beyond_noise else text + pick(language, " That could be chance.", "誤差の範囲内です。")
 
 
-def cause(cause: Cause, explanation: Explanation, language: str = "en") -> str:
+def cause(cause: Cause, explanation: Explanation, language: str = "en", withheld: Set[str] = frozenset()) -> str:
+    """The `withheld` queries are not quoted."""
     metric = explanation.metric
     is_total = metric.numerator is None
     units = {"zero_hits": "ratio", "tracking": "score", "latency": "milliseconds", "mix": "ratio", "traffic": "count"}
     unit = units.get(cause.kind, metric.unit)
     what = culprit(cause, language) if cause.dimension else pick(language, "", "検索全体")
+    if cause.group in withheld:
+        what = pick(language, "a query that is not shown, for privacy", "プライバシー保護のため非表示のクエリ")
     has_stopped = (cause.after or 0) < (cause.before or 0)
     templates = _SCATTERED_MIX if cause.kind == "mix" and not cause.dimension else _CAUSES[cause.kind]
     text = pick(language, *templates).format(
@@ -157,7 +161,7 @@ def cause(cause: Cause, explanation: Explanation, language: str = "en") -> str:
             " The earlier figure is of the searches that it took over.",
             "変化前の値は、置き換わる前の検索のものです。",
         )
-    queries = [quote(query, language) for query in cause.queries]
+    queries = [quote(query, language) for query in cause.queries if query not in withheld]
     if queries:
         text += pick(language, f" Chiefly: {', '.join(queries)}.", f"主なクエリは{''.join(queries)}です。")
     return text

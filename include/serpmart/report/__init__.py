@@ -5,6 +5,8 @@ from pathlib import Path
 from uuid import uuid4
 
 from serpmart import warehouse
+from serpmart.alerts.concerns import read_concerns
+from serpmart.alerts.record import Record
 from serpmart.durable import swap_in
 from serpmart.errors import UsageError
 from serpmart.report.page import render
@@ -25,7 +27,9 @@ def write_report(
         raise UsageError(f"The report is a web page. Name a file that ends in .html, not {output}.")
     with warehouse.connect(workspace) as db:
         source = Source(db, settings, day)
-        page = render(source, Wording(language or settings.report.language, settings.report.currency, source.metrics))
+        language = language or settings.report.language
+        source.concerns = read_concerns(workspace, db, Record.read(workspace), language, source.report_day)
+        page = render(source, Wording(language, settings.report.currency, source.metrics))
     path = output or workspace.reports / f"{source.report_day}.html"
     _write(path, page)
     if not output and source.report_day >= source.latest_day:

@@ -27,7 +27,9 @@ _SECTIONS = (trends, funnel, positions, work_list, experiments, offline, merchan
 
 def render(source: Source, say: Wording) -> str:
     found = incidents(source)
-    sections: dict[str, list[Block]] = {"alerts": list(alerts.blocks(source, say, found))} if found else {}
+    sections: dict[str, list[Block]] = {}
+    if stories := list(alerts.blocks(source, say, found)):
+        sections["alerts"] = stories
     for section in _SECTIONS if source.figures else (quality,):
         blocks = [block for block in section.blocks(source, say) if not isinstance(block, Listing) or block.rows]
         if blocks:

@@ -1,14 +1,14 @@
 """What one report reads: the warehouse, and the days and surface that it is about."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from serpmart.alerts import concerns
 from serpmart.config import Settings
 from serpmart.days import spell_days
 from serpmart.errors import UsageError, did_you_mean
-from serpmart.explain import latest_day
 from serpmart.tables import LATE_INPUTS
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ class Source:
 
     def __init__(self, db: "DuckDBPyConnection", settings: Settings, wanted: date | None) -> None:
         self.db, self.settings = db, settings
-        self.today = datetime.now(settings.zone).date()
+        self.today = concerns.now(settings).date()
+        self.concerns: list[concerns.Concern] = []
         self._tables = {name for (name,) in db.execute("show tables").fetchall()}
         self.statuses = {row["metric_date"]: row for row in self.rows("from mart_day_status")}
         if not self.statuses:
@@ -31,7 +32,7 @@ class Source:
             raise UsageError(f"{wanted} has not been built. These days have: {spell_days(self.statuses)}.")
         searched = {row["metric_date"] for row in self.rows("select distinct metric_date from mart_search_daily")}
         blocked = {day for day, row in self.statuses.items() if row["status"] == "blocked"}
-        self.latest_day = self._latest(searched, blocked)
+        self.latest_day = concerns.newest_day(db, self.today) or max(self.statuses)
         self.report_day = wanted or self.latest_day
         self.is_blocked = self.report_day in blocked
         earlier = [day for day in searched - blocked if day < self.report_day]
@@ -40,11 +41,9 @@ class Source:
         self.first_day = self.day - timedelta(days=settings.report.trend_days - 1)
         self.metrics = {row["metric"]: row for row in self.rows("from dim_metric")}
 
-    def _latest(self, searched: set[date], blocked: set[date]) -> date:
-        """Today isn't over. A day with only a few rows is a stray, unless it is yesterday: then it is an outage."""
-        last_full_day = (latest_day(self.db) if searched else None) or date.min
-        days = blocked | {day for day in searched if day <= last_full_day or day == self.today - timedelta(days=1)}
-        return max(days - {self.today} or days or self.statuses)
+    @property
+    def refusals(self) -> list[concerns.Concern]:
+        return [concern for concern in self.concerns if concern.kind == "refused"]
 
     def has(self, table: str) -> bool:
         return table in self._tables

@@ -10,6 +10,7 @@ from serpmart.explain.results import RANKER
 from serpmart.explain.wording import printable
 from serpmart.report.blocks import Cell, Tone
 from serpmart.report.incidents import Incident, is_change
+from serpmart.report.sections.alerts import concern_lines
 from serpmart.report.sections.quality import failed_checks, finding
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
@@ -24,8 +25,8 @@ _EVIDENCE_UNITS = {
     "traffic": "count",
 }
 # The gravest first.
-_TONES: dict[str, Tone] = {"worse": "bad", "tracking": "warn", "attention": "warn", "mix": "warn", "traffic": "warn"}
-_TONES |= {"better": "good"}
+_TONES: dict[str, Tone] = {"stale": "warn", "worse": "bad", "tracking": "warn", "attention": "warn"}
+_TONES |= {"mix": "warn", "traffic": "warn", "better": "good"}
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,20 @@ class Verdict:
 
 
 def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verdict:
+    concerns = concern_lines(source, say)
     if source.is_blocked:
         reasons = [finding(say, check) for check in failed_checks(source) if check["severity"] == "block"]
-        return Verdict("warn", say("verdict.blocked"), reasons[:_MOST_REASONS])
+        return Verdict("warn", say("verdict.blocked"), (reasons + concerns)[:_MOST_REASONS])
     if not source.figures:
-        return Verdict("warn", say("verdict.no_searches"), [])
+        return Verdict("warn", say("verdict.no_searches"), concerns[:_MOST_REASONS])
     caveats = _caveats(source, say)
-    if not incidents:
-        return Verdict(*_without_incident(source, say), caveats)
-    ranked = sorted(incidents, key=lambda incident: list(_TONES).index(_nature(source, incident)))
-    gravest = _nature(source, ranked[0])
-    reasons = [_reason(source, say, incident) for incident in ranked[:_MOST_REASONS]]
+    is_stale = any(concern.kind == "stale" for concern in source.concerns)
+    news = [("stale" if is_stale else "attention", line) for line in concerns]
+    news += [(_nature(source, incident), _reason(source, say, incident)) for incident in incidents]
+    if not news:
+        return Verdict(*_without_news(source, say), caveats)
+    news.sort(key=lambda pair: list(_TONES).index(pair[0]))
+    gravest, reasons = news[0][0], [reason for _, reason in news[:_MOST_REASONS]]
     return Verdict(_TONES[gravest], say(f"verdict.{gravest}"), reasons, caveats)
 
 
@@ -64,7 +68,7 @@ def _nature(source: Source, incident: Incident) -> str:
     return "better" if incident.is_good else "worse"
 
 
-def _without_incident(source: Source, say: Wording) -> tuple[Tone, str, list[Cell]]:
+def _without_news(source: Source, say: Wording) -> tuple[Tone, str, list[Cell]]:
     rows = source.rows("from mart_alert_daily where metric_date = $day and kind = 'metric'")
     # The service is judged even in a sale, but that alone says nothing of search.
     statuses = {row["status"] for row in rows if row["surface"]} or {row["status"] for row in rows}
@@ -75,7 +79,10 @@ def _without_incident(source: Source, say: Wording) -> tuple[Tone, str, list[Cel
         return "quiet", say("verdict.partial"), [Cell(say("verdict.partial_why"))]
     if "normal" in statuses:
         judged = {row["metric"] for row in rows if row["status"] == "normal"}
-        return "", say("verdict.normal"), [Cell(say("verdict.normal_why", n=len(judged)))]
+        in_range = Cell(say("verdict.normal_why", n=len(judged)))
+        if warnings := [finding(say, check) for check in failed_checks(source)]:
+            return "quiet", say("verdict.doubtful"), [in_range, *warnings][:_MOST_REASONS]
+        return "", say("verdict.normal"), [in_range]
     return "quiet", say("verdict.early"), [Cell(say("verdict.early_why"))]
 
 

@@ -45,6 +45,8 @@ verdict:
   blocked: "No verdict: the day's data failed its checks"
   older_figures: "The figures below are for {day}, the last day that passed"
   no_searches: No searches were logged
+  stale: These figures are out of date
+  doubtful: No alerts, but the data has warnings
   worse: Worse than usual
   better: Better than usual
   attention: Needs attention
@@ -86,6 +88,8 @@ cause:
   all: all searches
 alerts:
   title: Alerts and causes
+  failed: "The latest run failed: {text}"
+  held: "{day} is held back: {text}"
   dated: "{day}: {text}"
   causes: "Why, against {day}"
   no_cause: No query or segment stands out.
@@ -105,6 +109,7 @@ trends:
   segments: By segment
   segment: Segment
   against_week: Below each rate is its change from the 7 days before.
+  unknown_key: "A dash means unknown: the logs can't give that figure."
   all_metrics: Every metric
 segment:
   ranker: Ranker
@@ -137,6 +142,7 @@ positions:
   title: Positions
   tick: "{n}"
   position: "Position {n}"
+  unknown: "Clicks by position and by item are unknown for this day: the clicked items can't be found in the lists shown. See Data quality."
   curve: Click rate by position
   curve_key: Clicked impressions ÷ impressions.
   examination: How far down users look
@@ -244,6 +250,7 @@ system:
 quality:
   title: Data quality
   passed: "All {n} checks passed."
+  passed_in_part: "The {n} checks found no fault in the files that were read. They did not see the refused ones."
   failed: "{n} of {total} checks failed"
   finding: Finding
   effect: Effect
@@ -255,8 +262,15 @@ quality:
   kept: Kept
   duplicate: Duplicate
   rejected: Rejected
+  unreadable: Unreadable cells
   unattributed: Uncredited
-  rows_key: Read = kept + duplicate + rejected. Uncredited events are kept, but belong to no search.
+  rows_key: Read = kept + duplicate + rejected. Uncredited events are kept, but belong to no search. A row with an unreadable cell is kept, with that cell unknown.
+  uncounted: Kept, but not counted as searches
+  reason: Reason
+  pages: Result pages
+  pages_bot: Served to bots
+  pages_typing: Served while the user was still typing
+  pages_failed: Failed requests
   unknown_events: Event names that no metric counts
   event_name: Name
   events: Events

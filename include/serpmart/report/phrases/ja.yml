@@ -43,6 +43,8 @@ verdict:
   blocked: データに問題があり、判定できません
   older_figures: "以下は{day}の数値です（検査を通過した直近の日）"
   no_searches: 検索のログがありません
+  stale: データが更新されていません
+  doubtful: アラートはありませんが、データに警告があります
   worse: 普段より悪化しています
   better: 普段より好調です
   attention: 確認が必要です
@@ -84,6 +86,8 @@ cause:
   all: 検索全体
 alerts:
   title: アラートと要因
+  failed: "直近の実行に失敗しました：{text}"
+  held: "{day}の公開を保留しています：{text}"
   dated: "{day}：{text}"
   causes: "{day}と比べた要因"
   no_cause: 目立ったクエリやセグメントはありません。
@@ -103,6 +107,7 @@ trends:
   segments: セグメント別
   segment: セグメント
   against_week: 各比率の下の数値は、直前7日間との差です。
+  unknown_key: 「–」は、ログから求められない不明な値です。
   all_metrics: すべての指標
 segment:
   ranker: ランカー
@@ -135,6 +140,7 @@ positions:
   title: 表示順位
   tick: "{n}位"
   position: "{n}位"
+  unknown: クリックされたアイテムが表示したリストに見つからないため、この日の順位別・アイテム別のクリックは不明です（「データ品質」を参照）。
   curve: 順位別のクリック率
   curve_key: クリックされた表示数 ÷ 表示数です。
   examination: どの順位まで見られているか
@@ -242,6 +248,7 @@ system:
 quality:
   title: データ品質
   passed: "{n}項目の検査をすべて通過しました。"
+  passed_in_part: "取り込めたファイルでは、{n}項目の検査で問題はありませんでした。取り込めなかったファイルは未検査です。"
   failed: "{total}項目の検査のうち、{n}項目で問題が見つかりました"
   finding: 内容
   effect: 影響
@@ -253,8 +260,15 @@ quality:
   kept: 採用
   duplicate: 重複
   rejected: 除外
+  unreadable: 読めないセル
   unattributed: 紐付けなし
-  rows_key: 読み込み = 採用 + 重複 + 除外です。「紐付けなし」は、採用したうち、どの検索にも紐付かなかったイベントです。
+  rows_key: 読み込み = 採用 + 重複 + 除外です。「紐付けなし」は、採用したうち、どの検索にも紐付かなかったイベントです。読めないセルがある行は、そのセルを不明として採用します。
+  uncounted: 採用したうち、検索に数えなかったもの
+  reason: 理由
+  pages: 結果ページ数
+  pages_bot: ボットによる検索
+  pages_typing: 入力途中の検索
+  pages_failed: 失敗したリクエスト
   unknown_events: どの指標にも使われていないイベント名
   event_name: イベント名
   events: 件数

@@ -1,7 +1,8 @@
-"""Each incident in full: its alerts, its causes, what changed with it, and the parts of the change."""
+"""The concerns, then each incident in full: its alerts and causes, what changed with it, and the change's parts."""
 
 import shlex
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from serpmart.alerts import Alert, alert_text
 from serpmart.explain import Cause, Explanation
@@ -18,6 +19,9 @@ _CAUSES, _PARTS, _MOST_LINES = 3, 5, 12
 
 
 def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Iterator[Block]:
+    if concerns := concern_lines(source, say):
+        more = len(concerns[_MOST_LINES:])
+        yield Story(concerns[:_MOST_LINES], footnote=say("verdict.more", n=more) if more else "")
     others = []
     for incident in incidents:
         lines = [_line(source, say, incident, n) for n in range(len(incident.alerts))]
@@ -28,6 +32,20 @@ def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Itera
     if others:
         rest = say("common.rest", table="mart_alert_daily") if len(others) > _MOST_LINES else ""
         yield Story(others[:_MOST_LINES], footnote=rest)
+
+
+def concern_lines(source: Source, say: Wording) -> list[Cell]:
+    """Other days that are held back count for a week. The day's own failed checks are its verdict."""
+    lines = []
+    for concern in source.concerns:
+        text = say("alerts.failed", text=concern.text) if concern.kind == "failure" else concern.text
+        if concern.day:
+            is_verdict = source.is_blocked and concern.day == source.report_day
+            if is_verdict or concern.day < source.report_day - timedelta(days=7):
+                continue
+            text = say("alerts.held", day=say.day(concern.day), text=text)
+        lines.append(Cell(text, tone="bad"))
+    return lines
 
 
 def _line(source: Source, say: Wording, incident: Incident, place: int) -> Cell:

@@ -11,7 +11,7 @@ from serpmart.report.source import Row, Source
 from serpmart.report.wording import NOTHING, Wording
 
 # Besides the primary metric, the guardrails, the workspace's own and any that got worse.
-_SECONDARY = ("ctr", "cvr", "revenue_per_search", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
+_SECONDARY = ("ctr", "cvr", "revenue_per_search", "revenue", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
 _ROLES = ("primary", "guardrail", "secondary")
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "guardrail_breached": "bad", "higher": "", "lower": ""}
 _TONES |= {"inconclusive": "quiet", "too_little_data": "quiet"}

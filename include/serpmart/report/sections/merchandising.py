@@ -18,6 +18,11 @@ _SHARES = ("catalog_share", "impression_share", "click_share", "conversion_share
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
     history = source.history("mart_exposure_daily")
     exposure = history.get(source.day, {})
+    refusals = {refusal.folder: refusal for refusal in source.refusals if refusal.folder in ("blocklist", "items")}
+    yield from (Note(refusal.text, tone="warn") for refusal in refusals.values())
+    if "blocklist" in refusals and not exposure.get("ng_impressions"):
+        # The list that was refused may block what the earlier one didn't.
+        exposure["ng_impressions"] = None
     yield _blocked_items(source, say)
     yield from _lorenz(source, say, exposure)
     if len(history) > 1:
@@ -26,7 +31,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         yield _attribute(source, say, attribute)
     yield _targets(source, say)
     needs = {"impressions": "item_ids or impressions", "live_items": "items", "ng_impressions": "blocklist"}
-    if lacking := [need for name, need in needs.items() if exposure.get(name) is None]:
+    if lacking := [need for name, need in needs.items() if exposure.get(name) is None and need not in refusals]:
         yield Note(say.lacking(*lacking))
 
 

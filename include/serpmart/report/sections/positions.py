@@ -23,11 +23,13 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     on_day, before = (
         {row["position"]: row["rate"] for row in rows if row["is_day"] is wanted} for wanted in (True, False)
     )
+    has_clicks = source.figures.get("item_views") is not None
     if on_day:
         yield _click_curve(source, say, on_day, before)
         yield from _examination(source, say)
+    elif has_clicks and source.figures.get("impressions"):
+        yield Note(say("positions.unknown"), tone="warn")
     else:
-        has_clicks = source.figures.get("item_views") is not None
         yield Note(say.lacking("item_ids or impressions" if has_clicks else "click events"))
     yield _ranking(source, say)
 

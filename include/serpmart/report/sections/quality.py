@@ -8,11 +8,13 @@ from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
 
-_ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unattributed")
+_ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unreadable", "unattributed")
+_UNCOUNTED = ("bot", "typing", "failed")
 _LISTED = 20
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    yield from (Note(refusal.text, tone="warn") for refusal in source.refusals)
     failed = failed_checks(source)
     checks = sum(row["check_type"] == "expectation" for row in _rows(source))
     if failed:
@@ -22,9 +24,12 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
             for row in failed
         ]
         yield Listing(say("quality.failed", n=len(failed), total=checks), headings, cells)
+    elif checks and source.refusals:
+        yield Note(say("quality.passed_in_part", n=checks))
     elif checks:
         yield Note(say("quality.passed", n=checks), tone="good")
     yield _accounts(source, say)
+    yield _uncounted(source, say)
     yield _event_names(source, say)
     yield _blocked_days(source, say)
 
@@ -51,11 +56,22 @@ def _accounts(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("quality.input"), "text")]
     headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
     cells: Cells = [
-        [printable(row["table_name"]), *(say.number(row[f"rows_{name}"]) for name in _ROW_COUNTS)]
+        [printable(row["table_name"]), *(say.number(row.get(f"rows_{name}")) for name in _ROW_COUNTS)]
         for row in _rows(source)
         if row["check_type"] == "rows"
     ]
     return Listing(say("quality.rows"), headings, cells, say("quality.rows_key"))
+
+
+def _uncounted(source: Source, say: Wording) -> Listing:
+    headings = [Heading(say("quality.reason"), "text"), Heading(say("quality.pages"))]
+    cells: Cells = [
+        [say(f"quality.pages_{name}"), say.number(row.get(f"rows_{name}"))]
+        for row in _rows(source)
+        for name in _UNCOUNTED
+        if (row["check_type"], row["table_name"]) == ("rows", "searches")
+    ]
+    return Listing(say("quality.uncounted"), headings, cells)
 
 
 def _event_names(source: Source, say: Wording) -> Listing:

@@ -105,13 +105,13 @@ def _all_metrics(source: Source, say: Wording) -> Listing:
             *(say.value(name, source.daily[day].get(name)) for day in days),
         ]
         for name in source.metrics
-        if source.figures.get(name) is not None and name not in parts and not _is_ranking_sum(source, name)
+        if name in source.figures and name not in parts and not _is_ranking_sum(source, name)
     ]
     headings = [
         Heading(say("common.metric"), "text"),
         *(Heading(say.day(day), is_on_phone=n < 2) for n, day in enumerate(days)),
     ]
-    return Listing(say("trends.all_metrics"), headings, rows, is_folded=True)
+    return Listing(say("trends.all_metrics"), headings, rows, say("trends.unknown_key"), is_folded=True)
 
 
 def _is_ranking_sum(source: Source, name: str) -> bool:
