@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -144,3 +145,22 @@ from serpmart.ingest import ingest
 from serpmart.workspace import Workspace
 print(ingest(Workspace.open(sys.argv[1])).files, *{"pandas", "pyarrow", "numpy"}.intersection(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", script, shop.root], text=True) == "0\n"
+
+
+@pytest.mark.parametrize("error", [PermissionError(13, "Permission denied"), OSError(5, "Input/output error")])
+def test_a_file_that_could_not_be_opened_fails_the_run_and_is_read_by_the_next(shop, monkeypatch, error):
+    failing, open_path = put(shop, "searches/a.jsonl", log([0])), Path.open
+    put(shop, "searches/b.jsonl", log([1]))
+
+    def open_others(path, *args, **options):
+        if path == failing:
+            raise error
+        return open_path(path, *args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", open_others)
+        for _ in range(2):
+            assert error.strerror in refusal(land(shop), "a.jsonl")
+    assert_holds(shop, [1])
+    assert land(shop).refused == Ledger(shop.workspace).refusals() == []
+    assert_holds(shop, [0, 1])

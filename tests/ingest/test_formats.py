@@ -10,11 +10,15 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import product
 
+import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from serpmart.config.inputs import Reading
+from serpmart.errors import DataError
+from serpmart.ingest.reading import Wanted, read_table
 from tests.ingest.stores import by_file, land, put, refusal, stored
 from tests.support import Shop
 
@@ -325,3 +329,17 @@ def test_a_misplaced_file_is_pointed_out(shop):
     folder, loose = land(shop).warnings
     assert "inbox/serches is not read" in folder and "'searches'" in folder
     assert "b.csv" in loose
+
+
+@pytest.mark.parametrize("value", ["1,980", "19,80", "¥1,980", "Dec 1, 2026", "Smith, J"])
+def test_rows_that_are_all_too_long_and_can_be_read_two_ways_are_refused(tmp_path, value):
+    (path := tmp_path / "a.csv").write_text("item_id,revenue,order_id\n" + f"A,{value},\n" * 20)
+
+    def read(**settings):
+        with duckdb.connect() as db:
+            read_table(db, "rows", path, Wanted(["revenue"]), Reading(**settings))
+            return db.sql("select revenue from rows where _fault is null").fetchall()
+
+    with pytest.raises(DataError, match=r"from row 1, .* inputs\.extra_cells"):
+        read()
+    assert (read(extra_cells="drop"), read(extra_cells="reject")) == ([(value.split(",")[0],)] * 20, [])

@@ -84,7 +84,7 @@ def test_the_limits_on_lists_positions_and_lines_are_where_they_are_stated(shop)
     ("content", "cause"),
     [
         (lambda: f"search_id,searched_at\n{'x' * 5_000_000},{NOON}\n", "a row is over 2,000,000 bytes"),
-        (lambda: gzip.compress(b" " * 10_000_000) * 500, "a line of over"),
+        (lambda: gzip.compress(b" " * 10_000_000) * 12, "a line of over"),
     ],
 )
 def test_a_file_with_an_endless_line_is_refused(shop, content, cause):

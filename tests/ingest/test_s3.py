@@ -20,7 +20,7 @@ from tests.support import at, program, search
 pytestmark = pytest.mark.slow
 s3fs = pytest.importorskip("s3fs")
 
-KEY, SECRET = secrets.token_hex(8), secrets.token_hex(16)
+KEY, LISTING_KEY, SECRET = secrets.token_hex(8), secrets.token_hex(8), secrets.token_hex(16)
 PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
 
 
@@ -40,7 +40,8 @@ def is_ready(server, ports):
 def endpoint(tmp_path_factory):
     folder = tmp_path_factory.mktemp("s3")
     identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    lister = {"name": "lister", "credentials": [{"accessKey": LISTING_KEY, "secretKey": SECRET}], "actions": ["List"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity, lister]}))
     ports = {name: reserved_port() for name in PORTS}
     options = {
         **ports,
@@ -111,6 +112,19 @@ def test_new_replaced_and_deleted_objects_lose_and_double_nothing(shop, store):
     store.pipe("logs/shop/searches/app.jsonl", log("d", "e"))
     land(shop)
     assert stored(shop, "searches", "search_id") == list("abcde")
+
+
+def test_an_object_that_was_denied_fails_each_run_until_it_is_read(shop, store, monkeypatch):
+    store.mkdir("denied")
+    shop.configure(inputs={"inbox": "s3://denied"})
+    store.pipe("denied/searches/a.jsonl", log("a"))
+    store.pipe("denied/items/items.csv", b"item_id\nA\n")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", LISTING_KEY)
+    for _ in range(2):
+        assert ["can't be opened now" in refusal for refusal in land(shop).refused] == [True, True]
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY)
+    report = land(shop)
+    assert (report.files, report.refused, stored(shop, "searches", "search_id")) == (2, [], ["a"])
 
 
 def test_a_wrong_bucket_or_secret_is_not_taken_for_an_empty_inbox(shop, store, monkeypatch):

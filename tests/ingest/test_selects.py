@@ -55,6 +55,20 @@ def test_a_faulty_select_is_named_and_the_stored_rows_stay(shop):
     assert stored(shop, "searches", "query") == ["shoes"]
 
 
+def test_a_select_reads_files_with_no_header_once_their_columns_are_named(shop):
+    put(shop, "app/a.tsv", "s1\t2026-12-01 10:00\tred, big\ns2\t2026-12-01 10:00\that\n")
+    put(shop, "app/with_header.csv", LOG)
+    put(shop, "app/short.csv", "s3,2026-12-01 10:00\n")
+    write_select(shop, SELECT)
+    assert "the setting `header`" in refusal(land(shop), "a.tsv")
+    shop.configure(inputs={"folders": {"app": {"header": ["id", "at", "q"]}}})
+    assert "must have 3 cells" in refusal(land(shop), "short.csv")
+    assert stored(shop, "searches", "query_raw") == ["hat", "red, big", "shoes"]
+    shop.configure(inputs={"folders": {"ap": {}}})
+    with pytest.raises(UsageError, match="Did you mean 'app'"):
+        land(shop)
+
+
 def test_a_select_that_matches_nothing_is_pointed_out(shop):
     put(shop, "app/a.csv", LOG)
     write_select(shop, SELECT.replace(";", " where q = 'hats'"))

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from serpmart.ingest.ubi import FACET_REQUEST
-from tests.ingest.stores import land, put, stored
+from tests.ingest.stores import by_file, land, put, stored
 from tests.support import Shop, at, cli, shared
 
 
@@ -82,6 +82,42 @@ def test_event_names_dwell_and_a_stated_position_base(shop):
         ("sort", 3, None, None, None),
     ]
     assert (stored(shop, "rejects", "reason"), stored(shop, "searches", "search_id")) == (["type is missing"], [])
+
+
+def test_the_page_among_a_querys_attributes_is_read_unless_its_request_says_more(shop):
+    asked = {"a": ("1", None), "b": ("2", None), "c": ("1", {"from": 20, "size": 20}), "d": ("0", {"size": 20})}
+    rows = [query(id, "10:00", request=request, query_attributes={"page": n}) for id, (n, request) in asked.items()]
+    shop.deliver("ubi", rows)
+    land(shop)
+    assert stored(shop, "searches", "search_id, coalesce(page, 1)") == [("a", 1), ("b", 2), ("c", 2), ("d", 1)]
+
+
+def test_data_preppers_queries_saved_replies_and_dumps_with_index_names(shop):
+    click, plain = action("click", "q", "10:01", "B", 2), query("q", "10:00", hits="AB")
+    prepared = {
+        **{"timestamp": "2026-12-01T10:00:00.000+0000", "queryId": "q", "clientId": "q", "userQuery": "shoes"},
+        "queryAttributes": {},
+        "queryResponse": {"queryId": "q", "queryResponseId": "r", "queryResponseHitIds": ["A", "B"]},
+    }
+
+    def reply(*documents):
+        hits = [{"_index": "ubi", "_id": "x", "_source": document} for document in documents]
+        return {"took": 1, "timed_out": False, "hits": {"total": {"value": 2}, "hits": hits}}
+
+    files = {
+        "prepper.ndjson": '{"index": {}}\n' * 30 + f"{json.dumps(click)}\n{json.dumps(prepared)}\n",
+        "prepper.json": json.dumps({"events": [prepared, click]}),
+        "search.json": json.dumps(reply(plain, click), indent=2),
+        "scroll.json": "\n".join(json.dumps({"_scroll_id": "s", **reply(*page)}) for page in ([plain], [click], [])),
+        "msearch.json": json.dumps({"took": 1, "responses": [reply(plain), reply(click)]}),
+        "dump.log": f"ubi_queries\t{json.dumps(plain)}\nubi_events\t{json.dumps(click)}",
+    }
+    for name, content in files.items():
+        put(shop, f"ubi/{name}", content)
+    report = land(shop)
+    assert (report.refused, report.rows_rejected) == ([], 0)
+    assert by_file(shop, "searches", "search_id, query, item_ids") == {n: [("q", "shoes", ["A", "B"])] for n in files}
+    assert by_file(shop, "events", "search_id, item_id") == {name: [("q", "B")] for name in files}
 
 
 @pytest.fixture(scope="module")

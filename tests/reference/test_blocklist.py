@@ -1,3 +1,4 @@
+import gzip
 from datetime import date, datetime
 
 import pytest
@@ -138,3 +139,29 @@ def test_every_sheet_of_a_workbook_blocks_or_is_named(shop):
     add_sheet("sellers", ["seller"], ["Acme"])
     (refusal,) = ingest(shop).refused
     assert "'first' and 'sellers' both hold data" in refusal
+
+
+def test_any_value_of_a_list_blocks(shop):
+    items = {"A": (["toys", "Knives"], "x"), "B": (["toys", "toys"], "y"), "C": (["toys"], "z"), "D": ("bags", "z")}
+    shop.deliver("items", [{"item_id": id, "category": kinds, "seller": who} for id, (kinds, who) in items.items()])
+    lines = [{"category": "knives"}, {"category": ["toys", "games"], "seller": "z"}, {"item_id": ["E", "F"]}]
+    shop.deliver("blocklist", lines)
+    ingest(shop)
+    assert Staged(shop).blocked(at("12:00")) == {"A", "C", "E", "F"}
+
+
+def test_an_empty_file_is_a_failed_export_and_a_header_alone_is_an_empty_list(shop):
+    write(shop, "blocklist/ng.csv", "item_id\nA\n")
+    write(shop, "items/items.csv", "item_id,price\nA,1\n")
+    ingest(shop)
+    for content in (b"", "\ufeff\r\n", gzip.compress(b""), ",,\n"):
+        for name in ("blocklist/ng.csv", "blocklist/2026-12-01/ng.csv", "items/items.csv"):
+            write(shop, name, content)
+        refused = ingest(shop).refused
+        assert ["it is empty" in refusal for refusal in refused] == [True] * 3, refused
+    staged = Staged(shop)
+    assert (staged.blocked(at("12:00")), staged.items(at("12:00"))) == ({"A"}, {"A": 1})
+    for content in ("item_id\n", "[]"):
+        write(shop, "blocklist/ng.csv", content)
+        assert not [refusal for refusal in ingest(shop).refused if "blocklist/ng.csv" in refusal]
+        assert Staged(shop).blocked(at("12:00")) == set()

@@ -145,3 +145,23 @@ def test_mapped_columns_in_shift_jis(shop):
     write(shop, "items/商品.csv", '商品ID,価格,ブランド\r\n001,"1,980円",㈱山\r\n'.encode("cp932"))
     ingest(shop)
     assert Staged(shop).items(at("12:00"), "(price, attributes['brand'])") == {"001": (1980, "㈱山")}
+
+
+def test_a_list_gives_its_first_value_and_all_its_categories(shop):
+    categories = {
+        "list": ["Shoes", "Sale"],
+        "objects": [{"id": 7, "name": "Shoes"}, {"id": 8, "name": "Sale"}],
+        "paths": [["Shoes"], ["Sale"]],
+        "python": "['Shoes', 'Sale']",
+        "object": {"id": 7, "name": "Shoes"},
+        "text": "[Sale]",
+        "none": [],
+    }
+    shop.deliver("items", [{"item_id": id, "category": value, "tags": value} for id, value in categories.items()])
+    ingest(shop)
+    assert Staged(shop).items(at("12:00"), "(category, attributes['tags'], categories)") == {
+        **dict.fromkeys(("list", "objects", "paths", "python"), ("Shoes", "Shoes", ["shoes", "sale"])),
+        "object": ("Shoes", "Shoes", ["shoes"]),
+        "text": ("[Sale]", "[Sale]", ["[sale]"]),
+        "none": (None, None, []),
+    }

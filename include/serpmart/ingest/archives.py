@@ -21,6 +21,7 @@ NOT_DATA = re.compile(
     r"|(\.(tmp|temp|part|partial|filepart|crdownload|crc|md|md5|sha256|bak|orig)|~|/)$",
     re.IGNORECASE,
 )
+EMPTY = "it is empty, as after a failed export. An empty list needs its header, or []"
 
 # Real logs shrink 5 to 50 times. Small files may be more repetitive, so their first bytes are not counted.
 _MAX_EXPANSION = 200
@@ -76,7 +77,7 @@ def unpacked(path: Path, scratch: Path | None = None) -> Iterator[list[Member]]:
         for member in members:
             with naming(member), member.path.open("rb") as file:
                 if not file.read(_READ_BYTES).strip(b" \t\r\n\0\x1a\xef\xbb\xbf\xff\xfe") and not file.read(1):
-                    raise DataError("it is empty, as after a failed export. An empty list needs its header, or []")
+                    raise DataError(EMPTY)
         yield members
 
 

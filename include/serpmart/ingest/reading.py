@@ -13,7 +13,7 @@ from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
 from serpmart.errors import DataError
 from serpmart.ingest import json_files, table_files
-from serpmart.ingest.archives import Member, naming
+from serpmart.ingest.archives import EMPTY, Member, naming
 from serpmart.ingest.content import (
     FAULT,
     HEAD_BYTES,
@@ -62,6 +62,8 @@ def read_table(
     reading = reading or Reading()
     with explained():
         content = open_content(db, path, wanted, reading, all_keys=True, one_of=one_of)
+        if content.is_grid and not any(map(fold, content.names)):
+            raise DataError(EMPTY)
         layout = locate(content, wanted, reading, keep_others=keep_others)
         return load_table(db, table, content, layout)
 

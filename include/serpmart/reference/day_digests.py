@@ -1,13 +1,13 @@
 """A digest of what the reference data says about each day, so that an edit marks only the days that it changes."""
 
-import json
 from datetime import date
 from hashlib import sha256
 from itertools import accumulate
 
 from serpmart.days import day_end, day_range, day_start
+from serpmart.durable import read_json, write_json
 from serpmart.reference.staging import open_database
-from serpmart.reference.store import Store, replace_text
+from serpmart.reference.store import Store
 from serpmart.reference.versions import Window
 from serpmart.workspace import Workspace
 
@@ -15,12 +15,14 @@ from serpmart.workspace import Workspace
 def remembered_digests(workspace: Workspace, store: Store, days: list[date]) -> dict[date, str]:
     """Each is computed once for a state of the store."""
     file = store.folder / "digests.json"
-    state = sha256(f"{workspace.settings.timezone} {store.manifest.model_dump_json()}".encode()).hexdigest()
-    remembered = json.loads(file.read_bytes()) if file.exists() else {}
+    settings = workspace.settings
+    state = sha256(f"{settings.timezone} {store.manifest.model_dump_json()}".encode()).hexdigest()
+    remembered = read_json(file) or {}
     known = remembered["days"] if remembered.get("state") == state else {}
     if missing := [day for day in days if str(day) not in known]:
         known |= _compute(workspace, store, day_range(min(missing), max(missing)))
-        replace_text(file, json.dumps({"state": state, "days": known}))
+        if workspace.is_writable:
+            write_json(file, {"state": state, "days": known})
     return {day: known[str(day)] for day in days}
 
 

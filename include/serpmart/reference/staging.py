@@ -5,6 +5,7 @@ from serpmart.days import DAY
 from serpmart.engines import memory_budget
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import literal
+from serpmart.reference.lists import values_of, with_first_values
 from serpmart.reference.store import FOREVER, Store
 from serpmart.reference.tables import BLOCKED_ITEMS, BLOCKLIST, INDEXING, INPUTS, ITEMS
 from serpmart.reference.versions import Window
@@ -13,25 +14,32 @@ from serpmart.workspace import Workspace
 
 # An index can go on showing an item that has left the catalogue, so its last attributes still block it this long.
 _REMEMBERED = 30 * DAY
-# A line with several attributes covers the versions that have them all, in any letter case.
-_BLOCKED_ITEMS = """
-    select item_id, reason, valid_from_us, valid_to_us from lines where item_id is not null
+# A line with several attributes covers the versions that have them all, in any letter case. In a list, any value does.
+_BLOCKED_ITEMS = f"""
+    select unnest({values_of("item_id")}) as item_id, reason, valid_from_us, valid_to_us
+    from lines where item_id is not null
     union
     select item_id, reason, greatest(line_from_us, valid_from_us) as from_us, least(line_to_us, valid_to_us) as to_us
     from (
-        select content, reason, valid_from_us as line_from_us, valid_to_us as line_to_us,
-            cardinality(attributes) as conditions, unnest(map_entries(attributes), recursive := true)
-        from lines
+        select * exclude (value), unnest({values_of("value")}) as one
+        from (
+            select content, reason, valid_from_us as line_from_us, valid_to_us as line_to_us,
+                cardinality(attributes) as conditions, unnest(map_entries(attributes), recursive := true)
+            from lines
+        )
     ) as wanted
     join (
-        select item_id, valid_from_us, valid_to_us, key,
-            case key
-                when 'category' then category when 'parent_item_id' then parent_item_id else attributes[key]
-            end as value
-        from remembered_items, (select distinct unnest(map_keys(attributes)) as key from lines)
-    ) as held on wanted.key = held.key and lower(wanted.value) = lower(held.value)
+        select * exclude (value), unnest({values_of("value")}) as one
+        from (
+            select item_id, valid_from_us, valid_to_us, key,
+                case key
+                    when 'category' then category when 'parent_item_id' then parent_item_id else attributes[key]
+                end as value
+            from remembered_items, (select distinct unnest(map_keys(attributes)) as key from lines)
+        )
+    ) as held on wanted.key = held.key and lower(wanted.one) = lower(held.one)
     group by content, reason, conditions, line_from_us, line_to_us, item_id, valid_from_us, valid_to_us
-    having count(*) = conditions and from_us < to_us"""
+    having count(distinct wanted.key) = conditions and from_us < to_us"""
 
 
 def _remembered_items(window: Window) -> str:
@@ -44,7 +52,8 @@ def _remembered_items(window: Window) -> str:
 
 def open_database(workspace: Workspace) -> DuckEngine:
     settings = workspace.settings
-    return DuckEngine(connect(workspace.state, memory_budget(settings), settings.resources.threads))
+    spill = workspace.state if workspace.is_writable else None
+    return DuckEngine(connect(spill, memory_budget(settings), settings.resources.threads))
 
 
 def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int, chunk: Chunk) -> None:
@@ -57,7 +66,7 @@ def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int,
             engine.attach(table, chunk.files(table))
 
         window = Window(engine.db, store, workspace.settings.zone, start_us, end_us)
-        write(ITEMS, window.items())
+        write(ITEMS, with_first_values(window.items()))
         write(INDEXING, window.indexing())
         engine.cache("lines", window.blocklist())
         write(BLOCKLIST, "from lines")

@@ -12,6 +12,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from serpmart.durable import Record
 from serpmart.workspace import Workspace
 
 Input = Literal["items", "blocklist"]
@@ -84,8 +85,8 @@ class Manifest(BaseModel):
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._file = folder / "manifest.json"
-        self.manifest = Manifest.model_validate_json(self._file.read_bytes()) if self._file.exists() else Manifest()
+        self.record = Record(folder / "manifest.json", folder.parent)
+        self.manifest = Manifest.model_validate(self.record.read() or {})
 
     @property
     def is_empty(self) -> bool:
@@ -102,7 +103,7 @@ class Store:
 
     def commit(self) -> None:
         """Keep the manifest as it now is, and delete the files that it no longer names."""
-        replace_text(self._file, self.manifest.model_dump_json())
+        self.record.write(self.manifest.model_dump(mode="json"))
         kept = self.files()
         for file in self.folder.glob("*.parquet"):
             if file.name not in kept:
@@ -113,12 +114,7 @@ class Store:
 def open_store(workspace: Workspace) -> Iterator[Store]:
     """Readers take the lock too, as a commit deletes files."""
     folder = workspace.state / "reference"
-    folder.mkdir(exist_ok=True)
-    with workspace.lock("reference"):
+    if workspace.is_writable:
+        folder.mkdir(exist_ok=True)
+    with workspace.reading_lock("reference"):
         yield Store(folder)
-
-
-def replace_text(path: Path, text: str) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)

@@ -15,8 +15,9 @@ ITEMS = Table(
     (
         _ITEM_ID,
         Column("parent_item_id", "string"),
-        Column("category", "string"),
-        Column("price", "double"),
+        Column("category", "string", "The first, if the item has several. So is each attribute's value."),
+        Column("categories", "list", "All of them, in lower case."),
+        Column("price", "double", "In one currency for all items, or NULL."),
         Column("attributes", "map", "The other attributes, by their names in lower case."),
         *_VALIDITY,
     ),
