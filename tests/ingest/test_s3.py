@@ -118,13 +118,14 @@ def test_an_object_that_was_denied_fails_each_run_until_it_is_read(shop, store, 
     store.mkdir("denied")
     shop.configure(inputs={"inbox": "s3://denied"})
     store.pipe("denied/searches/a.jsonl", log("a"))
-    store.pipe("denied/items/items.csv", b"item_id\nA\n")
+    for folder in ("items", "blocklist", "judgments", "runs"):
+        store.pipe(f"denied/{folder}/a.csv", b"query,item_id,grade,score\nhat,A,1,1\n")
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", LISTING_KEY)
     for _ in range(2):
-        assert ["can't be opened now" in refusal for refusal in land(shop).refused] == [True, True]
+        assert ["can't be opened now" in refusal for refusal in land(shop).refused] == [True] * 5
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY)
     report = land(shop)
-    assert (report.files, report.refused, stored(shop, "searches", "search_id")) == (2, [], ["a"])
+    assert (report.files, report.refused, stored(shop, "searches", "search_id")) == (5, [], ["a"])
 
 
 def test_a_wrong_bucket_or_secret_is_not_taken_for_an_empty_inbox(shop, store, monkeypatch):

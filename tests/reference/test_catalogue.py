@@ -165,3 +165,27 @@ def test_a_list_gives_its_first_value_and_all_its_categories(shop):
         "text": ("[Sale]", "[Sale]", ["[sale]"]),
         "none": (None, None, []),
     }
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "item_id,price,Currency Code\nA,100,usd\nB,15000,JPY\nC,7,EUR\nD,300,\n",
+        'item_id,price\nA,100.00 USD\nB,"¥15,000"\nC,€7\nD,300\n',
+    ],
+)
+def test_prices_in_several_currencies_are_converted_or_unknown(shop, rows):
+    write(shop, "items/items.csv", rows)
+    (warning,) = ingest(shop).warnings
+    assert "definitions.exchange_rates" in warning
+    assert Staged(shop).items(at("12:00")) == dict.fromkeys("ABCD")
+    before = digests(shop)
+    shop.configure(definitions={"currency": "JPY", "exchange_rates": {"USD": 150}})
+    assert Staged(shop).items(at("12:00")) == {"A": 15000, "B": 15000, "C": None, "D": 300}
+    assert changed_days(before, digests(shop)) == [1, 2, 3, 4, 5, 6]
+
+
+def test_prices_in_one_currency_need_no_setting(shop):
+    write(shop, "items/items.csv", "item_id,price,currency\nA,¥100,\nB,200円(税込),\nC,300,JPY\nD,400,\n")
+    assert ingest(shop).warnings == []
+    assert Staged(shop).items(at("12:00")) == {"A": 100, "B": 200, "C": 300, "D": 400}

@@ -16,7 +16,7 @@ from serpmart.workspace import INBOX_FOLDERS, Workspace
 SELECTS = "selects"
 _LOG_FOLDERS = (*LOG_TABLES, "ubi")
 # Raise this when a release reads the same file differently. The files that are in the inbox are then read again.
-_READER_VERSION = 2
+READER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,6 @@ def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
         _check_names(name, reading, settings)
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
-    deciding = repr((_READER_VERSION, reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
+    deciding = repr((READER_VERSION, reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
     deciding += settings.timezone if selects else ""
     return Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from hashlib import sha256
 
+from serpmart.ingest.folders import READER_VERSION
 from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
 from serpmart.ingest.report import IngestReport
 from serpmart.reference.store import INPUTS, Input, Store, open_store
@@ -33,7 +34,8 @@ def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, repor
     units: dict[str, list[InboxFile]] = defaultdict(list)
     for file in inbox.files(name):
         units[str(snapshot_day(file.name) or file.name)].append(file)
-    read_with = (reading.model_dump(exclude_defaults=True), store.manifest.attributes if name == "blocklist" else None)
+    attributes = store.manifest.attributes if name == "blocklist" else None
+    read_with = (READER_VERSION, reading.model_dump(exclude_defaults=True), attributes)
     stamps = {unit: sha256(repr((files, read_with)).encode()).hexdigest()[:16] for unit, files in units.items()}
     changed = [unit for unit in sorted(units) if shelf.seen.get(unit) != stamps[unit]]
     deleted = [unit for unit in shelf.seen if unit not in units]
@@ -55,3 +57,4 @@ def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, repor
                 del shelf.seen[unit]
             store.commit()
         loader.warn_of_rival_rows()
+        loader.warn_of_unknown_prices()

@@ -12,6 +12,7 @@ from serpmart.ingest.reference_rows import read_blocklist, read_items
 from serpmart.ingest.report import IngestReport
 from serpmart.ingest.store import scratch
 from serpmart.ledger import Ledger
+from serpmart.reference.prices import find_prices
 from serpmart.reference.staging import open_database
 from serpmart.reference.store import FOREVER, Input, Store
 from serpmart.reference.timeline import Files, with_content
@@ -25,7 +26,7 @@ _CHANGED_AT = "coalesce(updated_at, created_at)"
 class Loader:
     def __init__(self, workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
         self._settings, self._inbox, self._store, self._name = workspace.settings.inputs, inbox, store, name
-        self._shelf, self._report = store.shelf(name), report
+        self._shelf, self._report, self._defined = store.shelf(name), report, workspace.settings.definitions
         self._db, self._scratch = open_database(workspace).db, scratch(Ledger(workspace))
         self._scratch.mkdir(exist_ok=True)
         self._files = Files(self._db, store.folder, name)
@@ -87,6 +88,13 @@ class Loader:
             self._report.warnings.append(
                 f"inbox/items: {items:,} items have different undated rows, and only one of each "
                 "is used. Put each dump in a dated folder (items/2026-12-01/), or give the rows an updated_at."
+            )
+
+    def warn_of_unknown_prices(self) -> None:
+        if self._name == "items" and None in find_prices(self._db, self._store, self._defined).rates.values():
+            self._report.warnings.append(
+                "inbox/items: prices can't all be put in one currency, so some or all are unknown. "
+                "Set definitions.currency, and definitions.exchange_rates for each other currency."
             )
 
     def _read(self, member: Member, file_name: str) -> list[str]:

@@ -6,11 +6,13 @@ from pathlib import Path
 import duckdb
 
 from serpmart.config.inputs import Reading
+from serpmart.currencies import one_currency
 from serpmart.days import DAY
-from serpmart.engines.sql import identifier, literal
+from serpmart.engines.sql import identifier, is_in, literal
 from serpmart.errors import DataError
 from serpmart.ingest import parse
 from serpmart.ingest.reading import Wanted, read_table
+from serpmart.reference.prices import PRICE_UNIT
 from serpmart.reference.store import TIME
 
 _ITEM_TIMES = ("updated_at", "created_at", "indexed_at", "removed_at")
@@ -32,6 +34,8 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
     mapped = [name for name in reading.columns if name not in _ITEM_COLUMNS]
     wanted = Wanted(["item_id"], [*_ITEM_COLUMNS[1:], *mapped], numbers=["price"])
     found = read_table(db, "written", path, wanted, reading, keep_others=True)
+    if _split_off_price_units(db):
+        found = list(dict.fromkeys([*found, PRICE_UNIT]))
     others = [name for name in found if name not in _ITEM_COLUMNS]
     if len(others) > _MAX_ATTRIBUTES:
         raise DataError(f"it has over {_MAX_ATTRIBUTES:,} columns")
@@ -50,6 +54,18 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
         rejections[_is_unreadable(name)] = _time_fault(name)
     _parse(db, values, rejections, {_is_unreadable("price"): "'price is not a number, so the item has none'"})
     return [name.lower() for name in found if name in ("parent_item_id", "category") or name in others]
+
+
+def _split_off_price_units(db: duckdb.DuckDBPyConnection) -> bool:
+    """Move a currency's sign or code from `price` to a column of its own. Gives whether any price had one."""
+    around = r"regexp_replace(price, '(?s)\p{Nd}(.*\p{Nd})?', ' ')"
+    unit = rf"trim(regexp_replace({around}, '[(（]税込み?[)）]|[\pZ\s()+.,-]', ' ', 'g'))"
+    found = db.sql(f"select distinct {unit} from written where try_cast(price as double) is null").fetchall()
+    if units := [text for (text,) in found if text and one_currency(text)]:
+        db.execute(f"alter table written add column if not exists {PRICE_UNIT} varchar")
+        number = r"regexp_replace(price, '[(（]税込み?[)）]|\pL+[.,]?', '', 'g')"
+        db.execute(f"update written set {PRICE_UNIT} = {unit}, price = {number} where {is_in(unit, units)}")
+    return bool(units)
 
 
 def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, attributes: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from serpmart.days import day_end, day_range, day_start
 from serpmart.durable import read_json, write_json
+from serpmart.reference.prices import find_prices
 from serpmart.reference.staging import open_database
 from serpmart.reference.store import Store
 from serpmart.reference.versions import Window
@@ -16,7 +17,9 @@ def remembered_digests(workspace: Workspace, store: Store, days: list[date]) -> 
     """Each is computed once for a state of the store."""
     file = store.folder / "digests.json"
     settings = workspace.settings
-    state = sha256(f"{settings.timezone} {store.manifest.model_dump_json()}".encode()).hexdigest()
+    state = sha256(
+        f"{settings.timezone} {settings.definitions.rates} {store.manifest.model_dump_json()}".encode()
+    ).hexdigest()
     remembered = read_json(file) or {}
     known = remembered["days"] if remembered.get("state") == state else {}
     if missing := [day for day in days if str(day) not in known]:
@@ -57,12 +60,13 @@ def _compute(workspace: Workspace, store: Store, days: list[date]) -> dict[str, 
             from instants asof join days on at_us >= start_us
             group by number""").fetchall()
         known_since = window.known_since()
+        rates = find_prices(engine.db, store, workspace.settings.definitions).rates
     by_day = {number: rest for number, *rest in sums}
     rows = [by_day.get(number, [0, 0, 0]) for number in range(len(days))]
     levels = accumulate((net for net, _, _ in rows), initial=0)
     digests = {}
     for day, level, (_, at_start, within) in zip(days, levels, rows, strict=False):
         known = [name for name in ("blocklist", "indexed_at") if known_since[name] < day_end(day, zone)]
-        facts = (level + at_start, within, known)
+        facts = (level + at_start, within, known, *rates.items())
         digests[str(day)] = sha256(repr(facts).encode()).hexdigest()[:16] if any(facts) else ""
     return digests

@@ -6,6 +6,7 @@ from serpmart.engines import memory_budget
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import literal
 from serpmart.reference.lists import values_of, with_first_values
+from serpmart.reference.prices import find_prices
 from serpmart.reference.store import FOREVER, Store
 from serpmart.reference.tables import BLOCKED_ITEMS, BLOCKLIST, INDEXING, INPUTS, ITEMS
 from serpmart.reference.versions import Window
@@ -66,7 +67,8 @@ def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int,
             engine.attach(table, chunk.files(table))
 
         window = Window(engine.db, store, workspace.settings.zone, start_us, end_us)
-        write(ITEMS, with_first_values(window.items()))
+        prices = find_prices(engine.db, store, workspace.settings.definitions)
+        write(ITEMS, with_first_values(prices.converted(window.items())))
         write(INDEXING, window.indexing())
         engine.cache("lines", window.blocklist())
         write(BLOCKLIST, "from lines")
