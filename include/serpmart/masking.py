@@ -33,7 +33,7 @@ _NOT_EMAIL = re.compile(r"idolm@ster|@(latest|next|[234]x\.(png|jpg))$", re.IGNO
 # Groups of digits. Those that are joined to Latin letters belong to a part number, unless the letters are a label.
 _NUMBER = re.compile(
     r"""(?: (?<![a-z0-9]) (?<![a-z0-9][-.]) | (?<=tel|fax) | (?<=tel[-.]|card|visa) | (?<=phone) )
-    (?:\(?\+\s*)? \(? [0-9]+ (?: [-\s.()/・]+ [0-9]+ )* (?![a-z0-9]) (?![-.][a-z0-9])""",
+    (?:(?<!\+)\(?\+\s*)? \(? [0-9]+ (?: [-\s.()/・]+ [0-9]+ )* (?![a-z0-9]) (?![-.][a-z0-9])""",
     re.IGNORECASE | re.VERBOSE,
 )
 _GROUP = re.compile(r"(?:\(?\+\s*)?\(?([0-9]+)")
@@ -42,7 +42,8 @@ _FEWEST_DIGITS, _MOST_DIGITS, _MOST_GROUPS = 8, 19, 7
 _CARDS = {
     re.compile("3[47]"): (15,),  # American Express
     re.compile("3(0[0-5]|[689])"): (14, 16),  # Diners Club
-    re.compile("2[2-7]|35(2[89]|[3-8])|[456]"): (16, 19),  # Mastercard, JCB, Visa, Discover, UnionPay and others
+    re.compile("2[2-7]|5[1-5]|35(2[89]|[3-8])"): (16,),  # Mastercard and JCB
+    re.compile("4|6(0|2|4[4-9]|5)"): (16, 19),  # Visa, Discover, UnionPay and RuPay
 }
 
 
@@ -63,6 +64,8 @@ def _numbers(text: str, timezone: str) -> Iterator[tuple[str, int, int]]:
     """Other digits may stand beside a number, such as a card's expiry date, so each part between spaces is tried."""
     for run in _NUMBER.finditer(text):
         groups = list(_GROUP.finditer(text, *run.span()))
+        if len(groups[0][0]) == 1 and _is_barcode("".join(group[1] for group in groups)):
+            continue  # as it is printed under the bars
         gaps = [text[before.end() : after.start()] for before, after in pairwise(groups)]
         cuts = [0, *(index for index, gap in enumerate(gaps, 1) if gap.strip("-.()")), len(groups)]
         done = 0
@@ -81,8 +84,10 @@ def _placeholder(groups: list[str], has_plus: bool, timezone: str) -> str | None
         return None
     if _is_card(groups):
         return "[card]"
-    if has_plus or (groups[0].startswith("00") and len(groups) > 2):
-        return "[phone]" if _is_international(digits.removeprefix("00"), has_plus) else None
+    # The plus may be dialled as 00, or be lost from a URL.
+    has_country = has_plus or (digits.startswith("00") and len(groups) > 2) or re.fullmatch("81[6-9]0[0-9]{8}", digits)
+    if has_country and _is_international(digits.removeprefix("00"), may_be_half_typed=has_plus):
+        return "[phone]"
     return "[phone]" if any(_is_national(groups, region) for region in _regions(timezone)) else None
 
 
@@ -116,7 +121,7 @@ def _is_international(digits: str, may_be_half_typed: bool) -> bool:
 
 
 def _is_national(groups: list[str], region: str) -> bool:
-    """Whether the digits are valid there and grouped as a phone number is. A mobile number may be half typed."""
+    """Whether the digits are valid there and grouped as a phone number is. Up to three may be missing."""
     from phonenumbers import PhoneNumberMatcher, PhoneNumberType, number_type
 
     digits = "".join(groups)
@@ -126,7 +131,9 @@ def _is_national(groups: list[str], region: str) -> bool:
         for match in PhoneNumberMatcher(digits + "5" * missing, region):
             typed, usual = _breaks([*groups[:-1], groups[-1] + "5" * missing]), _usual_breaks(match.number)
             if missing:
-                return number_type(match.number) == PhoneNumberType.MOBILE and typed <= usual
+                # Groups of one size, such as 056 115 561, are more often a part number than half of a landline's.
+                is_distinct = digits[0] == "0" and len(groups) > 2 and len(groups[0]) != len(groups[1])
+                return typed <= usual and (is_distinct or number_type(match.number) == PhoneNumberType.MOBILE)
             # People differ on where an area code ends, and on how to split what follows it.
             return not typed or max(typed) in usual or (len(typed) == 2 and len(groups[0]) > 1 and min(typed) in usual)
     return False
