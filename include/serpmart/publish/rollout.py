@@ -27,6 +27,7 @@ class Rollout:
     logs: dict[str, str] = field(default_factory=dict)
     # When new connections stopped being led to each replaced file, in seconds since the epoch.
     retired: dict[str, float] = field(default_factory=dict)
+    warehouse_size: int = 0
 
     @classmethod
     def read(cls, lake: Path) -> Self:
@@ -36,8 +37,9 @@ class Rollout:
         write_json(lake / _ROLLOUT_FILE, vars(self))
 
     def has_warehouse(self, workspace: Workspace) -> bool:
-        """False where the workspace was moved or copied, or the file deleted."""
-        return self.lake == str(workspace.lake) and workspace.warehouse.exists()
+        """False where the workspace was moved or copied, or the file deleted or cut off."""
+        file = workspace.warehouse
+        return self.lake == str(workspace.lake) and file.exists() and file.stat().st_size >= max(self.warehouse_size, 1)
 
 
 def roll_out(workspace: Workspace, manifest: Manifest, scratch: Path) -> None:
@@ -52,7 +54,7 @@ def roll_out(workspace: Workspace, manifest: Manifest, scratch: Path) -> None:
             log.result()
     retired = dict.fromkeys(manifest.replaced, time.time()) | done.retired
     reached = {name: stored.changed_by for name, stored in manifest.tables.items()}
-    Rollout(manifest.publish_id, str(lake), reached, retired).write(lake)
+    Rollout(manifest.publish_id, str(lake), reached, retired, workspace.warehouse.stat().st_size).write(lake)
 
 
 def vacuum(lake: Path, grace_hours: float) -> None:
