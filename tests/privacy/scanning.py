@@ -3,7 +3,10 @@
 import json
 
 import duckdb
+import psycopg
 import pyarrow.parquet as pq
+
+from serpmart.ledger import Ledger
 
 
 def files_holding(root, texts):
@@ -16,6 +19,17 @@ def files_holding(root, texts):
         for content in [file.name.encode() + file.read_bytes() + _decoded(file).encode()]
         if any(spelling in content for spelling in spellings)
     )
+
+
+def stored(shop, input, column):
+    files = Ledger(shop.workspace).files(input)
+    return sorted((value for file in files for value in pq.read_table(file)[column].to_pylist()), key=str)
+
+
+def in_mirror(url):
+    with psycopg.connect(url) as db:
+        names = db.execute("select tablename from pg_tables where schemaname = 'serpmart'").fetchall()
+        return as_text([db.execute(f"select * from serpmart.{name}").fetchall() for (name,) in names])
 
 
 def _decoded(file):

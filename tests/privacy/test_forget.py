@@ -2,8 +2,6 @@ import json
 import shutil
 from datetime import date
 
-import psycopg
-import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
@@ -11,8 +9,8 @@ from serpmart import pipeline
 from serpmart.cli import app
 from serpmart.errors import UsageError
 from serpmart.ingest.forgetting import forget
-from serpmart.ledger import REJECTS, Ledger
-from tests.privacy.scanning import as_text, files_holding
+from serpmart.ledger import REJECTS
+from tests.privacy.scanning import files_holding, in_mirror, stored
 from tests.support import Shop, at, event, search
 from tests.warehouses import assert_same_warehouse
 
@@ -63,17 +61,6 @@ def deliver(shop, *logs, name="log.jsonl"):
         shop.deliver(folder, [row for log in logs for row in log[folder]], name)
 
 
-def stored(shop, input, column):
-    files = Ledger(shop.workspace).files(input)
-    return sorted((value for file in files for value in pq.read_table(file)[column].to_pylist()), key=str)
-
-
-def in_mirror(url):
-    with psycopg.connect(url) as db:
-        names = db.execute("select tablename from pg_tables where schemaname = 'serpmart'").fetchall()
-        return as_text([db.execute(f"select * from serpmart.{name}").fetchall() for (name,) in names])
-
-
 @pytest.mark.slow
 def test_no_file_and_no_mirror_holds_a_forgotten_user(shop, tmp_path, postgres, monkeypatch):
     never_knew = Shop(tmp_path / "never")
@@ -114,9 +101,14 @@ def test_no_file_and_no_mirror_holds_a_forgotten_user(shop, tmp_path, postgres, 
 @pytest.mark.slow
 def test_a_blocked_day_loses_the_user_too_and_any_run_finishes_the_job(shop):
     deliver(shop, other_logs(), their_logs())
+    # A second user's id is also a stranger's session_id.
+    searches = [search("s4", at("15:00"), None, session_id="42"), search("their-search-5", at("15:00"), "42")]
+    shop.deliver("searches", [*searches, search("s5", at("16:00"), None)])
+    clicks = [event("click", at("15:01"), "B", None, search_id="s4", session_id="42")]
+    shop.deliver("events", [*clicks, event("click", at("16:01"), user=USER, search_id="s5")])
     shop.run()
     shop.deliver("events", [event("click", at("13:00", seconds=n), search_id=f"lost{n}") for n in range(300)])
-    forget(shop.workspace, [USER])
+    forget(shop.workspace, [USER, "42"])
 
     report = shop.run()
 
@@ -125,15 +117,16 @@ def test_a_blocked_day_loses_the_user_too_and_any_run_finishes_the_job(shop):
     assert files_holding(shop.root, THEIRS[:-1]) == []
     assert all(
         "mart_" in name or name == "warehouse.duckdb" or "state_click" in name
-        for name in files_holding(shop.root, THEIRS)
+        for name in files_holding(shop.root, THEIRS[-1:])
     )
-    assert shop.rows("select search_id from fct_serp order by 1") == [("s1",), ("s2",), ("s3",)]
-    assert shop.rows("select count(*) from fct_impression where search_date = '2026-12-01'") == [(3,)]
+    assert shop.rows("select search_id from fct_serp order by 1") == [(f"s{n}",) for n in range(1, 6)]
+    assert shop.rows("select search_id from fct_interaction order by 1") == [("s1",), ("s4",)]
+    assert shop.rows("select count(*) from fct_impression where search_date = '2026-12-01'") == [(9,)]
 
 
 def test_other_users_of_their_client_keep_their_rows(shop):
     rows = [search("mine", at("10:00"), "7", client_id="c"), search("nobodys", at("10:01"), None, client_id="c")]
-    rows += [search("a-friends", at("10:02"), "007", client_id="c"), search("s", at("10:03"), "70", session_id="7")]
+    rows += [search("a-friends", at("10:05"), "007", client_id="c"), search("s", at("10:03"), "70", session_id="7")]
     shop.deliver("searches", rows)
     pipeline.ingest_logs(shop.workspace)
 

@@ -34,13 +34,17 @@ def marts(shop):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """Sixteen days, and two rows from wrong clocks. Only the first day has a purchase."""
+    """Sixteen days, and two rows from wrong clocks. Only the first day has a purchase. Some rejects have no time."""
     shop = Shop(tmp_path_factory.mktemp("retention"), **SETTINGS)
+    shop.deliver("events", [click_on(1, n=7) | {"occurred_at": "never"}])
+    shop.deliver("events", [click_on(1, n=8) | {"occurred_at": "2099-01-01T12:00", "position": -7}])
+    pipeline.ingest_logs(shop.workspace)
     strays = [search("future", "2099-01-01T12:00"), search("past", "2025-09-01T12:00")]
     shop.deliver("searches", [*(row for number in range(1, 17) for row in searches_on(number)), *strays])
     unreadable = click_on(1) | {"position": -7}
     bought = click_on(1) | {"type": "purchase", "revenue": 5}
     shop.deliver("events", [*map(click_on, range(1, 17)), bought, unreadable])
+    shop.deliver("events", [click_on(16) | {"occurred_at": "never", "user_id": "lately-rejected"}])
     assert shop.run().is_ok
     return shop
 
@@ -51,13 +55,15 @@ def shop(built, tmp_path):
 
 
 def test_old_raw_rows_and_facts_go_and_the_marts_stay(shop, built):
-    assert any("rejects" in name for name in files_holding(shop.root, ["person-01"]))
+    for rejected in ("person-01-0", "person-01-7", "person-01-8"):
+        assert any("rejects" in name for name in files_holding(shop.root, [rejected]))
 
     shop.run()
 
     assert shop.rows("select min(search_date) from fct_serp") == [(day(10),)]
     assert files_holding(shop.root, [f"person-{number:02}" for number in range(1, 6)]) == []
     assert all(name.startswith(".serpmart/raw") for name in files_holding(shop.root, ["person-09"]))
+    assert files_holding(shop.root, ["lately-rejected"])
     assert differences(marts(shop), marts(built)) == []
     found = status(shop.workspace)
     assert (found.first_day_with_facts, found.waiting, found.outdated) == (day(10), [], [])

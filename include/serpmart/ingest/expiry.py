@@ -2,42 +2,66 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import duckdb
 
-from serpmart.days import day_start, from_micros
-from serpmart.durable import swap_in
+from serpmart.days import DAY, day_end, day_start, from_micros, wall_to_utc
+from serpmart.durable import is_whole_parquet, swap_in
 from serpmart.engines.duck import file_list
-from serpmart.ingest.store import Change
-from serpmart.ledger import Ledger
+from serpmart.ingest.store import Change, label_of
+from serpmart.ledger import REJECTS, Ledger
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
     from serpmart.ingest.deliveries import Delivery
 
 
-def drop_rows(ledger: Ledger, first_day: date, needed_from_us: int) -> None:
+def drop_rows(workspace: Workspace, first_day: date, needed_from_us: int, latest_day: date) -> None:
     """Empty the files that end before the rows which the first kept day needs. The caller holds the `ingest` lock.
 
     The ledger keeps their counts and times, so the days that remain are built and audited as they were before.
     """
-    pieces = ledger.snapshot().pieces
-    old = {piece.path for piece in pieces} - {piece.path for piece in pieces if piece.last_us >= needed_from_us}
+    ledger, zone = Ledger(workspace), workspace.settings.zone
     with ledger.transaction() as book:
         book.execute("update privacy set first_day = ?, needed_from_us = ?", [str(first_day), needed_from_us])
-        rejects = book.execute("select path from rejected group by path having max(logged_us) < ?", [needed_from_us])
-        old |= {ledger.folder / path for (path,) in rejects}
-        full = [path for (path,) in book.execute("select path from file where rows > 0") if ledger.folder / path in old]
-    for path in full:
+        full = book.execute("select path, input from file where rows > 0 order by number").fetchall()
+        ends = book.execute("""
+            select path, has_zone, max(last_us)
+            from (select path, has_zone, last_us from piece union all select path, has_zone, logged_us from rejected)
+            group by path, has_zone""").fetchall()
+    last_us: dict[str, int] = {}
+    for path, has_zone, logged_us in ends:
+        instant = logged_us if has_zone else wall_to_utc(logged_us, zone)
+        last_us[path] = max(instant, last_us.get(path, instant))
+    old = _old_files(full, last_us, needed_from_us, day_end(latest_day, zone) + DAY)
+    for file in (ledger.folder / path for path in old):
         import pyarrow.parquet as pq
 
-        file = ledger.folder / path
-        pq.write_table(pq.read_schema(file).empty_table(), draft := file.with_suffix(".draft"), store_schema=False)
-        swap_in(draft, file)
+        if is_whole_parquet(file):
+            pq.write_table(pq.read_schema(file).empty_table(), draft := file.with_suffix(".draft"), store_schema=False)
+            swap_in(draft, file)
+        else:
+            file.unlink(missing_ok=True)
     with ledger.transaction() as book:
-        book.executemany("update file set rows = 0, sketch = '[]' where path = ?", [(path,) for path in full])
+        book.executemany("update file set rows = 0, sketch = '[]' where path = ?", [(path,) for path in old])
+
+
+def _old_files(files: list[tuple[str, str]], last_us: dict[str, int], from_us: int, until_us: int) -> list[str]:
+    """`files` has each path and input, in the order stored.
+
+    Rows that no day is built from may have no time, or a wrong one. They are as old as the logs stored before them.
+    """
+    old, is_among_kept = [], False
+    for path, input in files:
+        last = last_us.get(path)
+        is_among_kept |= last is not None and from_us <= last < until_us
+        is_unused = input == REJECTS or label_of(Path(path)).startswith("aside")
+        if (last is not None and last < from_us) or (is_unused and not is_among_kept):
+            old.append(path)
+    return old
 
 
 def turn_away(

@@ -3,6 +3,7 @@
 import duckdb
 
 from serpmart.engines.duck import file_list
+from serpmart.ingest.ownership import read_files
 from serpmart.ledger import REJECTS, Ledger
 from serpmart.reference.store import INPUTS, open_store
 from serpmart.workspace import Workspace
@@ -17,5 +18,5 @@ def view_rejects(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
         if files := [store.folder / file for name in INPUTS for file in store.shelf(name).rejects.values()]:
             db.execute(f"insert into of_reference select {columns} from read_parquet({file_list(files)})")
     files = Ledger(workspace).files(REJECTS)
-    of_logs = f"union all select {columns} from read_parquet({file_list(files)}, hive_partitioning = false)"
+    of_logs = f"union all select {columns} from {read_files(files)}"
     db.execute(f"create temp view rejects as from of_reference {of_logs if files else ''}")

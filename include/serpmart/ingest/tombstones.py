@@ -1,4 +1,8 @@
-"""The ids of forgotten users, kept only as salted digests: enough to know one again, but not to list them."""
+"""The ids of forgotten users, kept only as salted digests: enough to know one again, but not to list them.
+
+A tombstone's kind is the column that held the id. Where the id was a user's only for a while, a space and the
+row's time follow, as JSON. Without them the id is theirs at any time.
+"""
 
 import duckdb
 
@@ -10,6 +14,8 @@ AS_QUERY = "query"
 
 
 class Tombstones:
+    """Held in the table `tombstones`, with the columns kind, detail and digest."""
+
     def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection) -> None:
         with ledger.transaction() as book:
             (self._salt,) = book.execute("select salt from privacy").fetchone()
@@ -18,15 +24,17 @@ class Tombstones:
         if saved:
             import pyarrow as pa
 
-            kinds, digests = zip(*saved, strict=True)
-            db.register("tombstones", pa.table({"kind": kinds, "digest": digests}))
+            kinds, _, details = zip(*(kind.partition(" ") for kind, _ in saved), strict=True)
+            digests = [digest for _, digest in saved]
+            db.register("tombstones", pa.table({"kind": kinds, "detail": details, "digest": digests}))
 
     def digest(self, value: str) -> str:
         # Not SHA-256, which is several times slower over a night's ids. A collision gains nobody anything here.
         return f"md5({literal(self._salt)} || {value})"
 
-    def match(self, value: str, *kinds: str) -> str:
-        """The SQL condition that a value is a forgotten id of one of these kinds."""
+    def match(self, value: str, *kinds: str, is_lasting: bool = False) -> str:
+        """The SQL condition that a value is a forgotten id of one of these kinds. A lasting one has no time."""
         if not self.are_any:
             return "false"
-        return f"{self.digest(value)} in (select digest from tombstones where {is_in('kind', kinds)})"
+        wanted = is_in("kind", kinds) + " and detail = ''" * is_lasting
+        return f"{self.digest(value)} in (select digest from tombstones where {wanted})"

@@ -8,8 +8,9 @@ from uuid import uuid4
 from filelock import FileLock
 
 from serpmart.days import spell_days
-from serpmart.engines.sql import is_in
+from serpmart.engines.sql import identifier, is_in
 from serpmart.ingest import forgetting, store
+from serpmart.ingest.ownership import VISITOR, WHO, view_logs
 from serpmart.ingest.tombstones import AS_QUERY, Tombstones
 from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
@@ -69,29 +70,51 @@ def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
     declared = lake_tables(workspace.settings)
     with Lake(workspace).publishing(declared) as publish, open_duck(workspace, publish.scratch) as engine:
         tombstones = Tombstones(Ledger(workspace), engine.db)
-        is_user = tombstones.match("user_id", *forgetting.WHO)
+        is_user = tombstones.match("user_id", *WHO)
 
         def files(table: Table) -> list[Path]:
             if table.name not in declared:
                 return publish.files(table)
             return sorted({file for day in stale for file in publish.files(table, day, day)})
 
+        # A forgotten id may be somebody else's too. What the raw logs still have is not the user's.
+        view_logs(engine.db, workspace.settings, forgetting.files_near(workspace, stale))
+        engine.cache("namesakes", f"select distinct {VISITOR} from logs where {tombstones.match(VISITOR, *WHO)}")
         serps = engine.scan(declared["fct_serp"], files(declared["fct_serp"]))
-        is_search = tombstones.match("search_id", "search_id")
-        engine.cache("their_serps", f"select serp_id from ({serps}) where {is_user} or {is_search}")
+        suspects = f"select serp_id from ({serps}) where {is_user} or {tombstones.match('search_id', 'search_id')}"
+        engine.cache("their_serps", f"{suspects} except select serp_id from logs where input = 'searches'")
+
+        def is_gone(column: str) -> str:
+            return f"{tombstones.match(column, *WHO)} and {column} not in (from namesakes)"
+
         for table in publish.tables:
             names = table.column_names
-            ties = [f"{name} in (from their_serps)" for name in names if name.endswith("serp_id")]
-            if ties := ties + [is_user] * ("user_id" in names):
-                _remove(publish, engine, table, files(table), " or ".join(ties))
+            pages = ["serp_id"] if "serp_id" in names else [name for name in names if name.endswith("serp_id")]
+            ties = [f"{name} in (from their_serps)" for name in pages]
+            if "event_key" in names:
+                ties += [is_user, *(tombstones.match(id, id) for id in ("search_id", "order_id") if id in names)]
+                fields = ", ".join(name for name in ("event_id", "item_id", "search_id", "order_id") if name in names)
+                logged = f"select concat_ws(' ', at_us, {fields}) from logs where input = 'events'"
+                ties = [f"({' or '.join(ties)}) and concat_ws(' ', epoch_us(occurred_at), {fields}) not in ({logged})"]
+            if ties := ties + [is_gone("user_id")] * ("user_id" in names):
+                blanked = {name: is_gone(name) for name in names if name.endswith("_user_id")}
+                _remove(publish, engine, table, files(table), " or ".join(ties), blanked)
             elif {"collection", "query"} <= set(names):
-                _remove(publish, engine, table, publish.files(table), tombstones.match("query", AS_QUERY))
+                _remove(publish, engine, table, publish.files(table), tombstones.match("query", AS_QUERY), {})
 
 
-def _remove(publish: Publish, engine: "DuckEngine", table: Table, files: list[Path], is_theirs: str) -> None:
+def _remove(
+    publish: Publish, engine: "DuckEngine", table: Table, files: list[Path], is_theirs: str, blanked: dict[str, str]
+) -> None:
+    """`blanked` has the columns that can name the user in somebody else's row, each with the condition that it does."""
     rows, day = engine.scan(table, files), table.day_column or "true"
-    days = [found for (found,) in engine.db.sql(f"select distinct {day} from ({rows}) where {is_theirs}").fetchall()]
-    if days:
+    holding = f"select distinct {day} from ({rows}) where {' or '.join([is_theirs, *blanked.values()])}"
+    if days := [found for (found,) in engine.db.sql(holding).fetchall()]:
+        columns = [
+            f"if({blanked[name]}, null, {name}) as {name}" if name in blanked else identifier(name)
+            for name in table.column_names
+        ]
+        rest = f"select {', '.join(columns)} from ({rows}) where {is_in(day, days)} and ({is_theirs}) is not true"
         folder = publish.scratch / uuid4().hex
-        engine.write(table, f"from ({rows}) where {is_in(day, days)} and ({is_theirs}) is not true", folder, days)
+        engine.write(table, rest, folder, days)
         publish.replace(table, days, sorted(folder.rglob("*.parquet")))

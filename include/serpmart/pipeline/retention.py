@@ -32,8 +32,8 @@ def drop_old_days(workspace: Workspace) -> list[str]:
         wanted = min([wanted, *unbuilt])
         if old := [day for day in known if (first or date.min) <= day < wanted]:
             first = _drop_facts(workspace, old, wanted)
-        if first:
-            drop_rows(ledger, first, reach.window(first).start_us - DAY)
+        if first and latest:
+            drop_rows(workspace, first, reach.window(first).start_us - DAY, latest)
     if not unbuilt:
         return []
     return [f"privacy.keep_days drops nothing from {unbuilt[0]} on until serpmart run has built {spell_days(unbuilt)}."]
