@@ -121,7 +121,7 @@ def test_a_backfill_gives_the_new_figures(released, shop):
     revenue = "select control_value from mart_experiment_daily where metric = 'revenue' and variant = 'new'"
     assert (released.rows(revenue), shop.rows(revenue)) == ([(0,)], [(5000 / 2,)])
     assert shop.rows("select ng_impressions from mart_exposure_daily where surface = 'shared'") == [(5,)]
-    assert shop.rows("select distinct category from fct_impression") == [("shoes",)]
+    assert shop.rows("select distinct value from mart_attribute_daily") == [("shoes",)]
     reciprocal_rank = "select distinct value from mart_offline_daily where system = 'dense' and metric like 'mrr%'"
     assert shop.rows(reciprocal_rank) == [(1 / 2,)]
 
