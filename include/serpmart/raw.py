@@ -43,7 +43,6 @@ SEARCHES = Table(
         Column("latency_ms", "double"),
         Column("is_failed", "boolean", "Never NULL."),
         Column("user_agent", "string"),
-        Column("is_crawler", "boolean", "Never NULL."),
         Column("ranker", "string"),
         Column("experiments", "map", "Experiment to variant, sorted by key; NULL for none."),
         Column("teams", "list"),

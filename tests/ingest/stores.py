@@ -2,6 +2,7 @@
 
 from serpmart.engines.duck import connect, file_list
 from serpmart.ingest import ingest
+from serpmart.ingest.corrections import is_aside
 from serpmart.ledger import Ledger
 
 _db = connect()
@@ -22,7 +23,7 @@ def stored(shop, input, columns):
     """Sorted rows; values, if there is one column. `file` is a row's file, and `moment` its time as text."""
     workspace = shop.workspace
     ledger = Ledger(workspace)
-    if not (files := ledger.files(input)):
+    if not (files := [file for file in ledger.files(input) if not is_aside(file)]):
         return []
     with ledger.transaction() as book:
         names = dict(book.execute("select id, name from delivery"))

@@ -1,11 +1,7 @@
 """A file that was overwritten can't be read again when a mapping or a SELECT is edited."""
 
-import shlex
-
 import pytest
 
-from serpmart.cli.status import status
-from serpmart.ingest.retraction import retract
 from serpmart.ledger import Ledger
 from tests.ingest.stores import land, put, stored
 from tests.ingest.test_selects import write_select
@@ -23,14 +19,14 @@ def map_query(shop):
 
 
 @pytest.mark.parametrize("later", [[], [("03", "c")]])
-def test_an_earlier_version_that_held_only_repeats_goes_with_the_old_reading(shop, later):
+def test_a_version_whose_rejected_row_was_fixed_leaves_no_reject_and_no_old_reading(shop, later):
     deliver(shop, ("01", "a"), ("bad", "b"))
     deliver(shop, ("01", "a"), ("02", "b"))
     map_query(shop)
     rows = [("01", "a"), ("02", "b"), *later]
     assert deliver(shop, *rows).warnings == []
     assert stored(shop, "searches", "search_id, query") == [(id, f"q{id}") for _, id in rows]
-    assert (stored(shop, "rejects", "reason"), Ledger(shop.workspace).totals().deliveries) == ([], 1)
+    assert stored(shop, "rejects", "reason") == []
 
 
 def test_an_edited_select_doubles_no_row_of_a_corrected_file(shop):
@@ -70,17 +66,10 @@ def test_a_rotated_log_keeps_the_rows_that_only_it_had_and_is_not_warned_of(shop
 
 
 @pytest.mark.parametrize("is_read_before_the_edit", [True, False])
-def test_an_earlier_version_with_rows_of_its_own_is_named_until_it_is_retracted(shop, capsys, is_read_before_the_edit):
+def test_a_file_that_is_corrected_and_read_in_a_new_way_counts_once(shop, is_read_before_the_edit):
     deliver(shop, ("01", "a"), ("02", "wrong"))
     if is_read_before_the_edit:
         deliver(shop, ("01", "a"), ("02", "b"))
     map_query(shop)
-    [warning] = deliver(shop, ("01", "a"), ("02", "b")).warnings
-    status(shop.root)
-    assert land(shop).warnings == [warning] and warning in capsys.readouterr().out
-    assert "wrong" in stored(shop, "searches", "search_id")
-
-    file, _, delivery = shlex.split(warning.split("serpmart retract")[1])
-    retract(shop.workspace, file, delivery)
+    deliver(shop, ("01", "a"), ("02", "b"))
     assert stored(shop, "searches", "search_id, query") == [("a", "qa"), ("b", "qb")]
-    assert land(shop).warnings == []

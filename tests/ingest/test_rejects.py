@@ -23,9 +23,9 @@ def test_each_rejected_row_is_kept_with_its_file_and_reason(shop):
         "search_id is missing": search(" ", NOON),
         "searched_at is missing": search("a", None),
         "searched_at is not a time": search("a", "noon"),
-        "total_hits is not a whole number": search("a", NOON, total_hits=2.5),
+        "page is not a whole number": search("a", NOON, page=2.5),
         "is_failed is not true or false": search("a", NOON, is_failed="perhaps"),
-        "item_ids is not a list": search("a", NOON) | {"item_ids": '["A", "B'},
+        "item_ids has an empty or rounded id": search("a", NOON) | {"item_ids": "A|1.23457E+15"},
         "page is 0: if pages count from 0, set inputs.searches.first_page to 0": search("a", NOON, page=0),
         "teams and item_ids differ in length": search("a", NOON, teams=["x"]),
         "not a JSON object": ["a"],
@@ -45,8 +45,7 @@ def test_a_file_is_refused_whole_only_past_ten_rows_and_five_percent(shop):
         shop.deliver("searches", good(readable) + [search(name, "noon")] * unreadable, f"{name}.jsonl")
     report = land(shop)
     assert report.refused == [
-        "inbox/searches/more.jsonl was refused: 11 of its 219 rows are unreadable: "
-        "searched_at is not a time (11, such as 'noon')."
+        "inbox/searches/more.jsonl was refused: 11 of its 219 rows are unreadable: searched_at is not a time (11)."
     ]
     assert (report.files, report.rows_read, report.rows_rejected) == (2, 231, 21)
     assert (len(stored(shop, "searches", "file")), len(stored(shop, "rejects", "file"))) == (210, 21)

@@ -153,23 +153,20 @@ def test_a_list_is_split_as_its_writer_meant(shop):
     written = [*lists, "[1 2 3 ... 7 8 9]"]
     shop.deliver("searches", [search(f"{n:02}", NOON, items=None, item_ids=text) for n, text in enumerate(written)])
     land(shop)
-    assert [items for _, items in stored(shop, "searches", "search_id, item_ids")] == list(lists.values())
-    assert stored(shop, "rejects", "reason") == ["item_ids is not a list"]
+    assert [items for _, items in stored(shop, "searches", "search_id, item_ids")] == [*lists.values(), None]
 
 
-def test_queries_filters_agents_and_experiments_are_put_in_one_form(shop):
-    phone = "Mozilla/5.0 (Linux; Android 9; CUBOT X19) AppleWebKit/537.36 Chrome/79.0 Mobile Safari/537.36"
-    baidu = "Mozilla/5.0 (compatible; Baiduspider/2.0; +http://www.baidu.com/search/spider.html)"
-    first = {"query": " Ｒｅｄ　 ｼｭｰｽﾞ", "filters": {"b": ["y", "x"], "a": 1, "c": None}, "user_agent": phone}
-    second = {"query": "red シューズ", "filters": '{"a":1, "b":["x","y"]}', "user_agent": baidu}
+def test_queries_filters_and_experiments_are_put_in_one_form(shop):
+    first = {"query": " Ｒｅｄ　 ｼｭｰｽﾞ", "filters": {"b": ["y", "x"], "a": 1, "c": None}}
+    second = {"query": "red シューズ", "filters": '{"a":1, "b":["x","y"]}'}
     first |= {"experiment": ["font", "ranking"], "variant": ["big", "new"]}
     second |= {"experiments": {"ranking": "new", "font": "big"}}
     shop.deliver("searches", [search("a", at("10:00"), **first), search("b", at("10:00"), **second)])
     land(shop)
     alike = ("red シューズ", '{"a":1,"b":["x","y"]}', {"font": "big", "ranking": "new"})
-    assert stored(shop, "searches", "search_id, is_crawler, query, filters, experiments") == [
-        ("a", False, *alike),
-        ("b", True, *alike),
+    assert stored(shop, "searches", "search_id, query, filters, experiments") == [
+        ("a", *alike),
+        ("b", *alike),
     ]
 
 

@@ -26,7 +26,6 @@ def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda messag
         sweep(ledger)
         try:
             _ingest_logs(workspace, ledger, report, progress)
-            report.warnings += ledger.stale_deliveries()
             refused_logs = len(report.refused)
             ingest_reference(workspace, report)
             ingest_collections(workspace, report)
@@ -40,7 +39,7 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
     folders, inbox = log_folders(workspace), Inbox(workspace)
     files = inbox.files()
     report.warnings += _misplaced(files, [*INBOX_FOLDERS, *folders])
-    unread = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
+    unread, held_before = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
     report.warnings += [f"{refusal} {STILL_REFUSED}" for refusal in ledger.refusals()]
     if not unread and not needs_linking(ledger):
         return
@@ -50,18 +49,23 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
         landing = Landing(workspace, inbox, db, report, progress)
         for name, folder in folders.items():
             if waiting := [file for file in unread if file.folder == name]:
-                landing.land(folder, waiting)
+                landing.land(folder, waiting, held_before)
         if needs_linking(ledger) and (orphans := link_impressions(ledger, db)):
             report.warnings.append(f"{orphans:,} impressions name no search so far. They count once it is delivered.")
 
 
-def _unread(ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]) -> list[InboxFile]:
-    """The files to read. The ledger forgets having seen those that are gone or changed, and keeps their rows."""
+def _unread(
+    ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]
+) -> tuple[list[InboxFile], dict[str, str]]:
+    """The files to read, and the delivery that each file was.
+
+    The ledger forgets having seen those that are gone or changed, and keeps their rows.
+    """
     current = {file.name: (file.name, file.stamp, folders[file.folder].digest) for file in files}
     with ledger.transaction() as book:
-        seen = set(book.execute("select name, stamp, settings from seen"))
-        book.executemany("delete from seen where name = ?", [row[:1] for row in seen.difference(current.values())])
-    return [file for file in files if current[file.name] not in seen]
+        seen = {row[:3]: row[3] for row in book.execute("select name, stamp, settings, delivery_id from seen")}
+        book.executemany("delete from seen where name = ?", [row[:1] for row in seen.keys() - current.values()])
+    return [file for file in files if current[file.name] not in seen], {row[0]: id for row, id in seen.items()}
 
 
 def _misplaced(files: list[InboxFile], known: list[str]) -> list[str]:

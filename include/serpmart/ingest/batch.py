@@ -9,18 +9,18 @@ from functools import cached_property
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading
 from serpmart.errors import DataError
 from serpmart.ingest import ubi
+from serpmart.ingest.archives import Member
 from serpmart.ingest.blocks import Converted, convert
 from serpmart.ingest.content import TEXT, Content
-from serpmart.ingest.conversion import AMBIGUOUS_DATE
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.folders import SELECTS, Folder
 from serpmart.ingest.layout import Layout, fetch_block, show_block
+from serpmart.ingest.order_lines import OrderLines
 from serpmart.ingest.reading import Wanted, explained, locate, open_content
 from serpmart.ingest.selects import Reshaping
 from serpmart.ingest.shapes import shape
@@ -44,6 +44,15 @@ class _Route:
     schema: pa.Schema
 
 
+@dataclass
+class Cells:
+    """Counts of one column's cells, in a delivery's rows that were not rejected."""
+
+    filled: int = 0
+    unreadable: int = 0
+    misplaced: int = 0  # unreadable, and perhaps another column's
+
+
 class Batch:
     """Deliveries of one folder. It counts each one's rows, and gives a refusal to those that it can't read."""
 
@@ -59,6 +68,8 @@ class Batch:
         self._db, self._select_db, self._settings, self._folder, self._writer = db, select_db, settings, folder, writer
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
+        self.cells: dict[str, dict[str, Cells]] = defaultdict(lambda: defaultdict(Cells))  # by delivery and column
+        self._order_lines = OrderLines(db, folder.reading)
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
@@ -71,29 +82,38 @@ class Batch:
             for delivery in deliveries:
                 self._deliveries[delivery.id] = delivery
                 try:
-                    with explained():
-                        self._reshape(delivery) if self._folder.selects else self._read(delivery)
+                    for member in delivery.members:
+                        with explained(member):
+                            (self._reshape if self._folder.selects else self._read)(delivery, member)
                 except DataError as error:
                     delivery.refusal = str(error)
             self._flush(leaving=0)
+        for id, refusal in self._order_lines.refusals().items():
+            self._deliveries[id].refusal = self._deliveries[id].refusal or refusal
 
     @cached_property
     def _reading(self) -> Reading:
         """A SELECT gives serpmart's own names, pages, positions and decimal mark."""
         reading = self._folder.reading
-        return Reading(date_format=reading.date_format) if self._folder.selects else reading
+        return (
+            Reading(**reading.model_dump(include={"date_format", "ignored_columns"}))
+            if self._folder.selects
+            else reading
+        )
 
     def _wanted(self, input: str) -> Wanted:
         if input == "ubi":
             return ubi.wanted(self._settings.segments)
         return shape(input, self._settings, self._reading).wanted()
 
-    def _read(self, delivery: Delivery) -> None:
+    def _read(self, delivery: Delivery, member: Member) -> None:
         input = self._folder.name
-        self._add(delivery, input, open_content(self._db, delivery.copy, self._wanted(input), self._reading))
+        self._add(delivery, input, open_content(self._db, member.path, self._wanted(input), self._reading))
 
-    def _reshape(self, delivery: Delivery) -> None:
-        reshaping = Reshaping(self._select_db(), delivery.copy, delivery.file.name, self._folder.reading)
+    def _reshape(self, delivery: Delivery, member: Member) -> None:
+        reshaping = Reshaping(
+            self._select_db(), member.path, member.full_name(delivery.file.name), self._folder.reading
+        )
         for input, query in self._folder.selects.items() if reshaping.has_columns else ():
             label = f"{SELECTS}/{self._folder.name}/{input}.sql"
             self._add(delivery, input, reshaping.result(label, query, self._wanted(input).numbers))
@@ -120,8 +140,7 @@ class Batch:
         block = pa.concat_tables(
             rows.append_column("delivery_id", pa.repeat(delivery.id, len(rows))) for delivery, rows in blocks
         )
-        block = block.append_column("row_id", pa.array(np.arange(len(block)) + self.next_row_id))
-        self.next_row_id += len(block)
+        block = self._numbered(block)
         work = self._threads.submit(
             convert, self._db.cursor(), block, route.input, route.layout, self._settings, self._reading
         )
@@ -129,28 +148,35 @@ class Batch:
 
     def _store_or_blame(self, route: _Route, blocks: _Blocks, work: Future[Converted]) -> None:
         try:
-            self._store(work.result())
+            self._store(work.result(), route.layout)
         except _DAMAGE as error:
             if len(blocks) == 1:
-                blocks[0][0].refusal = f"it can't be read: {str(error)[:300]}"
+                blocks[0][0].refusal = f"it can't be read ({type(error).__name__})"  # its text may quote a row
                 return
             self._start(route, blocks[: len(blocks) // 2])
             self._start(route, blocks[len(blocks) // 2 :])
 
-    def _store(self, converted: Converted) -> None:
-        block = converted.block
+    def _store(self, converted: Converted, layout: Layout) -> None:
         for input, rows in converted.rows.items():
             texts = converted.texts[input]
             self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
             self._count(rows)
+        if "events" in converted.rows:
+            self._order_lines.add(converted, layout)
         for input, rows in converted.rows.items():
             if rows["reason"].null_count < len(rows):
                 rejected = rows.filter(rows["reason"].is_valid())
-                show_block(self._db, block.take(pc.subtract(rejected["row_id"], block["row_id"][0])))
+                show_block(self._db, converted.as_read(rejected))
                 self._reject(input, rejected, converted.text_query)
-                self._keep_examples(input, rejected, converted.texts[input])
                 rows = rows.filter(rows["reason"].is_null())
-            self._writer.write(input, rows.drop_columns("reason"))
+            self._count_cells(input, rows)
+            if len(converted.rows[input]) > len(converted.texts[input]):
+                rows = self._numbered(rows.sort_by("row_id").drop_columns("row_id")).select(rows.column_names)
+            self._writer.write(input, rows.drop_columns(["reason", "misplaced"]))
+
+    def _numbered(self, rows: pa.Table) -> pa.Table:
+        self.next_row_id += len(rows)
+        return rows.append_column("row_id", pa.array(np.arange(self.next_row_id - len(rows), self.next_row_id)))
 
     def _count(self, rows: pa.Table) -> None:
         show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
@@ -162,15 +188,20 @@ class Batch:
             if middle:
                 self._typical_times.setdefault(id, (middle, has_zone))
 
-    def _keep_examples(self, input: str, rejected: pa.Table, texts: pa.Table) -> None:
-        """Only times, numbers and flags: a refusal's message is kept, and must name nobody."""
+    def _count_cells(self, input: str, rows: pa.Table) -> None:
         columns = shape(input, self._settings, self._reading)
-        for first in rejected.group_by(["delivery_id", "reason"]).aggregate([("row_id", "min")]).to_pylist():
-            name = columns.time if first["reason"] == AMBIGUOUS_DATE else first["reason"].split()[0]
-            if columns.kinds.get(name) in ("time", "integer", "number", "boolean"):
-                row = pc.index(texts["row_id"], first["row_id_min"]).as_py()
-                if value := texts[name][row].as_py():
-                    self._deliveries[first["delivery_id"]].examples.setdefault(first["reason"], value[:40])
+        show_block(self._db, rows)
+        for name in columns.may_be_unknown:
+            counts = f"""
+                select delivery_id, count({"logged_us" if name == columns.time else name}),
+                    count(*) filter (list_contains(unreadable, '{name}')),
+                    count(*) filter (list_contains(misplaced, '{name}'))
+                from block group by delivery_id"""
+            for id, readable, unreadable, misplaced in self._db.execute(counts).fetchall():
+                cells = self.cells[id][f"{input}.{name}"]
+                cells.filled += readable + unreadable
+                cells.unreadable += unreadable
+                cells.misplaced += misplaced
 
     def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
         """`block` holds these rows as they were read."""

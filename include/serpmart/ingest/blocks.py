@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading, UbiReading
 from serpmart.ingest import ubi
-from serpmart.ingest.content import TEXT
+from serpmart.ingest.content import TEXT, fold
 from serpmart.ingest.conversion import raw_rows
+from serpmart.ingest.event_cells import currency_apart, one_row_an_item
 from serpmart.ingest.layout import Layout, fetch_block, select_text, show_block
 from serpmart.ingest.shapes import shape
 
@@ -21,6 +23,10 @@ class Converted:
     # For each input that the block has rows of: its columns of text, and its raw rows with a `reason` for each reject.
     texts: dict[str, pa.Table]
     rows: dict[str, pa.Table]
+
+    def as_read(self, rows: pa.Table) -> pa.Table:
+        """The rows of the block that gave these raw rows."""
+        return self.block.take(pc.subtract(rows["row_id"].unique(), self.block["row_id"][0]))
 
 
 def convert(
@@ -50,7 +56,19 @@ def _typed(
     db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, settings: Settings, reading: Reading
 ) -> pa.Table:
     columns = shape(input, settings, reading, ubi.SEGMENTS if isinstance(reading, UbiReading) else ())
-    for name in sorted(columns.kinds.keys() - texts.column_names):
-        texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
-    show_block(db, texts, "texts")
-    return fetch_block(db, raw_rows(columns, texts, settings.inputs, reading.date_format))
+    ignored = set(map(fold, reading.ignored_columns))
+    for name in columns.kinds:
+        if name in texts.column_names and fold(reading.columns.get(name, name)) in ignored:
+            texts = texts.drop_columns(name)
+        if name not in texts.column_names:
+            texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
+    cells = currency_apart(db, one_row_an_item(db, texts)) if input == "events" else texts
+    show_block(db, cells, "texts")
+    rows = fetch_block(db, raw_rows(columns, cells, settings.inputs, reading.date_format))
+    if len(rows) == len(texts) or rows["reason"].null_count == len(rows):
+        return rows
+    # A row that became several is stored whole or rejected once.
+    show_block(db, rows, "items")
+    first = "first_value(reason) over (partition by row_id order by reason nulls last)"
+    number = "row_number() over (partition by row_id order by reason nulls last)"
+    return fetch_block(db, f"from items qualify {first} is null or {number} = 1")

@@ -17,6 +17,10 @@ from serpmart.raw import LOG_TABLES
 
 AMBIGUOUS_DATE = 'a date can be read day first or month first: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
+_CARRIED = ("row_id", "delivery_id", "position_base", "position_group", "sharers", FAULT)
+# A bound such as 10000+, or a time-out, is unreadable but in the right column, however many rows have it.
+_IN_PLACE = r"(?i)^\s*([<>≥≤~約]=?\s*[\d,.]+\D{0,3}|[\d,.]+\s*(\+|件?以上)|timed?[ _-]?out|タイムアウト)\s*$"
+
 # How each kind is parsed, its SQL type, and what is wrong with text that gives no value.
 _PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {
     "as_is": (str, "varchar", None),
@@ -30,18 +34,21 @@ _PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {
 
 
 def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | None) -> str:
-    """From `texts`, registered under that name: the raw table's columns, and `reason`, NULL for a row to store.
+    """From `texts`, registered under that name: the raw table's columns, and two more.
 
-    `texts` has the shape's columns, row_id, delivery_id, position_base, position_group and FAULT.
+    `reason` is NULL for a row to store. `misplaced` lists the unreadable columns whose text may be another column's.
+    `texts` has the shape's columns, row_id, delivery_id, position_base, position_group, FAULT and, for events, sharers.
     """
-    values, reasons = [], {}
+    values, reasons, unknown = [], {}, {}
     for name, kind in shape.kinds.items():
         column, text = identifier(name), identifier(f"{name} text")
         # Planning a whole parser costs as much as running it on 50,000 rows, and most columns need none.
         common = _common_value(texts[name], kind, f"texts.{column}")
         if kind == "time":
             moment = common if common and not date_format else parse.time(f"texts.{column}", date_format)
-            values.append(f"{column} as time_text, {moment} as moment")
+            values.append(f"{column} as {text}, {moment} as moment")
+            if name in shape.may_be_unknown and texts[name].null_count < len(texts):
+                unknown[name] = f"case when moment.us is null then not {parse.is_missing(text)} end"
             continue
         parser, sql_type, fault = _PARSERS[kind]
         if texts[name].null_count == len(texts):
@@ -54,7 +61,10 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
                 is_unreadable = (
                     f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
                 )
-                reasons[is_unreadable] = f"{name} {fault}"
+                if name in shape.may_be_unknown:
+                    unknown[name] = is_unreadable
+                else:
+                    reasons[is_unreadable] = f"{name} {fault}"
         if name in shape.required:
             reasons[f"{column} is null"] = f"{name} is missing"
 
@@ -70,16 +80,29 @@ def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | N
     stored = {
         "logged_us": f"case when {is_plausible} then moment.us end",
         "has_zone": "coalesce(moment.has_zone, true)",
-        "unreadable": "null",
+        "unreadable": _names_where(unknown),
     }
+    misplaced = {
+        name: f"{test} and not regexp_matches({identifier(f'{name} text')}, {literal(_IN_PLACE)})"
+        for name, test in unknown.items()
+    }
+    carried = ", ".join(map(identifier, (name for name in texts.column_names if name in _CARRIED)))
     return f"""
         with
-            parsed as (
-                select row_id, delivery_id, position_base, position_group, {FAULT}, {", ".join(values)} from texts
-            ),
+            parsed as (select {carried}, {", ".join(values)} from texts),
             judged as (select *, {reason} as _reason from parsed),
-            typed as (select _reason, {_typed_columns(shape, stored | shape.stored)} from judged)
-        select {_with_key(shape)}, _reason as reason from typed"""
+            typed as (
+                select _reason, {_names_where(misplaced)} as _misplaced, {_typed_columns(shape, stored | shape.stored)}
+                from judged
+            )
+        select {_with_key(shape)}, _reason as reason, _misplaced as misplaced from typed"""
+
+
+def _names_where(conditions: dict[str, str]) -> str:
+    """The list of the names whose condition holds, NULL for none."""
+    names = ", ".join(f"if({test}, {literal(name)}, null)" for name, test in conditions.items())
+    is_any = " or ".join(conditions.values()) or "false"
+    return f"cast(case when {is_any} then list_filter([{names}], lambda name: name is not null) end as varchar[])"
 
 
 def _common_value(cells: pa.ChunkedArray, kind: Kind, column: str) -> str | None:
@@ -94,10 +117,11 @@ def _common_value(cells: pa.ChunkedArray, kind: Kind, column: str) -> str | None
 def _why_no_time(shape: Shape, date_format: str | None) -> str:
     missing = f"{shape.time} is missing" if shape.time in shape.required else None
     unreadable = f"{shape.time} is not a time" + (f" in the format {date_format}" if date_format else "")
+    text = identifier(f"{shape.time} text")
     return f"""case
-        when {parse.is_missing("time_text")} then {literal(missing)}
-        when {literal(not date_format)} and {parse.is_ambiguous_date("time_text")} then {literal(AMBIGUOUS_DATE)}
-        else {literal(unreadable)} end"""
+        when {parse.is_missing(text)} then {literal(missing)}
+        when {literal(not date_format)} and {parse.is_ambiguous_date(text)} then {literal(AMBIGUOUS_DATE)}
+        else {literal(None if shape.time in shape.may_be_unknown else unreadable)} end"""
 
 
 def _typed_columns(shape: Shape, stored: dict[str, str]) -> str:

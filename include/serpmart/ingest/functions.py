@@ -2,16 +2,14 @@
 
 import json
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from serpmart.currencies import one_currency
 from serpmart.queries import normalize_query
 
-# RE2 keeps to its fast automaton with this many patterns at a time, and not with the whole list.
-_PATTERNS_AT_ONCE = 400
 _UNNAMED_EXPERIMENT = "default"
 
 
@@ -21,8 +19,8 @@ def install(db: duckdb.DuckDBPyConnection) -> None:
 
     define("normal_query", _on_distinct(normalize_query), "varchar")
     define("normal_filters", _on_distinct(_normal_filters), "varchar")
+    define("one_currency", _on_distinct(one_currency), "varchar")
     define("experiments_json", _on_distinct(_experiments_json), "varchar")
-    define("is_crawler", _crawler_test(), "boolean")
 
 
 def _on_distinct(function: Callable[[str], str | None]) -> Callable[[pa.ChunkedArray], pa.Array]:
@@ -33,28 +31,6 @@ def _on_distinct(function: Callable[[str], str | None]) -> Callable[[pa.ChunkedA
         return pa.array(list(map(remembering, coded.dictionary.to_pylist())), pa.string()).take(coded.indices)
 
     return apply
-
-
-def _crawler_test() -> Callable[[pa.ChunkedArray], pa.Array]:
-    verdicts: dict[str, bool] = {}
-
-    def apply(agents: pa.ChunkedArray) -> pa.Array:
-        coded = agents.combine_chunks().dictionary_encode()
-        distinct = coded.dictionary.to_pylist()
-        if new := [agent for agent in distinct if agent not in verdicts]:
-            matches = [pc.match_substring_regex(pa.array(new), pattern).to_pylist() for pattern in _crawler_patterns()]
-            verdicts.update(zip(new, map(any, zip(*matches, strict=True)), strict=True))
-        return pa.array([verdicts[agent] for agent in distinct], pa.bool_()).take(coded.indices)
-
-    return apply
-
-
-@cache
-def _crawler_patterns() -> list[str]:
-    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
-
-    patterns = [crawler["pattern"] for crawler in CRAWLER_USER_AGENTS_DATA]
-    return ["|".join(patterns[n : n + _PATTERNS_AT_ONCE]) for n in range(0, len(patterns), _PATTERNS_AT_ONCE)]
 
 
 def _normal_filters(text: str) -> str | None:

@@ -69,7 +69,7 @@ def common_spellings(kind: str, column: str) -> dict[str, str]:
         "integer": {r"^\d{1,18}$": f"cast({column} as bigint)"},
         "number": {r"^-?\d{1,18}(\.\d+)?$": f"cast({column} as double)"},
         "list": {
-            r'^\["|^\[((0|[1-9]\d*)(, ?(0|[1-9]\d*))*)?\]$': _json_list(column),
+            r'^\["|^\[((0|[1-9]\d*)(, ?(0|[1-9]\d*))*)?\]$': json_list(column),
             rf"^({_ID}\|)*{_ID}$": f"string_split({column}, '|')",
         },
         "time": {
@@ -145,7 +145,7 @@ def id_list(column: str) -> str:
             then list_transform(regexp_extract_all(listed[2:-2], {literal(_NUMPY_ID)}), lambda id: trim(id, ''''))
         when regexp_full_match(listed, '\\(.*,.*\\)')
             then try_cast('[' || rtrim(listed[2:-2], ', ') || ']' as varchar[])
-        when prefix(listed, '[') then coalesce({_json_list("listed")}, try_cast(listed as varchar[]))
+        when prefix(listed, '[') then coalesce({json_list("listed")}, try_cast(listed as varchar[]))
         when regexp_matches(listed, '^\\{{\\s*"[^"]*"\\s*:') then null
         when prefix(listed, '{{') then try_cast('[' || listed[2:-2] || ']' as varchar[])
         when contains(listed, '|') then string_split(rtrim(listed, '|'), '|')
@@ -178,7 +178,7 @@ def _common_cases(kind: str, column: str) -> str:
     return " ".join(f"when regexp_matches({column}, {literal(pattern)}) then {value}" for pattern, value in spellings)
 
 
-def _json_list(column: str) -> str:
+def json_list(column: str) -> str:
     return f"""try(from_json({column}, '["varchar"]'))"""
 
 

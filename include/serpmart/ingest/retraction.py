@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from serpmart.collection_store import CollectionStore
 from serpmart.engines.sql import is_in
 from serpmart.errors import UsageError, did_you_mean
+from serpmart.ingest.corrections import put_back, rows_aside
 from serpmart.ingest.inbox import Inbox
 from serpmart.ingest.reference import snapshot_day
 from serpmart.ingest.store import Change, database
@@ -30,28 +31,51 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
                 return _retract_snapshot(workspace, input, name)
         if folder in _COLLECTIONS:
             return _retract_collection(workspace, name)
-        id, rows = _choose(ledger, name, delivery, is_retracted=False)
+        id, rows = _choose(ledger, name, delivery)
+        corrected = _version_corrected_by(ledger, id)
         with database(workspace) as db:
             change = Change(ledger, db)
             change.remove_deliveries([id])
+            if corrected:
+                put_back(ledger, db, change, corrected)
             with change.committing() as book:
                 book.execute("update delivery set is_retracted = 1 where id = ?", [id])
                 expired = "select 1 from holding join file using (path) where delivery_id = ? and file.rows = 0"
                 has_expired = book.execute(expired, [id]).fetchone()
+    back = " The version that it replaced counts again." if corrected else ""
     stays = " Days that privacy.keep_days has dropped stay as they were." if has_expired else ""
-    return f"inbox/{name}: its {rows:,} rows are taken back, and the same content is not read again.{stays}"
+    return f"inbox/{name}: its {rows:,} rows are taken back, and the same content is not read again.{back}{stays}"
 
 
 def restore(workspace: Workspace, file: str, delivery: str | None = None) -> str:
+    """Undo a retraction, or let a version that a correction replaced count beside it."""
     ledger, name = Ledger(workspace), _name_in_inbox(workspace, file)
     if name.split("/")[0] in (*INPUTS, *_COLLECTIONS):
         raise UsageError(f"inbox/{name} is reference data. To have it read again, put it back in the inbox.")
     with workspace.lock("ingest"):
-        id, _ = _choose(ledger, name, delivery, is_retracted=True)
+        id, _ = _choose(ledger, name, delivery)
         with ledger.transaction() as book:
-            book.execute("delete from delivery where id = ?", [id])
-            book.execute("delete from seen where delivery_id = ?", [id])
-    return f"inbox/{name} is read again, once it is in the inbox."
+            if book.execute("delete from delivery where id = ? and is_retracted", [id]).rowcount:
+                book.execute("delete from seen where delivery_id = ?", [id])
+                return f"inbox/{name} is read again, once it is in the inbox."
+            if id not in rows_aside(book):
+                raise UsageError(f"inbox/{name} is not retracted.")
+        with database(workspace) as db:
+            change = Change(ledger, db)
+            put_back(ledger, db, change, id)
+            with change.committing():
+                return f"inbox/{name}: the version that was kept aside counts again, beside the later one."
+
+
+def _version_corrected_by(ledger: Ledger, id: str) -> str | None:
+    """The version before this one, if it is kept aside and this one is not."""
+    with ledger.transaction() as book:
+        aside = rows_aside(book)
+        before = """
+            select old.id from delivery as new join delivery as old
+                on rtrim(old.name, '.gz') = rtrim(new.name, '.gz') and old.rowid < new.rowid
+            where new.id = ? and not new.is_retracted and not old.is_retracted order by old.rowid desc limit 1"""
+        return next((old for (old,) in book.execute(before, [id]) if old in aside and id not in aside), None)
 
 
 def _name_in_inbox(workspace: Workspace, file: str) -> str:
@@ -64,8 +88,9 @@ def _name_in_inbox(workspace: Workspace, file: str) -> str:
     return str(PurePosixPath(file.removeprefix(inbox.rstrip("/") + "/"))).removeprefix("inbox/")
 
 
-def _choose(ledger: Ledger, name: str, start_of_id: str | None, is_retracted: bool) -> tuple[str, int]:
+def _choose(ledger: Ledger, name: str, start_of_id: str | None) -> tuple[str, int]:
     with ledger.transaction() as book:
+        aside = rows_aside(book)
         now = [id for (id,) in book.execute("select delivery_id from seen where name = ?", [name])]
         named = book.execute(
             f"select id, rows_read, is_retracted from delivery where name = ? or {is_in('id', now)} order by rowid",
@@ -80,13 +105,11 @@ def _choose(ledger: Ledger, name: str, start_of_id: str | None, is_retracted: bo
         listed = "".join(
             f"\n  --delivery {id[:SHOWN_ID_LENGTH]}  {rows:,} rows{', in the inbox now' * (id in now)}"
             + ", retracted" * retracted
+            + ", kept aside" * (id in aside)
             for id, rows, retracted in named
         )
         raise UsageError(f"Choose one of the deliveries named inbox/{name}, listed from the oldest:{listed}")
-    id, rows, retracted = found[0]
-    if is_retracted and not retracted:
-        raise UsageError(f"inbox/{name} is not retracted.")
-    return id, rows
+    return found[0][:2]
 
 
 def _retract_collection(workspace: Workspace, name: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from serpmart.config import Settings
-from serpmart.config.inputs import Reading
+from serpmart.config.inputs import Reading, UbiReading
 from serpmart.engines.sql import identifier, literal
 from serpmart.ingest.wanted import Wanted
 from serpmart.raw import LOG_TABLES
@@ -29,6 +29,9 @@ class Shape:
     checks: dict[str, str] = field(default_factory=dict)  # a condition that rejects a row, and the reason
     key: str | None = None  # the raw column that is a hash of others
     hashed: tuple[str, ...] = ()  # SQL over the raw columns
+    # Columns whose unreadable cell is unknown. In the others it rejects the row, since unknown would be taken for a
+    # value: page 1, a search that didn't fail, another user or no revenue.
+    may_be_unknown: tuple[str, ...] = ()
 
     @property
     def time(self) -> str:
@@ -44,13 +47,15 @@ class Shape:
 
 def shape(input: str, settings: Settings, reading: Reading, extra_segments: Collection[str] = ()) -> Shape:
     if input == "searches":
-        return _searches(list(dict.fromkeys([*settings.segments, *extra_segments])), getattr(reading, "first_page", 1))
+        segments = list(dict.fromkeys([*settings.segments, *extra_segments]))
+        folder = "ubi" if isinstance(reading, UbiReading) else input
+        return _searches(segments, getattr(reading, "first_page", 1), folder)
     if input == "predictions":
         return _predictions()
     return _events() if input == "events" else _impressions()
 
 
-def _searches(segments: list[str], first_page: int) -> Shape:
+def _searches(segments: list[str], first_page: int, folder: str) -> Shape:
     kinds: dict[str, Kind] = {
         "search_id": "id",
         "searched_at": "time",
@@ -87,7 +92,6 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "surface": "coalesce(surface, 'search')",
         "latency_ms": "case when latency_ms >= 0 then latency_ms end",
         "is_failed": "coalesce(is_failed, false)",
-        "is_crawler": "case when user_agent is null then false else is_crawler(user_agent) end",
         "experiments": f"""case when {in_one} then map([experiment], [variant])
             when {in_experiment} then try_cast(cast(nullif({arms}, '{{}}') as json) as map(varchar, varchar)) end""",
         "teams": "case when len(teams) > 0 then teams end",
@@ -98,7 +102,7 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         "list_position(item_ids, null) > 0": "item_ids has an empty or rounded id",
         "prefix(item_ids[1], '{')": "item_ids holds objects: map it to the ids within, as in {item_ids: results.*.id}",
         "len(teams) > 0 and len(teams) is distinct from len(item_ids)": "teams and item_ids differ in length",
-        f"page = 0 and {first_page} = 1": "page is 0: if pages count from 0, set inputs.searches.first_page to 0",
+        f"page = 0 and {first_page} = 1": f"page is 0: if pages count from 0, set inputs.{folder}.first_page to 0",
         f"page not between 0 and {MAX_PAGE}": f"page is not between 1 and {MAX_PAGE:,}",
         f"page_size not between 0 and {MAX_LIST_ITEMS}": f"page_size is not between 0 and {MAX_LIST_ITEMS:,}",
         f'"offset" not between 0 and {MAX_POSITION}': f"offset is not between 0 and {MAX_POSITION:,}",
@@ -107,7 +111,8 @@ def _searches(segments: list[str], first_page: int) -> Shape:
         ),
     }
     hashed = ("search_id", "surface", "page", "query", "logged_us")
-    return Shape("searches", ("search_id", "searched_at"), kinds, stored, checks, "serp_id", hashed)
+    unknown = ("item_ids", "teams", "total_hits", "page_size", "latency_ms")
+    return Shape("searches", ("search_id", "searched_at"), kinds, stored, checks, "serp_id", hashed, unknown)
 
 
 def _position_checks(lowest: int) -> dict[str, str]:
@@ -132,7 +137,8 @@ def _impressions() -> Shape:
         "propensity": "number",
     }
     checks = _position_checks(0) | {"propensity <= 0 or propensity > 1": "propensity is not above 0 and at most 1"}
-    return Shape("impressions", ("search_id", "position", "item_id"), kinds, {"position": _POSITION}, checks)
+    required, unknown = ("search_id", "position", "item_id"), ("shown_at", "is_viewed", "propensity")
+    return Shape("impressions", required, kinds, {"position": _POSITION}, checks, may_be_unknown=unknown)
 
 
 def _events() -> Shape:
@@ -141,13 +147,13 @@ def _events() -> Shape:
         "type": "text",
         **_WHO,
         **dict.fromkeys(("event_id", "search_id", "item_id", "order_id", "line_id"), "id"),
-        "currency": "text",
+        **dict.fromkeys(("currency", "positions"), "text"),
         "position": "integer",
         **dict.fromkeys(("dwell_ms", "quantity", "revenue"), "number"),
     }
     stored = {
         "type": "lower(type)",
-        "currency": "upper(currency)",
+        "revenue": "revenue / sharers",
         "position": _POSITION,
         "position_group": "case when position >= 0 then position_group end",
         "dwell_ms": "case when dwell_ms >= 0 then dwell_ms end",
@@ -155,8 +161,9 @@ def _events() -> Shape:
     names = LOG_TABLES["events"].column_names
     # Stored keys are compared with new ones, so a row without a line_id adds nothing to the hashed text.
     hashed = (*names[names.index("event_id") : names.index("revenue")], "concat(revenue, chr(31) || line_id)")
-    # Trackers write -1 for an event that has no position.
-    return Shape("events", ("occurred_at", "type"), kinds, stored, _position_checks(-1), "fields_key", hashed)
+    checks = _position_checks(-1)  # trackers write -1 for an event that has no position
+    unknown = ("position", "dwell_ms", "quantity")
+    return Shape("events", ("occurred_at", "type"), kinds, stored, checks, "fields_key", hashed, unknown)
 
 
 def _predictions() -> Shape:
