@@ -162,6 +162,5 @@ def test_a_batch_keeps_its_order_so_that_lists_and_clicks_find_their_search(batc
     ]
 
 
-@pytest.mark.xfail(reason="the typing rule doesn't know batches yet")
 def test_the_searches_of_a_batch_are_not_typing(batched):
     assert batched.rows("select query from fct_search order by all") == [("2.5",), ("501",), ("tea",)]
