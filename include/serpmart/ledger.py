@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -14,7 +13,7 @@ from pathlib import Path
 from serpmart.days import local_day, wall_to_utc
 from serpmart.durable import is_whole_parquet
 from serpmart.engines.sql import is_in
-from serpmart.errors import DataError, spell_count
+from serpmart.errors import DataError
 from serpmart.ledger_file import LedgerFile
 from serpmart.workspace import Workspace
 
@@ -114,19 +113,6 @@ class Ledger:
         """Of the files of logs that were read or refused."""
         with self.transaction() as db:
             return {name for (name,) in db.execute("select name from delivery union select name from seen")}
-
-    def stale_deliveries(self) -> list[str]:
-        """A message for each earlier version of a file whose rows may now count twice."""
-        with self.transaction() as db:
-            found = db.execute("""
-                select id, 'inbox/' || name, rows_read - rows_rejected from stale join delivery on id = delivery_id
-                where not is_retracted order by name, id""").fetchall()
-        return [
-            f"{name}: an earlier version can't be read under the new settings or SELECT, and still gives "
-            f"{spell_count(rows, 'row')} as read before, which may count twice. If the file was corrected since: "
-            f"serpmart retract {shlex.quote(name)} --delivery {id[:SHOWN_ID_LENGTH]}"
-            for id, name, rows in found
-        ]
 
     def totals(self) -> Totals:
         with self.transaction() as db:

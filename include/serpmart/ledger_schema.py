@@ -71,6 +71,7 @@ _RECOVERY = """
 MIGRATIONS = [
     _FIRST,
     _RECOVERY,
+    "drop table stale",
 ]
 
 

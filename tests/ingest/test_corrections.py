@@ -1,7 +1,7 @@
 """A file corrected in place replaces its old version. Any other reuse of a name only adds."""
 
 import shlex
-from datetime import date
+from datetime import UTC, date
 
 import pytest
 
@@ -89,7 +89,7 @@ def test_the_ledger_counts_only_the_rows_in_force_and_rows_cut_off_are_named(ove
     shop, report = overwritten
     pieces = Ledger(shop.workspace).snapshot().pieces
     assert sum(piece.rows for piece in pieces if piece.input == "events") == sum(len(c[2]) for c in EVENTS.values())
-    assert [text.split()[0] for text in report.warnings if "no longer has 1 row" in text] == [
+    assert sorted(text.split()[0] for text in report.warnings if "no longer has 1 row" in text) == [
         "inbox/events/cut_short",
         "inbox/events/head_trimmed",
     ]
@@ -132,7 +132,7 @@ def test_forget_and_retention_reach_what_is_kept_aside(shop):
     forget(shop.workspace, ["buyer-2"])
     sweep(ledger, at_once=True)
     assert (files_holding(shop.root, ["buyer-2"]), stored(shop, "events", "revenue")) == ([], [1, 3])
-    expiry.drop_rows(ledger, date(2026, 12, 9), day_start(date(2026, 12, 5), shop.workspace.settings.zone))
+    expiry.drop_rows(shop.workspace, date(2026, 12, 9), day_start(date(2026, 12, 5), UTC), date(2026, 12, 20))
     assert files_holding(shop.root, ["buyer-1"]) == []
 
 

@@ -100,7 +100,7 @@ def test_reads_and_batches_may_end_anywhere(shop, monkeypatch):
 def test_an_ingest_that_dies_before_its_commit_leaves_nothing_behind(shop, monkeypatch):
     put(shop, "searches/a.jsonl", log(range(5)))
     with monkeypatch.context() as patch:
-        patch.setattr("serpmart.ingest.store.Change._record", lambda *_: sys.exit())
+        patch.setattr("serpmart.ingest.store.record_files", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             land(shop)
     assert Ledger(shop.workspace).totals() == Totals(0, 0, 0)
