@@ -3,7 +3,8 @@
 Trigger it with a first and a last day, both inclusive and both on the workspace's calendar. Those days are rebuilt
 whether or not their logs changed, in chunks that start dbt and the audit once each: the fast way through a year.
 
-A blocked day or a refused file fails the run, after the other days are published: the log of `report` says why.
+A day that hasn't ended is left out. A range without logs fails the run. So does a blocked day or a refused file, after
+the other days are published. The run's note says why.
 """
 
 from airflow.sdk import DAG, Param

@@ -8,7 +8,7 @@ Ingests the inbox, builds the facts with dbt, audits them, computes the marts an
 | Backfill | its own day only. To redo days that have run before, set *Reprocess Behavior* to *All Runs* |
 | Triggered | as the nightly run, without waiting; or, given an earlier logical date, that day only |
 
-A blocked day, a refused file or missing logs fail the run, after the other days are published: the log of `report`
+A blocked day, a refused file or missing logs fail the run, after the other days are published: the run's note
 says why. To run again, clear the whole run. For more than a few days, `serpmart_backfill` is much faster.
 """
 

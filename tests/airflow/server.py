@@ -1,15 +1,23 @@
 """A running `serpmart airflow`, and its REST API."""
 
 import json
+import os
+import re
 import signal
 import subprocess
+import sys
 import time
 
 import httpx
 import psutil
 
+from serpmart.alerts import URL_VARIABLE
+from tests.ports import reserved_port
+from tests.support import event, search
+
 # Only a hang should run into it, however slow and busy the machine is.
 PATIENCE_SECONDS = 600
+DAILY, BACKFILL = "serpmart_daily", "serpmart_backfill"
 
 
 def eventually(look):
@@ -18,6 +26,30 @@ def eventually(look):
         assert time.monotonic() < deadline, f"nothing came in {PATIENCE_SECONDS} s"
         time.sleep(2)
     return found
+
+
+def deliver(shop, days):
+    """A search at each end of every day, so that a day cut in another zone would count differently."""
+    times = [f"{day}T{clock}" for day in days for clock in ("00:10:00", "23:50:00")]
+    shop.deliver("searches", [search(when, when, user=when) for when in times])
+    shop.deliver("events", [event("click", when, user=when, search_id=when) for when in times])
+
+
+def published(shop):
+    rows = shop.rows("select metric_date, searches from mart_search_daily")
+    assert {searches for _, searches in rows} == {2}
+    return {day for day, _ in rows}
+
+
+def serving(shop, hook, **variables):
+    port = reserved_port()
+    command = [sys.executable, "-m", "serpmart", "airflow", "-w", shop.root, "--port", str(port)]
+    return Server(shop.root, port, command, env=os.environ | variables | {URL_VARIABLE: hook.url})
+
+
+def summary(run):
+    """The lines of the summary in a run's note."""
+    return re.findall(r"^`(.*)`$", run["note"], re.MULTILINE)
 
 
 class Server:
@@ -76,6 +108,22 @@ class Server:
         def look():
             ended = [run for run in self.runs(dag, kind) if run["state"] in ("success", "failed")]
             return len(ended) >= count and {run["dag_run_id"]: run["state"] for run in ended}
+
+        return eventually(look)
+
+    def trigger(self, dag, day=None, **body):
+        return self.call("POST", f"dags/{dag}/dagRuns", logical_date=day and f"{day}T00:00:00Z", **body)["dag_run_id"]
+
+    def backfill(self, first, last):
+        return self.trigger(BACKFILL, conf={"first_day": str(first), "last_day": str(last)})
+
+    def clear(self, dag, run_id):
+        self.call("POST", f"dags/{dag}/dagRuns/{run_id}/clear", dry_run=False)
+
+    def ended(self, dag, run_id):
+        def look():
+            run = self.call("GET", f"dags/{dag}/dagRuns/{run_id}")
+            return run["state"] in ("success", "failed") and run
 
         return eventually(look)
 

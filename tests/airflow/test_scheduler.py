@@ -1,10 +1,8 @@
 """One `serpmart airflow` on a Tokyo workspace, under the real scheduler. The last test stops it."""
 
-import os
 import re
 import signal
 import stat
-import sys
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,33 +11,18 @@ import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
-from serpmart.alerts import URL_VARIABLE
-from tests.airflow.server import PATIENCE_SECONDS, Server, eventually
+from tests.airflow.server import BACKFILL, DAILY, PATIENCE_SECONDS, deliver, eventually, published, serving
 from tests.ports import reserved_port
-from tests.support import Shop, cli, event, program, search
+from tests.support import Shop, cli, program
 from tests.webhook import webhook
 
 pytestmark = pytest.mark.slow
-DAILY, BACKFILL = "serpmart_daily", "serpmart_backfill"
 ONE_DAY = timedelta(days=1)
 TITLE = "靴屋の検索"
 
 
 def june(*numbers):
     return {date(2026, 6, number) for number in numbers}
-
-
-def deliver(shop, days):
-    """A search at each end of every day, so that a day cut in another zone would count differently."""
-    times = [f"{day}T{clock}" for day in days for clock in ("00:10:00", "23:50:00")]
-    shop.deliver("searches", [search(when, when, user=when) for when in times])
-    shop.deliver("events", [event("click", when, user=when, search_id=when) for when in times])
-
-
-def published(shop):
-    rows = shop.rows("select metric_date, searches from mart_search_daily")
-    assert {searches for _, searches in rows} == {2}
-    return {day for day, _ in rows}
 
 
 def clear(airflow, run_id, task, **more):
@@ -54,8 +37,8 @@ def await_state(airflow, run_id, task, state):
 
 @pytest.fixture(scope="module")
 def due():
-    """Just past, so that the next nightly run is a day away at any hour."""
-    return datetime.now(ZoneInfo("Asia/Tokyo")) - timedelta(minutes=1)
+    """So long ago that the logs come as an afternoon's export does, under the default wait."""
+    return datetime.now(ZoneInfo("Asia/Tokyo")) - timedelta(hours=13)
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +57,7 @@ def hook():
 
 @pytest.fixture(scope="module")
 def airflow(shop, hook):
-    port = reserved_port()
-    command = [sys.executable, "-m", "serpmart", "airflow", "-w", shop.root, "--port", str(port)]
-    another_airflows = {"AIRFLOW__CORE__EXECUTOR": "CeleryExecutor"}
-    with Server(shop.root, port, command, env=os.environ | another_airflows | {URL_VARIABLE: hook.url}) as server:
+    with serving(shop, hook, AIRFLOW__CORE__EXECUTOR="CeleryExecutor") as server:  # meant for another Airflow
         yield server
 
 
@@ -272,10 +252,8 @@ def test_a_blocked_day_fails_the_run_updates_no_asset_and_still_gets_a_report(ai
     finally:
         suite.unlink()
     assert "2026-06-12: Too quiet." in airflow.log(run_id, "report")
-    assert [message["text"] for message in hook.messages] == [
-        "serpmart: refused 1 log file. See why with serpmart status.",  # from the first night
-        "serpmart: 2026-06-12 is held back\n• Too quiet.",
-    ]
+    assert "serpmart: 2026-06-12 is held back\n• Too quiet." in hook.messages[-1]["text"]
+    assert not [message for message in hook.messages if "in the afternoon" in message["text"]]  # of the first night
     assert airflow.tasks(DAILY, run_id)["chunk.publish"]["state"] == "skipped"
     assert airflow.call("GET", f"assets/events?source_run_id={run_id}")["asset_events"] == []
     assert published(shop) == before

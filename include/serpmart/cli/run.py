@@ -24,6 +24,5 @@ def run(
 
     report = pipeline.run(Workspace.open(workspace), first, last, progress)
     print(report.summary())
-    # With nothing else to tell, a day that is still blocked mustn't look like a success.
-    if not report.is_ok or (report.still_blocked and not report.published):
+    if not report.is_ok:
         raise typer.Exit(1)

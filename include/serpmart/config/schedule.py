@@ -11,8 +11,8 @@ from serpmart.config.base import Section
 class Schedule(Section):
     at: time = time(2)
     """When the nightly run evaluates the day before, on the workspace's clock. In quotes, such as "05:30"."""
-    wait_hours: float = Field(6, ge=0, le=23)
-    """How long after that time the nightly run waits for the day's logs, before it fails and says what is missing."""
+    wait_hours: float | None = Field(None, ge=0, le=23)
+    """How long after that time the nightly run waits for the day's logs. Unset, 23, or 6 after a week without logs."""
 
     @field_validator("at", mode="before")
     @classmethod

@@ -1,21 +1,55 @@
 """What the DAGs and the plugin take from the Airflow that they run in."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from airflow.sdk import Connection
 from airflow.sdk.exceptions import AirflowNotFoundException
 
-from serpmart.errors import UsageError
-from serpmart.workspace import Workspace
+from serpmart.config import Settings
+from serpmart.durable import read_json, write_json
+from serpmart.errors import SerpmartError, UsageError
+from serpmart.workspace import SETTINGS_FILE, Workspace
 
 _LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "options")
+_KEPT_SETTINGS: dict[str, Any] = {"timezone": True, "schedule": True, "alerts": {"webhook", "language"}}
+
+
+def workspace_folder() -> Path:
+    if not (folder := os.environ.get("SERPMART_WORKSPACE")):
+        raise UsageError("Set SERPMART_WORKSPACE to the workspace's folder, for every Airflow process.")
+    return Path(folder).resolve()
+
+
+def checked_workspace() -> Workspace:
+    """The workspace for a task to work in. Wrong settings fail the task."""
+    return Workspace.open(workspace_folder())
 
 
 def open_workspace() -> Workspace:
-    if not (folder := os.environ.get("SERPMART_WORKSPACE")):
-        raise UsageError("Set SERPMART_WORKSPACE to the workspace's folder, for every Airflow process.")
-    return Workspace.open(folder)
+    """The workspace for a DAG file, or to tell of a failure. Wrong settings give way to the last valid schedule.
+
+    A DAG file that raised would take its DAG out of Airflow, and then no run could fail and say why.
+    """
+    root = workspace_folder()
+    record = root / ".serpmart" / "last-schedule.json"
+    try:
+        saved = read_json(record)
+    except ValueError:
+        saved = None
+    try:
+        workspace = Workspace.open(root)
+    except SerpmartError:
+        if not saved and not (root / SETTINGS_FILE).is_file():
+            raise
+        return Workspace(root, Settings.model_validate(saved or {}))
+    if saved != (valid := workspace.settings.model_dump(mode="json", include=_KEPT_SETTINGS)):
+        with suppress(OSError):  # the DAG processor needs no right to write
+            write_json(workspace.state / record.name, valid)
+    return workspace
 
 
 def export_mirror_connection(workspace: Workspace) -> None:

@@ -1,5 +1,6 @@
 """A nightly run ingests at every look for its logs, and reports on them all as on one ingest."""
 
+from collections import Counter
 from typing import Any
 
 from serpmart.ingest import STILL_REFUSED, IngestReport
@@ -24,6 +25,7 @@ def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, A
         files=first.files + second.files,
         rows_read=first.rows_read + second.rows_read,
         rows_rejected=first.rows_rejected + second.rows_rejected,
+        unreadable=Counter(first.unreadable) + Counter(second.unreadable),
         refused=list(dict.fromkeys([*standing, *second.refused])),
         warnings=list(dict.fromkeys(warnings)),
     ).model_dump(mode="json")

@@ -16,8 +16,8 @@ from filelock import Timeout
 
 from serpmart.errors import UsageError
 from serpmart.orchestration.home import AirflowHome
+from serpmart.orchestration.run_note import DAG_IDS
 
-_DAG_IDS = {"serpmart_daily", "serpmart_backfill"}
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8
 
@@ -63,7 +63,7 @@ def _has_dags(home: AirflowHome) -> bool:
             dags = api.get("dags").raise_for_status().json()["dags"]
     except httpx.HTTPError:
         return False
-    return {dag["dag_id"] for dag in dags} >= _DAG_IDS
+    return {dag["dag_id"] for dag in dags} >= DAG_IDS
 
 
 def _stop(process: psutil.Process) -> None:

@@ -33,6 +33,7 @@ def named_day(moment: datetime, zone: ZoneInfo) -> date:
 
 def first_picked_day(start: datetime, zone: ZoneInfo) -> date:
     """The backfill form sends the day's midnight in the browser's zone, and doesn't say which zone that is."""
+    start = start.replace(microsecond=0)  # a nightly run starts just past midnight where another run has that instant
     local_day = start.astimezone(zone).date()
     if start.astimezone(UTC) == on_the_clock(local_day, time(), zone) or not _is_a_midnight_somewhere(start):
         return local_day

@@ -12,16 +12,29 @@ from airflow.sdk import (
     get_current_context,
     task,
 )
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import AirflowSkipException
 
 from serpmart import pipeline
-from serpmart.alerts import missing_text
+from serpmart.alerts import missing_text, tell_webhook
 from serpmart.config import Settings
 from serpmart.days import spell_days
-from serpmart.errors import DataError, SerpmartError
-from serpmart.orchestration.deployment import export_mirror_connection, open_workspace
+from serpmart.errors import SerpmartError
+from serpmart.ingest import IngestReport
+from serpmart.orchestration import patience
+from serpmart.orchestration.deployment import checked_workspace, export_mirror_connection
 from serpmart.orchestration.late_files import as_one_ingest
 from serpmart.orchestration.run_days import ONE_DAY, run_day
+from serpmart.orchestration.run_note import of_this_try
+from serpmart.orchestration.tries import (
+    PresentTry,
+    VerdictError,
+    keeping_reason,
+    reason,
+    tell_of_failures,
+    tell_of_own_failure,
+)
+from serpmart.pipeline.building import audit_results, blocked_days
+from serpmart.pipeline.outcome import Outcome, spell_blocked
 from serpmart.pipeline.planning import open_chunk
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
@@ -30,41 +43,56 @@ DEFAULT_ARGS = {
     "owner": "serpmart",
     "retries": 2,
     "retry_delay": timedelta(minutes=1),
-    "retry_policy": ExceptionRetryPolicy([RetryRule(SerpmartError, RetryAction.FAIL, reason="a person must mend it")]),
+    "retry_policy": ExceptionRetryPolicy([RetryRule(SerpmartError, RetryAction.FAIL, reason="a person must fix it")]),
     # A chunk that is under way goes before one that isn't, so that scratch holds few chunks at a time.
     "weight_rule": "upstream",
 }
 # A backfill ignores the DAG's `max_active_runs`, but not this. One chunk's step uses every core already.
 _PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "map_index_template": "{{ days | default('') }}"}
+# A task that blocked a day is red, yet the other days go on. The one success that this asks for is that of `plan`.
+_AFTER_AN_AUDIT: dict[str, Any] = _PER_CHUNK | {"trigger_rule": "all_done_min_one_success"}
+_NO_DAYS: dict[str, Any] = {"first": None, "last": None, "restate_through": None, "missing": [], "late": {}}
 
 
 def mart_assets(settings: Settings) -> list[Asset]:
-    return [Asset(name, f"serpmart://warehouse/{name}") for name in lake_tables(settings) if name.startswith("mart_")]
+    try:
+        tables = lake_tables(settings)
+    except SerpmartError:  # a wrong setting must fail a run, and not the DAG's file
+        tables = lake_tables(Settings())
+    return [Asset(name, f"serpmart://warehouse/{name}") for name in tables if name.startswith("mart_")]
 
 
 @task(multiple_outputs=False)
+@keeping_reason
 def ingest() -> dict[str, Any]:
     """Store the inbox's new files."""
-    return pipeline.ingest_logs(open_workspace())
+    return pipeline.ingest_logs(checked_workspace())
 
 
 @task.sensor(mode="reschedule", poke_interval=300)
+@keeping_reason
 def wait_for_logs() -> PokeReturnValue:
-    """Wait for the day's logs, until `schedule.wait_hours` after the run was due. Only the nightly run waits."""
-    workspace, context = open_workspace(), get_current_context()
+    """Wait for the day's logs. Only the nightly run waits."""
+    workspace, context = checked_workspace(), get_current_context()
     run, memory = context["dag_run"], context["task_state_store"]
     picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
+    print(f"This run evaluates {picked.day}.")
     missing: list[str] = []
     # Each look is a process of its own, and starts without the XComs of the one before.
     late = cast(dict[str, Any], memory.get("late", {}))
-    if run.run_type == "scheduled" and (late or pipeline.missing_logs(workspace, picked.day)):
-        late = as_one_ingest(late, pipeline.ingest_logs(workspace))
-        memory.set("late", late)
-        missing = pipeline.missing_logs(workspace, picked.day)
-    lacking = [missing_text(log, picked.day) for log in missing]
-    print(f"This run evaluates {picked.day}.", *late.get("refused", []), *lacking, sep="\n")
-    if missing and datetime.now(UTC) < run.run_after + timedelta(hours=workspace.settings.schedule.wait_hours):
-        return PokeReturnValue(is_done=False)
+    if run.run_type == "scheduled":
+        if late or pipeline.missing_logs(workspace, picked.day):
+            late = as_one_ingest(late, pipeline.ingest_logs(workspace))
+            memory.set("late", late)
+            missing = pipeline.missing_logs(workspace, picked.day)
+        print(*late.get("refused", []), *(missing_text(log, picked.day) for log in missing), sep="\n")
+        hours = (datetime.now(UTC) - run.run_after) / timedelta(hours=1)
+        if not missing:
+            patience.remember_wait(workspace, picked.day, hours)
+        elif hours < patience.hours_to_wait(workspace, picked.day):
+            if patience.is_unusually_late(workspace, hours):
+                print(*tell_webhook(workspace, [(picked.day, log) for log in missing]), sep="\n")
+            return PokeReturnValue(is_done=False)
     memory.delete("late")  # or a run that is cleared would report the same files again
     # Without its logs the day is left to a later run, but the earlier days are still restated.
     day = None if missing else str(picked.day)
@@ -74,89 +102,136 @@ def wait_for_logs() -> PokeReturnValue:
 
 
 @task(multiple_outputs=False)
+@keeping_reason
 def read_form() -> dict[str, Any]:
-    """The days that the form asks for."""
+    """The days that the form asks for, as far as they have ended."""
     form = get_current_context()["params"]
-    return {"first": form["first_day"], "last": form["last_day"], "restate_through": None, "missing": [], "late": {}}
+    last, warnings = pipeline.last_ended_day(checked_workspace(), _day(form["first_day"]), _day(form["last_day"]))
+    return _NO_DAYS | {"first": form["first_day"], "last": str(last), "warnings": warnings}
 
 
 @task
+@keeping_reason
 def plan(wanted: dict[str, Any]) -> list[str]:
     """Cut the days to build into chunks."""
-    return pipeline.plan(open_workspace(), _day(wanted["first"]), _day(wanted["last"]), _day(wanted["restate_through"]))
+    workspace = checked_workspace()
+    chunks = pipeline.plan(workspace, _day(wanted["first"]), _day(wanted["last"]), _day(wanted["restate_through"]))
+    days = {chunk: list(map(str, open_chunk(workspace, chunk)[1].days)) for chunk in chunks}
+    get_current_context()["ti"].xcom_push("days", days)
+    return chunks
 
 
 @task(**_PER_CHUNK)
+@keeping_reason
 def build_facts(chunk: str) -> None:
     """Run the dbt models."""
     pipeline.build_facts(_open_labelled(chunk), chunk)
 
 
 @task(**_PER_CHUNK)
+@keeping_reason
 def audit(chunk: str) -> None:
-    """Check the facts. A day that fails is blocked, and the others go on."""
-    pipeline.audit_facts(_open_labelled(chunk), chunk)
+    """Check the facts. Where a day is blocked this task fails, and the other days go on."""
+    pipeline.audit_facts(workspace := _open_labelled(chunk), chunk)
+    _fail_where_blocked(workspace, chunk, "facts")
 
 
-@task(**_PER_CHUNK)
+@task(**_AFTER_AN_AUDIT)
+@keeping_reason
 def compute_metrics(chunk: str) -> None:
-    """Compute the daily marts, and check them."""
-    pipeline.compute_metrics(_open_labelled(chunk), chunk)
-    pipeline.audit_marts(open_workspace(), chunk)
+    """Compute the daily marts, and check them. Where a day is blocked this task fails, and the other days go on."""
+    _skip_after_a_fault()
+    pipeline.compute_metrics(workspace := _open_labelled(chunk), chunk)
+    pipeline.audit_marts(workspace, chunk)
+    _fail_where_blocked(workspace, chunk, "marts")
 
 
-@task(**_PER_CHUNK)
+@task(**_AFTER_AN_AUDIT)
+@keeping_reason
 def publish(chunk: str) -> None:
     """Publish the days that passed. Shown as skipped where none did."""
-    _hand_on(pipeline.publish_chunk(_open_labelled(chunk), chunk))
+    _skip_after_a_fault()
+    _hand_on(chunk, pipeline.publish_chunk(_open_labelled(chunk), chunk))
 
 
 @task(**_PER_CHUNK)
+@keeping_reason
 def build_and_publish(chunk: str) -> None:
     """Every step for one chunk, in one process. Shown as skipped where no day passed."""
-    _hand_on(pipeline.build_chunk(_open_labelled(chunk), chunk))
+    _hand_on(chunk, pipeline.build_chunk(_open_labelled(chunk), chunk))
 
 
 # One at a time, so that the report written last is of the latest publish.
-@task(trigger_rule="all_done", max_active_tis_per_dag=1)
+@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=tell_of_own_failure)
 def report(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
-    """Free scratch, update the mirror, write the report; then fail if anything was refused, blocked or missing."""
+    """Free scratch, update the mirror, write the report; then fail if anything failed or is blocked or missing."""
     from serpmart.report import write_report
 
-    if ingested is None or wanted is None or chunks is None:
-        raise AirflowFailException("Nothing was built: see the log of the task that failed.")
-    workspace, instance = open_workspace(), get_current_context()["ti"]
-    outcomes = {chunk: instance.xcom_pull(publisher, key="outcome", map_indexes=n) for n, chunk in enumerate(chunks)}
-    unfinished = [chunk for chunk, outcome in outcomes.items() if outcome is None]
-    for chunk in unfinished:
-        pipeline.discard(workspace, chunk)
-    export_mirror_connection(workspace)
-    finished = [outcome for outcome in outcomes.values() if outcome is not None]
+    present, context = PresentTry(), get_current_context()
+    ingested = ingested if ingested and present.succeeded("ingest") else {}
+    if wanted is None or chunks is None or not present.succeeded("plan"):
+        wanted, chunks = _NO_DAYS, []
+    outcomes = present.outcomes(chunks, publisher)
+    if wanted is _NO_DAYS and not outcomes:
+        outcomes = [Outcome(failures=["plan did not run. Clear the whole run."])]
     read = as_one_ingest(ingested, wanted["late"])
-    missing = [(date.fromisoformat(day), log) for day, log in wanted["missing"]]
-    run = pipeline.finish(workspace, read, finished, _day(wanted["first"]), _day(wanted["last"]), missing)
-    faults = [missing_text(log, day) for day, log in missing]
-    faults += [f"Chunk {chunk} failed: see its tasks' logs." for chunk in unfinished]
-    summary = "\n".join([run.summary(), *faults])
-    print(summary)
-    if workspace.warehouse.exists():
-        print(f"Report     {write_report(workspace)}")
-    if faults or not run.is_ok:
-        raise DataError(summary)
+    run = pipeline.RunReport.of(IngestReport(**read), outcomes)
+    try:
+        untold = tell_of_failures(context["dag_run"], sorted({task_id for task_id, _ in present.faults}))
+        workspace = checked_workspace()
+        for chunk in chunks:
+            pipeline.discard(workspace, chunk)
+        export_mirror_connection(workspace)
+        run = pipeline.finish(
+            workspace,
+            read,
+            [outcome.model_dump() for outcome in outcomes],
+            _day(wanted["first"]),
+            _day(wanted["last"]),
+            [(date.fromisoformat(day), log) for day, log in wanted["missing"]],
+            restates=bool(wanted["restate_through"]),
+        )
+        run.warnings += [*wanted.get("warnings", []), *untold]
+        if workspace.warehouse.exists():
+            print(f"Report     {write_report(workspace)}")
+    except Exception as error:
+        if not any(failure.endswith(reason(error)) for failure in run.failures):
+            run.failures.append(f"report: {reason(error)}")
+        raise
+    finally:
+        print(summary := run.summary())
+        context["ti"].xcom_push(of_this_try("summary", context["dag_run"]), summary)
+    if not run.is_ok:
+        raise VerdictError(summary)
     return summary
 
 
 def _open_labelled(chunk: str) -> Workspace:
     """The workspace, once Airflow's pages have been told which days this task is for."""
-    workspace = open_workspace()
+    workspace = checked_workspace()
     cast(dict[str, Any], get_current_context())["days"] = spell_days(open_chunk(workspace, chunk)[1].days)
     return workspace
 
 
-def _hand_on(outcome: dict[str, Any]) -> None:
-    get_current_context()["ti"].xcom_push("outcome", outcome)
+def _fail_where_blocked(workspace: Workspace, chunk: str, stage: str) -> None:
+    if blocked := blocked_days(audit_results(open_chunk(workspace, chunk)[1], [stage])):
+        get_current_context()["ti"].xcom_push("has_blocked", True)
+        raise VerdictError("\n".join(f"Blocked    {line}" for line in spell_blocked(blocked)))
+
+
+def _skip_after_a_fault() -> None:
+    context, present = get_current_context(), PresentTry()
+    index = cast(int, context["ti"].map_index)
+    for earlier in context["task"].upstream_task_ids - {"plan"}:
+        if not (present.succeeded(earlier, index) or present.blocked_a_day(earlier, index)):
+            raise AirflowSkipException(f"{earlier} did not finish.")
+
+
+def _hand_on(chunk: str, outcome: dict[str, Any]) -> None:
+    get_current_context()["ti"].xcom_push(f"outcome_{chunk}", outcome)
+    print(*(f"Blocked    {line}" for line in spell_blocked(outcome["blocked"])), sep="\n")
     if not outcome["published"]:
         # A task that succeeds tells the marts' consumers that there is something new.
         raise AirflowSkipException("No day of this chunk was published.")

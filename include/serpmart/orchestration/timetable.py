@@ -1,6 +1,6 @@
 """One run for each day of the workspace's calendar."""
 
-from datetime import date, time
+from datetime import UTC, date, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -54,8 +54,23 @@ class WorkspaceDays(Timetable):
                 return None
             # Airflow names a backfill's run after this instant, without asking `generate_run_id`.
             return DagRunInfo(pendulum.instance(label_moment(day)), self._interval(day))
-        day = next_nightly_day(now, self._at, self._zone, last_day)
-        return DagRunInfo(self._moment(day + ONE_DAY, self._at), self._interval(day))
+        # A day that had only a backfill or a manual run is still owed its nightly run.
+        owed = last_day if last and last.start == last.end else None
+        day = next_nightly_day(now, self._at, self._zone, owed - ONE_DAY if owed else last_day)
+        interval = self._interval(day)
+        if last and day == owed:
+            # No two runs can have the same logical date, which is the interval's start.
+            interval = DataInterval(last.start.add(microseconds=1), interval.end)
+        return DagRunInfo(self._moment(day + ONE_DAY, self._at), interval)
+
+    def run_info_from_dag_run(self, *, dag_run: Any) -> DagRunInfo:
+        """The run that the next one follows. A run that wasn't nightly is given as an instant, as it covers no night.
+
+        Its id shows how it began. Its type doesn't, because a backfill takes over the runs that it repeats.
+        """
+        if dag_run.run_id.startswith("scheduled__"):
+            return super().run_info_from_dag_run(dag_run=dag_run)
+        return DagRunInfo.exact(pendulum.instance(dag_run.logical_date))
 
     def infer_manual_data_interval(self, *, run_after: pendulum.DateTime) -> DataInterval:
         # Airflow passes the run's logical date under this name.
@@ -67,6 +82,9 @@ class WorkspaceDays(Timetable):
         day = run_day(run_type, data_interval.start if data_interval else None, run_after, self._zone).day
         # A day has one scheduled run, but any number of manual ones.
         suffix = str(day) if run_type == "scheduled" else f"{day}__{run_after:%Y%m%dT%H%M%S.%f}"
+        if run_type == "scheduled" and data_interval and data_interval.start.microsecond:
+            # It follows another run of its day. After a change of zone, that day may have had a nightly run too.
+            suffix += f"__{data_interval.start.astimezone(UTC):%Y%m%dT%H%M}"
         return run_type.generate_run_id(suffix=suffix)
 
     def _interval(self, day: date) -> DataInterval:

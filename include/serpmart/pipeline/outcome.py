@@ -1,6 +1,7 @@
 """What a run did, and its closing summary."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from pydantic import BaseModel
@@ -8,52 +9,85 @@ from pydantic import BaseModel
 from serpmart.audit import CheckResult
 from serpmart.days import spell_days
 from serpmart.errors import spell_count
-from serpmart.ingest import IngestReport
+from serpmart.ingest import STILL_REFUSED, IngestReport
 
 
 class Outcome(BaseModel):
-    """Of one chunk."""
+    """Of one chunk, or of a step that failed."""
 
-    published: list[date]
-    blocked: dict[date, list[str]]
-    emptied: list[date]
-    warnings: list[CheckResult]
-    mart_warnings: list[str]
-    repeats: int
+    published: list[date] = []
+    blocked: dict[date, list[str]] = {}
+    emptied: list[date] = []
+    warnings: list[CheckResult] = []
+    mart_warnings: list[str] = []
+    failures: list[str] = []
+    # The days of a chunk that failed.
+    unfinished: list[date] = []
 
 
 class RunReport(BaseModel):
     ingest: IngestReport
+    failures: list[str]
     published: list[date]
     blocked: dict[date, list[str]]
     # Days that were asked for, or published before, and have no logs.
     empty: list[date]
-    # Days that an earlier run blocked, and for which nothing has changed.
-    still_blocked: list[date]
-    repeats: int
     warnings: list[str]
+    # A message for each log that the run gave up waiting for.
+    missing: list[str] = []
+    # The run's days that an earlier run blocked, and for which nothing has changed.
+    still_blocked: dict[date, list[str]] = {}
+    # What the published days' figures leave out, such as "3 pages shown to bots".
+    left_out: list[str] = []
+
+    @classmethod
+    def of(cls, ingest: IngestReport, outcomes: Sequence[Outcome]) -> "RunReport":
+        warnings = spell_warnings([warning for outcome in outcomes for warning in outcome.warnings])
+        return cls(
+            ingest=ingest,
+            failures=[failure for outcome in outcomes for failure in outcome.failures],
+            published=sorted(day for outcome in outcomes for day in outcome.published),
+            blocked={day: reasons for outcome in outcomes for day, reasons in outcome.blocked.items()},
+            empty=sorted(day for outcome in outcomes for day in outcome.emptied),
+            warnings=[*warnings, *dict.fromkeys(text for outcome in outcomes for text in outcome.mart_warnings)],
+        )
+
+    @property
+    def refused(self) -> list[str]:
+        """A message for each file that this run refused, or that an earlier one did and is still there."""
+        return [*self.ingest.refused, *(text for text in self.ingest.warnings if text.endswith(STILL_REFUSED))]
 
     @property
     def is_ok(self) -> bool:
-        return not (self.ingest.refused or self.blocked)
+        return not (self.failures or self.missing or self.blocked or self.still_blocked or self.refused)
 
     def summary(self) -> str:
+        """One line for each fact, the worst first."""
         read = self.ingest
         rows, files = spell_count(read.rows_read, "row"), spell_count(read.files, "new file")
-        lines = [f"Read       {rows} in {files}; {read.rows_rejected:,} rejected"]
-        lines += [f"Refused    {message}" for message in read.refused]
-        if self.published:
-            repeats = f"; {spell_count(self.repeats, 'repeated row')} left out" if self.repeats else ""
-            lines.append(f"Published  {spell_days(self.published)}{repeats}")
-        elif not self.blocked:
-            lines.append("Published  nothing new")
-        if self.empty:
-            lines.append(f"No logs    {spell_days(self.empty)}")
-        lines += [f"Blocked    {day}: {reason}" for day, reasons in sorted(self.blocked.items()) for reason in reasons]
-        if self.still_blocked:
-            lines.append(f"Blocked    {spell_days(self.still_blocked)}, as before: see serpmart status")
-        lines += [f"Warning    {message}" for message in [*read.warnings, *self.warnings]]
-        return "\n".join(lines)
+        unreadable = [f"{spell_count(count, 'cell')} of {column}" for column, count in sorted(read.unreadable.items())]
+        # A step that failed may have read or published more than it could report.
+        published = spell_days(self.published) or ("" if self.failures or self.blocked else "nothing new")
+        totals = f"{rows} in {files}; {read.rows_rejected:,} rejected" if read.files or not self.failures else ""
+        parts = {
+            "Failed": self.failures,
+            "Missing": self.missing,
+            "Blocked": spell_blocked(self.blocked) + spell_blocked(self.still_blocked, ", as before"),
+            "Refused": self.refused,
+            "No logs": [spell_days(self.empty)],
+            "Warning": [text for text in [*read.warnings, *self.warnings] if not text.endswith(STILL_REFUSED)],
+            "Published": [published],
+            "Left out": ["; ".join(self.left_out)],
+            "Unreadable": [", ".join(unreadable)],
+            "Read": [totals],
+        }
+        return "\n".join(
+            f"{label:<11}{' '.join(text.splitlines())}" for label, texts in parts.items() for text in texts if text
+        )
+
+
+def spell_blocked(blocked: dict[date, list[str]], remark: str = "") -> list[str]:
+    return [f"{day}{remark}: {reason}" for day, reasons in sorted(blocked.items()) for reason in reasons]
 
 
 def spell_warnings(results: list[CheckResult]) -> list[str]:

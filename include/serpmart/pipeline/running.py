@@ -1,13 +1,16 @@
 """A whole run, and the steps at its two ends."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from serpmart import audit, publish
-from serpmart.alerts import tell_webhook
+from serpmart import audit, publish, warehouse
+from serpmart.alerts import missing_text, tell_webhook
 from serpmart.days import HOUR, day_end, day_range, day_start, spell_days
+from serpmart.errors import MirrorError, UsageError, spell_count
+from serpmart.explain.wording import pick
 from serpmart.facts import dbt
 from serpmart.ingest import IngestReport, ingest
 from serpmart.ledger import Ledger
@@ -15,17 +18,24 @@ from serpmart.loading import in_background
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
-from serpmart.pipeline.outcome import Outcome, RunReport, spell_warnings
+from serpmart.pipeline.outcome import Outcome, RunReport, spell_blocked
 from serpmart.pipeline.planning import open_chunk, plan
 from serpmart.pipeline.publishing import publish_chunk
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.retention import drop_old_days
-from serpmart.pipeline.state import read_days
+from serpmart.pipeline.state import first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
 
 Progress = Callable[[str], None]
 _FEED_MEMORY = 7 * 24 * HOUR
+_LEFT_OUT = {
+    "rows_bot": ("page", "shown to bots"),
+    "rows_typing": ("page", "shown while typing"),
+    "rows_failed": ("page", "that failed"),
+    "rows_duplicate": ("row", "logged again"),
+    "rows_unreadable": ("row", "in part, for an unreadable cell"),
+}
 
 
 def _silently(message: str) -> None:
@@ -36,18 +46,40 @@ def run(
     workspace: Workspace, first: date | None = None, last: date | None = None, progress: Progress = _silently
 ) -> RunReport:
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
+    last, warnings = last_ended_day(workspace, first, last) if first or last else (None, [])
     # On Spark, both threads would import PySpark, which can deadlock.
     loads = [partial(load, "duckdb") for load in (dbt.manifest, audit.warm_up) if workspace.settings.engine == "duckdb"]
-    with in_background(*loads) as start_loading:
+    try:
+        with in_background(*loads) as start_loading:
 
-        def working(message: str) -> None:
-            start_loading()
-            progress(message)
+            def working(message: str) -> None:
+                start_loading()
+                progress(message)
 
-        ingested = ingest_logs(workspace, working)
-        with scratch.owning_chunks(workspace) as owner:
-            outcomes = [build_chunk(workspace, chunk, working) for chunk in plan(workspace, first, last, owner=owner)]
-    return finish(workspace, ingested, outcomes, first, last)
+            ingested = ingest_logs(workspace, working)
+            with scratch.owning_chunks(workspace) as owner:
+                chunks = plan(workspace, first, last, owner=owner)
+                outcomes = [build_chunk(workspace, chunk, working) for chunk in chunks]
+        report = finish(workspace, ingested, outcomes, first, last)
+    except Exception:
+        stopped = "serpmart run stopped on an error.", "serpmart run がエラーで停止しました。"
+        with suppress(Exception):  # the first error is the one to show
+            tell_webhook(workspace, failures=[pick(workspace.settings.alerts.language, *stopped)])
+        raise
+    report.warnings += warnings
+    return report
+
+
+def last_ended_day(workspace: Workspace, first: date | None, last: date | None) -> tuple[date, list[str]]:
+    """The last day of a range that has ended, with a warning where the range goes further. A wrong range is refused."""
+    today, zone = _today(workspace), workspace.settings.timezone
+    if first and last and first > last:
+        raise UsageError(f"The first day, {first}, is after the last, {last}.")
+    if first and first >= today:
+        raise UsageError(f"No day from {first} on has ended: today is {today} in {zone}.")
+    if last and last < today:
+        return last, []
+    return today - timedelta(days=1), [f"The days from {today} on have not ended, and are not built."]
 
 
 def ingest_logs(workspace: Workspace, progress: Progress = _silently) -> dict[str, Any]:
@@ -75,29 +107,69 @@ def finish(
     first: date | None = None,
     last: date | None = None,
     missing: Sequence[tuple[date, str]] = (),
+    restates: bool = False,
 ) -> RunReport:
-    """`missing` has each day and log that the run gave up waiting for."""
+    """Update what readers see, tell the webhook, and sum up the run.
+
+    `missing` has each day and log that the run gave up waiting for. A run that `restates` also built changed days
+    before `first`.
+    """
     done = [Outcome(**outcome) for outcome in outcomes]
-    warnings = spell_warnings([warning for outcome in done for warning in outcome.warnings])
-    warnings += dict.fromkeys(warning for outcome in done for warning in outcome.mart_warnings)
-    warnings += finish_forgetting(workspace) + drop_old_days(workspace)
-    warnings += publish.refresh(workspace, lake_tables(workspace.settings))
-    warnings += tell_webhook(workspace, missing)
-    published = sorted(day for outcome in done for day in outcome.published)
-    blocked = {day: reasons for outcome in done for day, reasons in outcome.blocked.items()}
-    empty = {day for outcome in done for day in outcome.emptied}
-    if first and last:
-        empty |= set(day_range(first, last)) - {*published, *blocked}
-    known = read_days(publish.Lake(workspace).state())
-    return RunReport(
-        ingest=IngestReport(**ingested),
-        published=published,
-        blocked=blocked,
-        empty=sorted(empty),
-        still_blocked=[day for day, state in known.items() if state.blocked_by and day not in blocked],
-        repeats=sum(outcome.repeats for outcome in done),
-        warnings=warnings,
-    )
+    report = RunReport.of(IngestReport(**ingested), done)
+    report.missing = [missing_text(log, day) for day, log in missing]
+    if last and not done:
+        asked = spell_days(day_range(first, last)) if first else f"any day up to {last}"
+        report.failures.append(f"Nothing was built: there are no logs of {asked}.")
+    elif first and last:
+        with_logs = {*report.published, *report.blocked, *(day for outcome in done for day in outcome.unfinished)}
+        report.empty = sorted({*report.empty, *day_range(first, last)} - with_logs)
+    if (today := _today(workspace)) in report.published:
+        report.warnings.append(f"{today} has not ended, so its figures are of part of a day.")
+
+    report.warnings += finish_forgetting(workspace) + drop_old_days(workspace)
+    stale_mirror = []
+    try:
+        report.warnings += publish.refresh(workspace, lake_tables(workspace.settings))
+    except MirrorError as error:
+        stale_mirror = [str(error)]
+    report.failures += stale_mirror
+    report.warnings += tell_webhook(workspace, missing, stale_mirror)
+    _add_earlier_blocks(workspace, report, None if restates else first, last)
+    report.left_out = _left_out(workspace, report.published) if report.published else []
+    return report
+
+
+def _add_earlier_blocks(workspace: Workspace, report: RunReport, first: date | None, last: date | None) -> None:
+    """A day that is still blocked fails the run, unless the run could not have built it. Then it is a warning."""
+    state = publish.Lake(workspace).state()
+    first = max(first or date.min, first_day_with_facts(state) or date.min)
+    for day, built in read_days(state).items():
+        if built.blocked_by and day not in report.blocked:
+            if first <= day <= (last or day):
+                report.still_blocked[day] = built.blocked_by
+            else:
+                report.warnings += spell_blocked({day: built.blocked_by}, ", outside this run, is still blocked")
+
+
+def _left_out(workspace: Workspace, days: list[date]) -> list[str]:
+    sums = ", ".join(f"sum({column})" for column in _LEFT_OUT)
+    with warehouse.connect(workspace) as db:
+        query = f"select {sums} from {audit.QUALITY_TABLE.name} where list_contains(?, metric_date)"
+        (counts,) = db.execute(query, [days]).fetchall()
+    return [
+        f"{spell_count(count, thing)} {why}"
+        for count, (thing, why) in zip(counts, _LEFT_OUT.values(), strict=True)
+        if count
+    ]
+
+
+def _today(workspace: Workspace) -> date:
+    return datetime.now(workspace.settings.zone).date()
+
+
+def expected_logs(reach: Reach, start_us: int) -> set[str]:
+    """The logs of the week before an instant."""
+    return {piece.input for piece in reach.pieces_between(start_us - _FEED_MEMORY, start_us)} - {"predictions"}
 
 
 def missing_logs(workspace: Workspace, day: date) -> list[str]:
@@ -108,7 +180,7 @@ def missing_logs(workspace: Workspace, day: date) -> list[str]:
     zone = workspace.settings.zone
     reach = Reach(workspace.settings, Ledger(workspace).snapshot())
     start, end = day_start(day, zone), day_end(day, zone)
-    expected = {piece.input for piece in reach.pieces_between(start - _FEED_MEMORY, start)} - {"predictions"}
+    expected = expected_logs(reach, start)
     if not expected and not reach.pieces_of(day):
         expected = {"searches"}
     return [log for log in sorted(expected) if not reach.runs_past(log, (start + end) // 2)]

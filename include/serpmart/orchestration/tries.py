@@ -1,0 +1,113 @@
+"""What the tasks of a run did in its present try.
+
+Clearing a run leaves each task's XComs in place until that task starts again. So a task's state is read first.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cached_property, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from airflow.sdk import get_current_context
+from airflow.sdk.exceptions import AirflowSkipException
+
+from serpmart.alerts import tell_webhook
+from serpmart.days import spell_days
+from serpmart.errors import DataError, SerpmartError, is_full_disk
+from serpmart.explain.wording import pick
+from serpmart.orchestration.deployment import open_workspace
+from serpmart.orchestration.run_note import of_this_try
+from serpmart.pipeline.outcome import Outcome
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+_NO_REASON = "See the task's log."
+
+
+class VerdictError(DataError):
+    """A task did its work, and fails to show what it found. The summary and the webhook give that elsewhere."""
+
+
+def reason(error: Exception) -> str:
+    """Why a step failed. Another library's message may quote a row, so it stays in the task's log."""
+    if isinstance(error, SerpmartError | OSError):
+        return str(error)
+    return "The disk is full, or failing." if is_full_disk(error) else f"{type(error).__name__}. {_NO_REASON}"
+
+
+def keeping_reason(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Have a task leave the reason of its failure for the summary."""
+
+    @wraps(step)
+    def kept(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return step(*args, **kwargs)
+        except (AirflowSkipException, VerdictError):
+            raise
+        except Exception as error:
+            context = get_current_context()
+            context["ti"].xcom_push(of_this_try("reason", context["dag_run"]), reason(error))
+            raise
+
+    return kept
+
+
+def tell_of_failures(run: Any, task_ids: Iterable[str]) -> list[str]:
+    """Name failed tasks to the webhook, and give a warning where that fails. The reasons stay on this machine."""
+    workspace = open_workspace()
+    english = "The task {task} of {dag} failed, in the run {run}."
+    text = pick(workspace.settings.alerts.language, english, "{dag} のタスク {task} が失敗しました（実行: {run}）。")
+    failures = [text.format(task=task_id, dag=run.dag_id, run=run.run_id) for task_id in task_ids]
+    return tell_webhook(workspace, failures=failures) if failures else []
+
+
+def tell_of_own_failure(context: Any) -> None:
+    """The callback of the last task, whose failure no later task can tell of."""
+    if not isinstance(context.get("exception"), VerdictError):
+        print(*tell_of_failures(context["ti"], [context["ti"].task_id]), sep="\n")
+
+
+class PresentTry:
+    """The run's tasks that have ended. A task outside the chunks has the index -1."""
+
+    def __init__(self) -> None:
+        context = get_current_context()
+        self._task, self._run = context["ti"], context["dag_run"]
+        ended: Any = self._task.get_task_breadcrumbs(self._run.dag_id, self._run.run_id)  # type: ignore[attr-defined]
+        self._states = {(task["task_id"], task["map_index"]): task["state"] for task in ended}
+
+    def succeeded(self, task_id: str, index: int = -1) -> bool:
+        return self._states.get((task_id, index)) == "success"
+
+    def blocked_a_day(self, task_id: str, index: int) -> bool:
+        """Whether a task is red only for that."""
+        return self._states.get((task_id, index)) == "failed" and bool(self._pull(task_id, index, "has_blocked"))
+
+    @cached_property
+    def faults(self) -> list[tuple[str, int]]:
+        """The tasks that failed to do their work."""
+        return [task for task, state in self._states.items() if state == "failed" and not self.blocked_a_day(*task)]
+
+    def outcomes(self, chunks: list[str], publisher: str) -> list[Outcome]:
+        """One for each chunk, after one for whatever failed before them."""
+        failures = self._failures(-1, "")
+        found = [Outcome(failures=failures)] if failures else []
+        planned = self._pull("plan", -1, "days") or {}
+        for index, chunk in enumerate(chunks):
+            days = [date.fromisoformat(day) for day in planned.get(chunk, [])]
+            failures = self._failures(index, f" for {spell_days(days)}")
+            has_ended = not failures and self._states.get((publisher, index)) in ("success", "skipped")
+            if has_ended and (outcome := self._pull(publisher, index, f"outcome_{chunk}")):
+                found.append(Outcome(**outcome))
+            else:
+                failures = failures or [f"{publisher} did not run for {spell_days(days)}. Clear the whole run."]
+                found.append(Outcome(failures=failures, unfinished=days))
+        return found
+
+    def _failures(self, index: int, where: str) -> list[str]:
+        key = of_this_try("reason", self._run)
+        failed = [task_id for task_id, at in self.faults if at == index]
+        return [f"{task_id}{where}: {self._pull(task_id, index, key) or _NO_REASON}" for task_id in failed]
+
+    def _pull(self, task_id: str, index: int, key: str) -> Any:
+        return self._task.xcom_pull(task_id, key=key, map_indexes=None if index < 0 else index)
