@@ -94,7 +94,8 @@ def test_a_backfill_of_yesterday_leaves_the_night_its_run(airflow, shop):
     parse_again(airflow)
 
     (run_id,) = eventually(lambda: nightly_runs(airflow, YESTERDAY))
-    assert f"Published {june(1)}, {YESTERDAY}" in summary(airflow.ended(DAILY, run_id))
+    assert airflow.ended(DAILY, run_id)["state"] == "success"
+    assert june(1) in published(shop)  # only a nightly run restates
     assert datetime.fromisoformat(parse_again(airflow)["next_dagrun_logical_date"]) == datetime.combine(
         TODAY, time(), ZONE
     )

@@ -15,8 +15,8 @@ import psutil
 from filelock import Timeout
 
 from serpmart.errors import UsageError
+from serpmart.orchestration import DAG_IDS
 from serpmart.orchestration.home import AirflowHome
-from serpmart.orchestration.run_note import DAG_IDS
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8

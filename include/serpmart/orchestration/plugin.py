@@ -4,7 +4,7 @@ from typing import Any
 
 from airflow.plugins_manager import AirflowPlugin
 
-from serpmart.orchestration import run_note
+from serpmart.orchestration import listener
 from serpmart.orchestration.timetable import WorkspaceDays
 
 
@@ -17,7 +17,7 @@ async def _report_page(scope: Any, receive: Any, send: Any) -> None:
 class SerpmartPlugin(AirflowPlugin):
     name = "serpmart"
     timetables = [WorkspaceDays]
-    listeners = [run_note]
+    listeners = [listener]
     fastapi_apps = [{"name": "serpmart", "app": _report_page, "url_prefix": "/serpmart"}]
     external_views = [
         {"name": "Report", "href": "serpmart/report", "destination": "nav", "url_route": "serpmart-report"}
