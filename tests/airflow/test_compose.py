@@ -147,9 +147,9 @@ def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(
     airflow.call("POST", "connections", connection_id="bi", conn_type="postgres", schema=server.path[1:], **login)
     shop.configure(**settings, publish={"postgres": {"connection": "bi"}})
 
-    # Days without logs: nothing is built, and the new server is caught up all the same.
-    days = {"first_day": "2026-01-01", "last_day": "2026-01-02"}
-    airflow.call("POST", "dags/serpmart_backfill/dagRuns", logical_date=None, conf=days)
+    # One day is built, and the new server is caught up with them all.
+    ((day,),) = shop.rows("select min(metric_date) from mart_search_daily")
+    airflow.backfill(day, day)
     assert list(airflow.ended_runs("serpmart_backfill", "manual", 1).values()) == ["success"]
 
     query = "select metric_date, surface, searches from {}mart_search_daily order by 1, 2"

@@ -1,5 +1,6 @@
 """What a run's state and note say when something is wrong, under one real scheduler. The tests build on each other."""
 
+import os
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -198,6 +199,8 @@ def test_a_typo_in_the_settings_keeps_the_dags_and_is_named_everywhere(airflow, 
     assert airflow.call("GET", "importErrors")["import_errors"] == []
     assert run["state"] == "failed"
     assert summary(run)[0].startswith("Failed ingest: ") and "segmnets" in summary(run)[0]
-    assert "The task ingest of serpmart_daily failed" in "".join(message["text"] for message in hook.messages)
+    eventually(lambda: "The task ingest of serpmart_daily failed" in told(hook))
+    os.utime(shop.root / "reports" / "latest.html", (datetime.now().timestamp() - 48 * 3600,) * 2)
     page = airflow.client.get("/serpmart/report")
+    assert "No run has written a report for 48 hours." in page.text
     assert (page.status_code, "segmnets" in page.text, str(YESTERDAY) in page.text) == (200, True, True)

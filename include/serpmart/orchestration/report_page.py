@@ -1,5 +1,6 @@
 """The latest report, served inside Airflow to whoever may read the daily DAG."""
 
+import time
 from html import escape
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import HTMLResponse
 
 from serpmart.errors import SerpmartError
-from serpmart.orchestration.deployment import checked_workspace, open_workspace
+from serpmart.orchestration.deployment import checked_workspace, workspace_folder
 
 _NO_REPORT = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Search report</title>
@@ -19,9 +20,10 @@ _NO_REPORT = """<!doctype html>
 <h1>No report yet</h1>
 <p>The first run of <code>serpmart_daily</code> that publishes a day writes one.</p>
 """
-_FAULT = """<p role="alert" style="border: 2px solid #b3261e; padding: 1rem; white-space: pre-wrap">\
-<strong>No run can work until this is fixed. <span lang="ja">修正するまで実行できません。</span></strong>
-{}</p>"""
+_NOTICE = '<p role="alert" style="border: 2px solid #b3261e; padding: 1rem; white-space: pre-wrap">{}</p>'
+_WRONG_SETTINGS = "No run can work until this is fixed. 修正するまで実行できません。\n{}"
+_OLD = "No run has written a report for {0} hours. レポートは{0}時間更新されていません。"
+_OLD_AFTER_HOURS = 36
 # The report quotes what shoppers typed. In a sandbox of its own, nothing in it can act as the logged-in user.
 _HEADERS = {"Content-Security-Policy": "sandbox allow-scripts", "Cache-Control": "no-store"}
 
@@ -32,13 +34,13 @@ app = FastAPI(openapi_url=None)
 def report(user: Annotated[Any, Depends(get_user)]) -> HTMLResponse:
     if not get_auth_manager().is_authorized_dag(method="GET", details=DagDetails(id="serpmart_daily"), user=user):
         raise HTTPException(403, "The report is for those who may read serpmart_daily.")
-    try:
-        latest = open_workspace().reports / "latest.html"
-    except SerpmartError as error:
-        return HTMLResponse(_FAULT.format(escape(str(error))), 503, _HEADERS)
-    page = latest.read_text(encoding="utf-8") if latest.exists() else _NO_REPORT
+    latest = workspace_folder() / "reports" / "latest.html"
+    page, notices = latest.read_text(encoding="utf-8") if latest.exists() else _NO_REPORT, []
     try:
         checked_workspace()
     except SerpmartError as error:
-        page = page.replace("<main>", "<main>" + _FAULT.format(escape(str(error))), 1)
-    return HTMLResponse(page, headers=_HEADERS)
+        notices.append(_WRONG_SETTINGS.format(error))
+    if latest.exists() and (hours := int(time.time() - latest.stat().st_mtime) // 3600) >= _OLD_AFTER_HOURS:
+        notices.append(_OLD.format(hours))
+    above = "".join(_NOTICE.format(escape(notice)) for notice in notices)
+    return HTMLResponse(page.replace("<main>", f"<main>{above}", 1), headers=_HEADERS)

@@ -31,10 +31,9 @@ from serpmart.orchestration.tries import (
     keeping_reason,
     reason,
     tell_of_failures,
-    tell_of_own_failure,
 )
 from serpmart.pipeline.building import audit_results, blocked_days
-from serpmart.pipeline.outcome import Outcome, spell_blocked
+from serpmart.pipeline.outcome import spell_blocked
 from serpmart.pipeline.planning import open_chunk
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
@@ -162,7 +161,7 @@ def build_and_publish(chunk: str) -> None:
 
 
 # One at a time, so that the report written last is of the latest publish.
-@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=tell_of_own_failure)
+@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=tell_of_failures)
 def report(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
@@ -175,11 +174,10 @@ def report(
         wanted, chunks = _NO_DAYS, []
     outcomes = present.outcomes(chunks, publisher)
     if wanted is _NO_DAYS and not outcomes:
-        outcomes = [Outcome(failures=["plan did not run. Clear the whole run."])]
+        outcomes = [present.not_run("plan")]
     read = as_one_ingest(ingested, wanted["late"])
     run = pipeline.RunReport.of(IngestReport(**read), outcomes)
     try:
-        untold = tell_of_failures(context["dag_run"], sorted({task_id for task_id, _ in present.faults}))
         workspace = checked_workspace()
         for chunk in chunks:
             pipeline.discard(workspace, chunk)
@@ -193,10 +191,11 @@ def report(
             [(date.fromisoformat(day), log) for day, log in wanted["missing"]],
             restates=bool(wanted["restate_through"]),
         )
-        run.warnings += [*wanted.get("warnings", []), *untold]
+        run.warnings += wanted.get("warnings", [])
         if workspace.warehouse.exists():
             print(f"Report     {write_report(workspace)}")
     except Exception as error:
+        cast(dict[str, Any], context)["notices"] = run.notices  # for the callback
         if not any(failure.endswith(reason(error)) for failure in run.failures):
             run.failures.append(f"report: {reason(error)}")
         raise

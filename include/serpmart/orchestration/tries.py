@@ -3,9 +3,9 @@
 Clearing a run leaves each task's XComs in place until that task starts again. So a task's state is read first.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import date
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from airflow.sdk import get_current_context
@@ -52,19 +52,17 @@ def keeping_reason(step: Callable[Arguments, Result]) -> Callable[Arguments, Res
     return kept
 
 
-def tell_of_failures(run: Any, task_ids: Iterable[str]) -> list[str]:
-    """Name failed tasks to the webhook, and give a warning where that fails. The reasons stay on this machine."""
-    workspace = open_workspace()
-    english = "The task {task} of {dag} failed, in the run {run}."
-    text = pick(workspace.settings.alerts.language, english, "{dag} のタスク {task} が失敗しました（実行: {run}）。")
-    failures = [text.format(task=task_id, dag=run.dag_id, run=run.run_id) for task_id in task_ids]
-    return tell_webhook(workspace, failures=failures) if failures else []
-
-
-def tell_of_own_failure(context: Any) -> None:
-    """The callback of the last task, whose failure no later task can tell of."""
+def tell_of_failures(context: Any) -> None:
+    """Tell the webhook that the last task failed. As its callback, this runs only once no retry is left."""
     if not isinstance(context.get("exception"), VerdictError):
-        print(*tell_of_failures(context["ti"], [context["ti"].task_id]), sep="\n")
+        failures = [*context.get("notices", []), _notice(context["ti"], context["ti"].task_id)]
+        print(*tell_webhook(open_workspace(), failures=failures), sep="\n")
+
+
+def _notice(run: Any, task_id: str) -> str:
+    english = f"The task {task_id} of {run.dag_id} failed, in the run {run.run_id}."
+    japanese = f"{run.dag_id} のタスク {task_id} が失敗しました（実行: {run.run_id}）。"
+    return pick(open_workspace().settings.alerts.language, english, japanese)
 
 
 class PresentTry:
@@ -83,31 +81,34 @@ class PresentTry:
         """Whether a task is red only for that."""
         return self._states.get((task_id, index)) == "failed" and bool(self._pull(task_id, index, "has_blocked"))
 
-    @cached_property
-    def faults(self) -> list[tuple[str, int]]:
-        """The tasks that failed to do their work."""
-        return [task for task, state in self._states.items() if state == "failed" and not self.blocked_a_day(*task)]
-
     def outcomes(self, chunks: list[str], publisher: str) -> list[Outcome]:
         """One for each chunk, after one for whatever failed before them."""
-        failures = self._failures(-1, "")
-        found = [Outcome(failures=failures)] if failures else []
+        found = [failed] if (failed := self._failed(-1, "")) else []
         planned = self._pull("plan", -1, "days") or {}
         for index, chunk in enumerate(chunks):
-            days = [date.fromisoformat(day) for day in planned.get(chunk, [])]
-            failures = self._failures(index, f" for {spell_days(days)}")
-            has_ended = not failures and self._states.get((publisher, index)) in ("success", "skipped")
-            if has_ended and (outcome := self._pull(publisher, index, f"outcome_{chunk}")):
+            days = spell_days(map(date.fromisoformat, planned.get(chunk, [])))
+            has_ended = self._states.get((publisher, index)) in ("success", "skipped")
+            if failed := self._failed(index, f" for {days}"):
+                found.append(failed)
+            elif has_ended and (outcome := self._pull(publisher, index, f"outcome_{chunk}")):
                 found.append(Outcome(**outcome))
             else:
-                failures = failures or [f"{publisher} did not run for {spell_days(days)}. Clear the whole run."]
-                found.append(Outcome(failures=failures, unfinished=days))
+                found.append(self.not_run(publisher, f" for {days}"))
         return found
 
-    def _failures(self, index: int, where: str) -> list[str]:
+    def not_run(self, task_id: str, where: str = "") -> Outcome:
+        failure = f"{task_id}{where} did not run. Clear the whole run."
+        return Outcome(failures=[failure], notices=[_notice(self._run, task_id)])
+
+    def _failed(self, index: int, where: str) -> Outcome | None:
+        red = [task_id for (task_id, at), state in self._states.items() if (at, state) == (index, "failed")]
+        if not (failed := [task_id for task_id in red if not self.blocked_a_day(task_id, index)]):
+            return None
         key = of_this_try("reason", self._run)
-        failed = [task_id for task_id, at in self.faults if at == index]
-        return [f"{task_id}{where}: {self._pull(task_id, index, key) or _NO_REASON}" for task_id in failed]
+        return Outcome(
+            failures=[f"{task_id}{where}: {self._pull(task_id, index, key) or _NO_REASON}" for task_id in failed],
+            notices=[_notice(self._run, task_id) for task_id in failed],
+        )
 
     def _pull(self, task_id: str, index: int, key: str) -> Any:
         return self._task.xcom_pull(task_id, key=key, map_indexes=None if index < 0 else index)

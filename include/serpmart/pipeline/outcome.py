@@ -21,13 +21,14 @@ class Outcome(BaseModel):
     warnings: list[CheckResult] = []
     mart_warnings: list[str] = []
     failures: list[str] = []
-    # The days of a chunk that failed.
-    unfinished: list[date] = []
+    # The failures as the webhook and the report give them: without reasons, which may hold users' data.
+    notices: list[str] = []
 
 
 class RunReport(BaseModel):
     ingest: IngestReport
     failures: list[str]
+    notices: list[str]
     published: list[date]
     blocked: dict[date, list[str]]
     # Days that were asked for, or published before, and have no logs.
@@ -46,6 +47,7 @@ class RunReport(BaseModel):
         return cls(
             ingest=ingest,
             failures=[failure for outcome in outcomes for failure in outcome.failures],
+            notices=list(dict.fromkeys(notice for outcome in outcomes for notice in outcome.notices)),
             published=sorted(day for outcome in outcomes for day in outcome.published),
             blocked={day: reasons for outcome in outcomes for day, reasons in outcome.blocked.items()},
             empty=sorted(day for outcome in outcomes for day in outcome.emptied),

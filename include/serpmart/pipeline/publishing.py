@@ -32,7 +32,7 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
     """After a change of zone, the last chunk to be ready publishes them all, and the others' outcomes are empty."""
     kept = kept_messages(workspace)
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
-    outcome = Outcome(published=[], blocked={}, emptied=[], warnings=[], mart_warnings=[], repeats=0)
+    outcome = Outcome()
     chunk_ids = plan.published_with or [chunk_id]
     if len(chunk_ids) > 1 and not _is_last(workspace, chunk, chunk_ids):
         return outcome.model_dump(mode="json")
@@ -47,7 +47,6 @@ def publish_chunk(workspace: Workspace, chunk_id: str) -> dict[str, Any]:
         for chunk, plan in planned:
             _add_chunk(workspace, publish, chunk, plan, outcome)
             remember(workspace, chunk)
-    outcome.repeats = sum(map(_repeats, chunks))
     outcome.mart_warnings += kept
     for id in chunk_ids:
         scratch.discard(workspace, id)
@@ -122,10 +121,3 @@ def _status_rows(known: dict[date, DayState], reach: Reach, first_kept: date | N
         if state.is_published or state.blocked_by
     ]
     return pd.DataFrame(rows, columns=DAY_STATUS.column_names)
-
-
-def _repeats(chunk: Chunk) -> int:
-    from pyarrow.parquet import ParquetFile
-
-    files = chunk.files(fact_tables()["run_row_count"])
-    return sum(rows for file in files for rows in ParquetFile(file).read()["rows_duplicate"].to_pylist())

@@ -120,23 +120,31 @@ def finish(
     if last and not done:
         asked = spell_days(day_range(first, last)) if first else f"any day up to {last}"
         report.failures.append(f"Nothing was built: there are no logs of {asked}.")
-    elif first and last:
-        with_logs = {*report.published, *report.blocked, *(day for outcome in done for day in outcome.unfinished)}
-        report.empty = sorted({*report.empty, *day_range(first, last)} - with_logs)
+    elif first and last and not report.failures:
+        report.empty = sorted({*report.empty, *day_range(first, last)} - {*report.published, *report.blocked})
     if (today := _today(workspace)) in report.published:
         report.warnings.append(f"{today} has not ended, so its figures are of part of a day.")
 
     report.warnings += finish_forgetting(workspace) + drop_old_days(workspace)
-    stale_mirror = []
+    notices = report.notices + _unreached_files(workspace, report)
     try:
         report.warnings += publish.refresh(workspace, lake_tables(workspace.settings))
     except MirrorError as error:
-        stale_mirror = [str(error)]
-    report.failures += stale_mirror
-    report.warnings += tell_webhook(workspace, missing, stale_mirror)
+        report.failures.append(str(error))
+        notices.append(str(error))
+    report.warnings += tell_webhook(workspace, missing, notices)
     _add_earlier_blocks(workspace, report, None if restates else first, last)
     report.left_out = _left_out(workspace, report.published) if report.published else []
     return report
+
+
+def _unreached_files(workspace: Workspace, report: RunReport) -> list[str]:
+    """A notice where a file could not be fetched. The webhook finds the other refusals in the ledger."""
+    ledger = Ledger(workspace)
+    if len(report.refused) <= len(ledger.refusals()) + len(ledger.reference_refusals()):
+        return []
+    notice = "A file in the inbox could not be fetched.", "inbox のファイルを取得できませんでした。"
+    return [pick(workspace.settings.alerts.language, *notice)]
 
 
 def _add_earlier_blocks(workspace: Workspace, report: RunReport, first: date | None, last: date | None) -> None:
