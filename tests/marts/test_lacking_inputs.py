@@ -7,6 +7,8 @@ from serpmart.pipeline.status import status
 from serpmart.tables import Metric
 from tests.support import Shop, at, event, search
 
+ON_SEARCHES = (None, "user_id", "query", "query and user_id")
+
 
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory):
@@ -23,7 +25,7 @@ def bare(tmp_path_factory):
 def test_with_only_searches_every_metric_that_needs_more_is_null(bare):
     empty, filled = set(), set()
     for table in all_tables(bare.workspace.settings).values():
-        needing = [c.name for c in table.columns if isinstance(c, Metric) and c.needs not in (None, "user_id")]
+        needing = [c.name for c in table.columns if isinstance(c, Metric) and c.needs not in ON_SEARCHES]
         if needing and table.is_public and table.name != "mart_search_period":
             rows = bare.frame(f"from {table.name} where metric_date = '2026-12-01'")
             for name in needing if len(rows) else ():

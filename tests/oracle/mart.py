@@ -26,6 +26,8 @@ def search_daily(facts):
     for (day, surface), of_day in group(searches, lambda search: (search.day, search.surface)).items():
         row = _volume(of_day) | _clicks(of_day) | _outcomes(of_day)
         row |= _sessions(sessions_by_day[day, surface], facts.horizon(day))
+        if not any(search.session for search in of_day):
+            row["sessions"] = None
         for kind, names in _NEEDS.items():
             if first_days[kind] is None or day < first_days[kind]:
                 row |= dict.fromkeys(names.split())
@@ -52,12 +54,14 @@ def _ratio(part, whole):
     return part / whole if whole else None
 
 
-def _users(searches):
-    return len({search.user for search in searches} - {None})
+def _users(searches, among):
+    """Unknown where none of the day's searches has a user."""
+    return len({search.user for search in searches} - {None}) if any(search.user for search in among) else None
 
 
-def _acting_users(searches):
-    return len({search.user or search.event_user for search in searches} - {None})
+def _acting_users(searches, among):
+    is_known = any(search.user or search.event_user for search in among)
+    return len({search.user or search.event_user for search in searches} - {None}) if is_known else None
 
 
 def _events(searches, kind):
@@ -70,16 +74,18 @@ def _volume(searches):
     abandoned = [s for s in searches if len(s.pages) == 1 and not any(s.events[kind] for kind in acts)]
     zero_hits = [search.is_zero_hit for search in searches if search.is_zero_hit is not None]
     hits = [search.total_hits for search in searches if search.total_hits is not None]
+    serps = {(search.user, search.query, search.filters) for search in searches}
+    has_queries = any(search.query for search in searches)
     return {
         "searches": len(searches),
-        "search_users": _users(searches),
+        "search_users": _users(searches, searches),
         "pagings": sum(len(search.pages) - 1 for search in paged),
-        "paging_users": _users(paged),
+        "paging_users": _users(paged, searches),
         "abandoned_searches": len(abandoned),
-        "abandon_users": _users(abandoned),
+        "abandon_users": _users(abandoned, searches),
         "abandon_rate": len(abandoned) / len(searches),
-        "unique_serps": len({(search.query, search.filters) for search in searches}),
-        "unique_serp_users": len({(search.user, search.query, search.filters) for search in searches if search.user}),
+        "unique_serps": len({serp[1:] for serp in serps}) if has_queries else None,
+        "unique_serp_users": sum(bool(user) for user, _, _ in serps) or None if has_queries else None,
         "zero_hit_searches": sum(zero_hits) if zero_hits else None,
         "zero_hit_rate": _ratio(sum(zero_hits), len(zero_hits)),
         "mean_hits": fmean(hits) if hits else None,
@@ -95,7 +101,7 @@ def _clicks(searches):
         "impressions": len(impressions) if lists else None,
         "viewed_impressions": sum(views) if views else None,
         "item_views": len(_events(searches, "click")),
-        "item_view_users": _acting_users(clicked),
+        "item_view_users": _acting_users(clicked, searches),
         "clicked_searches": len(clicked),
         "ctr": len(clicked) / len(searches),
         "impression_ctr": _ratio(sum(bool(impression.is_clicked) for impression in impressions), len(impressions)),
@@ -111,9 +117,9 @@ def _dwell(searches):
     dissatisfied = [search for search, seconds in timed if seconds < SATISFIED.total_seconds()]
     metrics = {
         "sat_clicks": len(satisfied),
-        "sat_users": _acting_users(satisfied),
+        "sat_users": _acting_users(satisfied, searches),
         "dsat_clicks": len(dissatisfied),
-        "dsat_users": _acting_users(dissatisfied),
+        "dsat_users": _acting_users(dissatisfied, searches),
         "mean_dwell_seconds": _ratio(sum(seconds for _, seconds in timed), len(timed)),
     }
     return metrics if timed else dict.fromkeys(metrics)
@@ -124,9 +130,9 @@ def _outcomes(searches):
     conversions = _events(searches, "conversion")
     return {
         "actions": len(_events(searches, "action")),
-        "action_users": _acting_users(search for search in searches if search.events["action"]),
+        "action_users": _acting_users([search for search in searches if search.events["action"]], searches),
         "conversions": len(conversions),
-        "conversion_users": _acting_users(converted),
+        "conversion_users": _acting_users(converted, searches),
         "converted_searches": len(converted),
         "cvr": len(converted) / len(searches),
         "revenue": sum(conversion.revenue or 0 for conversion in conversions),

@@ -50,7 +50,7 @@ _TOTALS = """
         days.surface,
         actions.type as action_type,
         count(*) as actions,
-        count(distinct searches.acting_user_id) as action_users,
+        nullif(count(distinct searches.acting_user_id), 0) as action_users,
         count(distinct searches.first_serp_id) as action_searches,
         days.searches
     from fct_interaction as actions

@@ -11,7 +11,7 @@ from serpmart.metrics.outcomes import (
     OF_EVENTS,
     REVENUE,
     count,
-    name_counted_events,
+    name_known,
     outcomes_by,
     ratio,
     where_known,
@@ -103,7 +103,7 @@ def _attribute_daily(context: DayContext) -> str | None:
     if not attributes or not has_rows(context, "select * from ref_items"):
         return None
     name_steady_and_changing(context)
-    name_counted_events(context)
+    name_known(context)
     # An item that wasn't in the catalogue at the time has no version, and falls under no value.
     parts = {"select * from changing_impressions": {"impressions": "count(*)"}}
     if has_rows(context, "select * from changing_items"):
@@ -118,7 +118,7 @@ def _attribute_daily(context: DayContext) -> str | None:
     rows = f"""
         select sums.metric_date, sums.surface, attribute, value, live_items, {where_known(_SUMS)}
         from ({sums}) as sums
-        join mart_search_daily as known on known.metric_date = sums.metric_date and known.surface = sums.surface"""
+        join known_by_item_id as known on known.metric_date = sums.metric_date and known.surface = sums.surface"""
     with_wholes = f"select * from (select *, {wholes} from ({rows}) as parts) as wholes where all_live_items > 0"
     return with_ratios(_ATTRIBUTE_METRICS, with_wholes)
 
@@ -155,7 +155,7 @@ def _target_daily(context: DayContext) -> str | None:
     if not targets:
         return None
     name_day_catalogue(context)
-    name_counted_events(context)
+    name_known(context)
     context.engine.cache(
         "reached_items",
         f"""select search_date, surface, events.first_serp_id, kind, events.item_id, parent_item_id, category
@@ -176,7 +176,7 @@ def _target_daily(context: DayContext) -> str | None:
                     then coalesce(reached, 0) end as target_searches,
                 case when is_known and conversions is not null then coalesce(converted, 0) end
                     as target_converted_searches
-            from (select *, {is_known} as is_known from mart_search_daily as known) as known
+            from (select *, {is_known} as is_known from known_by_item_id as known) as known
             left join (
                 select search_date, surface, count(distinct first_serp_id) as reached,
                     count(distinct first_serp_id) filter (where kind = 'conversion') as converted

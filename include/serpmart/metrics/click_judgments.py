@@ -106,8 +106,9 @@ def _click_counts(context: DayContext) -> str | None:
                 from ({pages}) as ranked group by search_date, surface, query
             ) as volumes
         ) as ordered
-        join (select metric_date as search_date, surface from mart_search_daily where item_views is not null) as tracked
-            using (search_date, surface)
+        join (
+            select metric_date as search_date, surface from mart_search_daily where clicked_impressions is not null
+        ) as tracked using (search_date, surface)
         where place <= {most}""",
     )
     context.engine.cache(

@@ -9,7 +9,7 @@ from typing import Any
 
 from serpmart.engines.sql import divide, identifier
 from serpmart.metrics.mart import DayContext, once
-from serpmart.metrics.outcomes import name_counted_events
+from serpmart.metrics.outcomes import name_known
 from serpmart.metrics.search_metric import Ratio, SearchMetric, Total
 from serpmart.offline.measures import MEASURES
 from serpmart.offline.scoring import Choice, score_query
@@ -125,7 +125,7 @@ def search_score(column: str) -> str:
 def score_patterns(context: DayContext) -> None:
     """Give the engine SEARCH_PATTERNS and PATTERN_SCORES."""
     engine, cutoffs = context.engine, context.settings.definitions.cutoffs
-    name_counted_events(context)
+    name_known(context)
     engine.cache("click_touch", _touches(max(cutoffs)))
     engine.cache("click_pattern", _patterns(max(cutoffs)))
     engine.cache("click_pattern_touch", _PATTERN_TOUCHES)
@@ -172,15 +172,13 @@ _PATTERN_TOUCHES = """
     join (select pattern_id, min(first_serp_id) as first_serp_id from click_pattern group by pattern_id) as examples
         using (first_serp_id)"""
 
-# With neither lists nor positions in the logs, nothing is known about the ranking.
+# Nothing is known about the ranking where no click can be found in a list, and none logged a position.
 _UNPLACED_DAYS = """
-    select search_date, surface
-    from fct_interaction
-    where is_counted and kind = 'click'
-    group by search_date, surface
-    having count("position") = 0
-    except
-    select search_date, surface from fct_search where impressions is not null group by search_date, surface"""
+    select metric_date as search_date, surface
+    from known_by_position as places
+    join known_by_item_id as items using (metric_date, surface)
+    where not items.has_keys
+        or (places.item_views is null and (items.impressions is null or items.item_views is null))"""
 
 _SEARCH_PATTERNS = """
     select searches.*, patterns.pattern_id, searches.clicks is not null and unplaced.surface is null as is_rankable

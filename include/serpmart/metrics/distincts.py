@@ -25,16 +25,11 @@ def user_metrics(metrics: Sequence[SearchMetric]) -> list[Distinct]:
 
 def marks(metrics: Sequence[Distinct], searches: str, keys: Sequence[str], subject: str = _USER) -> str:
     """A row for each key and `subject`. Each metric's column says whether it counts that one, or is NULL if unknown."""
-    flags = [f"bool_or({_is_counted(metric)}) as {identifier(metric.name)}" for metric in metrics]
+    flags = [f"bool_or({metric.is_counted}) as {identifier(metric.name)}" for metric in metrics]
+    flags += ["count(query) > 0 as has_query"] * any(metric.is_per_query for metric in metrics)
     return f"""
         select {", ".join([*keys, f"{subject} as subject", *flags])}
         from {searches} group by {", ".join([*keys, subject])}"""
-
-
-def _is_counted(metric: Distinct) -> str:
-    if metric.of != "user_id":
-        return metric.where
-    return f"case when ({metric.where}) is not null then ({metric.where}) and user_id is not null end"
 
 
 def merged(metrics: Sequence[Distinct], marked: str, keys: Sequence[str]) -> str:
@@ -46,7 +41,10 @@ def merged(metrics: Sequence[Distinct], marked: str, keys: Sequence[str]) -> str
 
 def counted(metrics: Sequence[Distinct], marked: str, keys: Sequence[str]) -> str:
     """The metrics, from marks of this very grain."""
-    counts = [f"case when count({n}) > 0 then count(subject) filter (where {n}) end as {n}" for n in _names(metrics)]
+    counts = []
+    for metric, name in zip(metrics, _names(metrics), strict=True):
+        is_known = f"count({name}) > 0" + " and bool_or(has_query)" * metric.is_per_query
+        counts.append(f"case when {is_known} then count(subject) filter (where {name}) end as {name}")
     return f"select {', '.join([*keys, *counts])} from ({marked}) as marked group by {', '.join(keys)}"
 
 

@@ -113,7 +113,8 @@ def _blocked_item_daily(context: DayContext) -> str:
     if not has_rows(context, f"select * from shown_items where {is_listed}"):
         is_listed = "false"
     shown = "search_date, surface, shown.item_id, shown.serp_id, position, is_clicked, is_counted"
-    context.engine.cache("listed_impressions", f"select {shown} from fct_impression as shown where {is_listed}")
+    lists = "fct_impression as shown anti join unknown_items using (search_date, surface)"
+    context.engine.cache("listed_impressions", f"select {shown} from {lists} where {is_listed}")
     context.engine.cache(
         "blocked_impressions",
         f"""select {shown}, first_serp_id, query, served_us, min(reason) as reason
@@ -136,7 +137,7 @@ def _blocked_item_daily(context: DayContext) -> str:
             select *, min(served_us) over (partition by search_date, surface, item_id) as first_us
             from blocked_impressions
         ) as shown
-        left join mart_search_daily as known on known.metric_date = search_date and known.surface = shown.surface
+        left join known_by_item_id as known on known.metric_date = search_date and known.surface = shown.surface
         group by search_date, shown.surface, item_id"""
 
 
@@ -217,7 +218,7 @@ def _exposure_daily(context: DayContext) -> str:
     )
     has_blocklist = "known.impressions is not null and blocklist.known_us < days.end_us"
     totals = f"""
-        select known.metric_date, known.surface, known.impressions,
+        select known.metric_date, known.surface, searched.impressions,
             case when {has_blocklist} then coalesce(ng_impressions, 0) end as ng_impressions,
             case when {has_blocklist} then coalesce(ng_searches, 0) end as ng_searches,
             view_gini, impression_gini, live_items,
@@ -227,7 +228,8 @@ def _exposure_daily(context: DayContext) -> str:
             case when day_totals.clicks > 0
                 then known.impressions * log2(day_totals.clicks + known_items) - coalesce(log_clicks, 0)
             end as novelty_bits
-        from mart_search_daily as known
+        from known_by_item_id as known
+        join (select metric_date, surface, impressions from mart_search_daily) as searched using (metric_date, surface)
         left join (
             select search_date as metric_date, surface, count(*) as ng_impressions,
                 count(distinct first_serp_id) as ng_searches

@@ -2,7 +2,7 @@
 
 from serpmart.config import Settings
 from serpmart.metrics.mart import DailyMart, DayContext, Mart
-from serpmart.metrics.outcomes import LISTS, OF_EVENTS, OUTCOMES, count, name_counted_events, outcomes_by, ratio
+from serpmart.metrics.outcomes import LISTS, OF_EVENTS, OUTCOMES, count, name_known, outcomes_by, ratio
 from serpmart.metrics.search_metric import with_ratios
 from serpmart.metrics.shown import name_shown
 from serpmart.tables import METRIC_DATE, SURFACE, Column, Table
@@ -50,7 +50,7 @@ def marts(settings: Settings) -> list[Mart]:
 
 def _item_daily(context: DayContext) -> str:
     name_shown(context)
-    name_counted_events(context)
+    name_known(context)
     clicked = """
         select distinct search_date, surface, serp_id, position, item_id
         from counted_events where kind = 'click' and is_shown"""
@@ -65,7 +65,7 @@ def _item_daily(context: DayContext) -> str:
 
 
 def _position_daily(context: DayContext) -> str:
-    name_counted_events(context)
+    name_known(context)
     parts = {
         "select * from fct_impression where is_counted": {
             "impressions": "count(*)",

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from serpmart.metrics.as_of import has_rows
+from serpmart.metrics.known import UNKNOWN_ITEMS
 from serpmart.metrics.mart import DayContext, once
 from serpmart.metrics.search_metric import Ratio
 from serpmart.tables import Metric
@@ -39,7 +40,7 @@ OUTCOMES = (
 )
 # fmt: on
 
-# The column of mart_search_daily that is NULL where each sum is unknown.
+# The column of `known_by_item_id` and `known_by_position` that is NULL where each sum is unknown.
 _KNOWN_BY = {
     "impressions": "impressions",
     "position_sum": "impressions",
@@ -83,10 +84,39 @@ def name_counted_events(context: DayContext) -> None:
     context.engine.view("counted_events", rows)
 
 
+@once
+def name_known(context: DayContext) -> None:
+    """Name `known_by_item_id` and `known_by_position`: mart_search_daily, with NULL for what can't be split so.
+
+    `unknown_items` has the days and surfaces whose lists hold something other than item ids.
+    """
+    name_counted_events(context)
+    context.engine.cache("unknown_items", UNKNOWN_ITEMS)
+    kinds = {"item_views": "click", "actions": "action", "conversions": "conversion", "revenue": "conversion"}
+    for key in ("item_id", "position"):
+        # A kind of event that never has the key would count as 0 for every value of it.
+        has_key = ", ".join(f"bool_or({key} is not null) filter (where kind = '{kind}') as has_{name}"
+                            for name, kind in kinds.items())  # fmt: skip
+        has_items = "unknown_items.surface is null"
+        has_lists = has_items if key == "item_id" else "true"
+        known = [f"case when {has_items} and coalesce(has_{name}, true) then {name} end as {name}" for name in kinds]
+        known += [f"case when {has_lists} then {name} end as {name}" for name in ("impressions", "viewed_impressions")]
+        context.engine.cache(
+            f"known_by_{key}",
+            f"""select days.metric_date, days.surface, searches, {has_lists} as has_keys, {", ".join(known)},
+                case when coalesce(has_item_views, true) then clicked_impressions end as clicked_impressions
+            from mart_search_daily as days
+            left join unknown_items
+                on unknown_items.search_date = days.metric_date and unknown_items.surface = days.surface
+            left join (select search_date, surface, {has_key} from counted_events group by search_date, surface) as keys
+                on keys.search_date = days.metric_date and keys.surface = days.surface""",
+        )
+
+
 def outcomes_by(key: Sequence[str], parts: Mapping[str, Mapping[str, str]]) -> str:
     """The sums by day, surface and key. `parts` has, for each query, the aggregates of the sums that it adds to.
 
-    Rows where the key's first column is NULL are left out.
+    The key starts with item_id or position, and rows where that is unknown are left out. It needs `name_known`.
     """
     keys = ", ".join(["search_date", "surface", *key])
     summed = " union all ".join(
@@ -100,11 +130,12 @@ def outcomes_by(key: Sequence[str], parts: Mapping[str, Mapping[str, str]]) -> s
             select {keys}, {", ".join(f"sum({name}) as {name}" for name in _KNOWN_BY)}
             from ({summed}) as parts where {key[0]} is not null group by {keys}
         ) as sums
-        join mart_search_daily as known on known.metric_date = sums.search_date and known.surface = sums.surface"""
+        join known_by_{key[0]} as known on known.metric_date = sums.search_date and known.surface = sums.surface
+        where known.has_keys"""
 
 
 def where_known(names: Sequence[str]) -> str:
-    """Columns of `sums` that are NULL where `known`, the day and surface's row of mart_search_daily, lacks them."""
+    """Columns of `sums` that are NULL where `known`, the day and surface's row from `name_known`, lacks them."""
     return ", ".join(
         f"case when known.{_KNOWN_BY[name]} is not null then coalesce(sums.{name}, 0) end as {name}" for name in names
     )

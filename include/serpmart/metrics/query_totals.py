@@ -15,7 +15,13 @@ def adding_up_over_queries(metrics: Sequence[SearchMetric]) -> list[SearchMetric
 
 
 def sums_of(metrics: Sequence[SearchMetric]) -> str:
-    return ", ".join(f"sum({identifier(metric.name)}) as {identifier(metric.name)}" for metric in metrics)
+    """Distinct metrics are summed from `query_totals`, and are unknown if no search has a query."""
+    sums = []
+    for metric in metrics:
+        total = f"sum({identifier(metric.name)})"
+        known = f"case when max(query) <> '' then {total} end" if isinstance(metric, Distinct) else total
+        sums.append(f"{known} as {identifier(metric.name)}")
+    return ", ".join(sums)
 
 
 @once

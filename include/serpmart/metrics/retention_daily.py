@@ -17,7 +17,7 @@ _users = partial(Metric, type="bigint", family="service", unit="count")
 # fmt: off
 RETENTION_DAILY = Table(
     "mart_retention_daily",
-    "Returning users by day, surface and n_days. A figure is NULL where a day that it needs is not published.",
+    "Returning users by day, surface and n_days. NULL where a day that is needed is unpublished or has no user ids.",
     (
         METRIC_DATE,
         SURFACE,
@@ -55,7 +55,7 @@ class _History:
     published: set[date]
     changed: set[date]
     first_with_users: date
-    users: dict[date, dict[str, int]]  # by day and surface
+    users: dict[date, dict[str, int | None]]  # by day and surface; None where searches have no user
     counts: dict[tuple[date, str, int, str], int]  # by day, surface, n and figure
     stored: dict[tuple[date, str, int], _Row]
 
@@ -66,7 +66,7 @@ class _History:
         return day, surface, n, cohort, retained, rate, continuing
 
     def _figure(self, day: date, surface: str, n: int, name: str, needed: list[date]) -> int | None:
-        if not self.published.issuperset(needed):
+        if not self.published.issuperset(needed) or any(self.users.get(d, {}).get(surface, 0) is None for d in needed):
             return None
         if needed == [day]:
             return self.users.get(day, {}).get(surface, 0)
@@ -87,9 +87,9 @@ def _retention_daily(context: SpanContext) -> Restated:
     first, last = restated[0], restated[-1]
     published.attach("mart_search_daily", first - reach, last, "retention_totals")
     published.attach(RETENTION_DAILY.name, first, last, "stored_retention")
-    users: dict[date, dict[str, int]] = {}
+    users: dict[date, dict[str, int | None]] = {}
     for day, surface, count in engine.frame("select metric_date, surface, search_users from retention_totals").values:
-        users.setdefault(day, {})[surface] = count
+        users.setdefault(day, {})[surface] = None if pd.isna(count) else count
     stored = engine.frame("select * from stored_retention").astype(object)
     history = _History(
         set(published.days),

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from functools import partial
 from math import ceil
 
+from serpmart.config import Settings
 from serpmart.engines.sql import divide, identifier, is_in, literal
 from serpmart.metrics.mart import DailyMart, Restated, SpanContext
 from serpmart.metrics.search_metric import Ratio
@@ -38,6 +39,16 @@ REFUND_DAYS = DailyMart(
 ORDER = "coalesce(order_id, event_id, cast(event_key as string))"
 
 
+def _order_id(settings: Settings) -> str:
+    placeholders = sorted({name.lower() for name in settings.definitions.placeholder_ids})
+    return f"case when not ({is_in('lower(order_id)', placeholders)}) then order_id end"
+
+
+def order_key(settings: Settings) -> str:
+    """Tells one user's orders apart: by order_id unless that is a placeholder, else by the event_id of the lines."""
+    return f"coalesce({_order_id(settings)}, event_id, cast(event_key as string))"
+
+
 def with_revenue(search_daily: str) -> str:
     """Add the revenue metrics as they are before any refund."""
     total = "coalesce(total_revenue, revenue)"
@@ -66,7 +77,7 @@ def restate_refunds(table: Table, context: SpanContext) -> Restated | None:
     published.attach("fct_refund", first - spread, last + reach, "refund_events")
     if published.first_day_with_facts:
         first = max(first, published.first_day_with_facts + spread)
-    engine.cache("refunded_days", _refunded_days(definitions.refund_days, first, last, context))
+    engine.cache("refunded_days", _refunded_days(first, last, context))
     kept = [f"days.{identifier(name)}" for name in table.column_names if name not in ("refunds", "net_revenue")]
     rows = f"""
         select {", ".join(kept)}, days.revenue - coalesce(refunded.amount, 0) as net_revenue,
@@ -84,32 +95,47 @@ _FIRST_DAY = """
     ) as refund_days"""
 
 
-def _refunded_days(refund_days: int, first: date, last: date, context: SpanContext) -> str:
+def _refunded_days(first: date, last: date, context: SpanContext) -> str:
     is_fresh = f"metric_date between {literal(first)} and {literal(last)} or {is_in('metric_date', context.days)}"
     return f"""
         select metric_date, surface, case when {is_fresh} then refunded.amount else stored_days.refunds end as amount
         from stored_days
         left join (
             select metric_date, surface, sum(amount) as amount
-            from ({_refunded_lines(refund_days)}) as lines where is_counted group by metric_date, surface
+            from ({_refunded_lines(context.settings)}) as lines where is_counted group by metric_date, surface
         ) as refunded using (metric_date, surface)"""
 
 
-def _refunded_lines(refund_days: int) -> str:
+def _refunded_lines(settings: Settings) -> str:
     """A refund is shared among the lines that it names by their revenue, and no line gives back more than it took."""
+    keys = f"{order_key(settings)} as order_key"
+    # Users can share an order_id, so a refund is of its own user's lines where there are any. Likewise its line_id.
+    of_order = f"""
+        select lines.*, refunds.event_key as refund_key, refunds.revenue as refund_amount,
+            abs(refunds.quantity) as refund_quantity,
+            coalesce(refunds.item_id = lines.item_id, true) as is_its_item,
+            coalesce(refunds.line_id = lines.line_id, false) as is_its_line,
+            coalesce(refunds.user_id <> lines.user_id, false) and coalesce(
+                bool_or(refunds.user_id = lines.user_id) over (partition by refunds.event_key), false
+            ) as is_of_another_user
+        from (select *, {keys}, {_order_id(settings)} is not null as names_order from refund_events) as refunds
+        join (select *, {keys} from order_lines) as lines on lines.order_key = refunds.order_key
+        where (refunds.names_order or refunds.user_id = lines.user_id)
+            and datediff(refunds.metric_date, lines.conversion_date) between 0 and {settings.definitions.refund_days}"""
+    named = f"""
+        select *, bool_or(is_its_line) over (partition by refund_key) as names_a_line
+        from ({of_order}) as of_order where is_its_item and not is_of_another_user"""
+    # Without an amount, a refund that could be of several users' orders can't be valued, and counts for none.
     matched = f"""
-        select lines.event_key, lines.metric_date, lines.surface, lines.is_counted, lines.revenue,
-            refunds.revenue / sum(lines.revenue) over same_refund as share_by_amount,
-            {divide("abs(refunds.quantity)", "sum(lines.quantity) over same_refund")} as share_by_quantity
-        from (select *, {ORDER} as order_key from refund_events) as refunds
-        join (select *, {ORDER} as order_key from order_lines where revenue > 0) as lines
-            on lines.order_key = refunds.order_key
-        where (refunds.order_id is not null or refunds.user_id = lines.user_id)
-            and coalesce(refunds.item_id = lines.item_id, true)
-            and datediff(refunds.metric_date, lines.conversion_date) between 0 and {refund_days}
-        window same_refund as (partition by refunds.event_key)"""
+        select event_key, metric_date, surface, is_counted, revenue,
+            case when refund_amount is not null then refund_amount / sum(revenue) over same_refund
+                when min(user_id) over same_refund <> max(user_id) over same_refund then 0
+                else coalesce({divide("refund_quantity", "sum(coalesce(quantity, 1)) over same_refund")}, 1)
+            end as share
+        from ({named}) as named
+        where revenue > 0 and (is_its_line or not names_a_line)
+        window same_refund as (partition by refund_key)"""
     return f"""
-        select metric_date, surface, is_counted,
-            revenue * least(sum(coalesce(share_by_amount, share_by_quantity, 1)), 1) as amount
+        select metric_date, surface, is_counted, revenue * least(sum(share), 1) as amount
         from ({matched}) as matched
         group by event_key, metric_date, surface, is_counted, revenue"""

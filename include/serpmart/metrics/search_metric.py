@@ -21,11 +21,11 @@ class Total(Metric):
 
 @dataclass(frozen=True, kw_only=True)
 class Distinct(Metric):
-    """How many values `of` takes in the searches that meet `where`. NULL where that is unknown for all of them."""
+    """How many values `of` takes in the searches that meet `where`. NULL where no search has both known."""
 
     of: str
     where: str = "true"
-    # A value counts once for each query that it comes with, so the queries' counts add up.
+    # A value counts once for each query that it comes with, so the queries' counts add up. NULL without any query.
     is_per_query: bool = False
 
     @property
@@ -34,13 +34,18 @@ class Distinct(Metric):
         return f"coalesce(query, '') || chr(31) || {self.of}" if self.is_per_query else self.of
 
     @property
+    def is_counted(self) -> str:
+        """Of a search. NULL where that is unknown."""
+        return f"case when ({self.of}) is not null then {self.where} end"
+
+    @property
     def aggregate(self) -> str:
-        return self.count_of(self.subject)
+        count = self.count_of(self.subject)
+        return f"case when count(query) > 0 then {count} end" if self.is_per_query else count
 
     def count_of(self, value: str) -> str:
-        if self.where == "true":
-            return f"count(distinct {value})"
-        return f"case when count({self.where}) > 0 then count(distinct case when {self.where} then {value} end) end"
+        counted = value if self.where == "true" else f"case when {self.where} then {value} end"
+        return f"case when count({self.is_counted}) > 0 then count(distinct {counted}) end"
 
 
 @dataclass(frozen=True, kw_only=True)

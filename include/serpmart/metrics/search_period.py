@@ -9,7 +9,7 @@ from serpmart.engines.sql import divide, identifier, is_in, literal
 from serpmart.metrics.distincts import counted, merged
 from serpmart.metrics.mart import Mart, Restated, SpanContext, SpanningMart
 from serpmart.metrics.registry import search_metrics
-from serpmart.metrics.revenue import ORDER, REVENUE_METRICS
+from serpmart.metrics.revenue import REVENUE_METRICS, order_key
 from serpmart.metrics.search_metric import Distinct, Ratio
 from serpmart.metrics.user_days import USER_DAY, USER_METRICS
 from serpmart.tables import SURFACE, Column, Metric, Table
@@ -111,7 +111,11 @@ def _recount(context: SpanContext, first: date, last: date) -> str:
             then coalesce(ordered, 0) end as orders
         from ({counted(USER_METRICS, users, ["surface"])}) as users
         left join (
-            select surface, count(distinct {ORDER}) as ordered from period_lines where is_counted group by surface
+            select surface, count(*) as ordered
+            from (
+                select distinct surface, user_id, {order_key(context.settings)} from period_lines where is_counted
+            ) as orders
+            group by surface
         ) as lines using (surface)""",
     )
     return name
