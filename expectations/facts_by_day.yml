@@ -1,4 +1,4 @@
-# Checks on a whole day of facts. A figure is NULL, and passes, where the day is too small to judge.
+# Checks on a whole day of facts. A figure is NULL, and passes, where chance could explain it.
 table: facts_by_day
 expectations:
   - name: keys_are_unique
@@ -48,6 +48,49 @@ expectations:
     message_ja: >-
       クリックのログが止まっているようです。検索{searches}件に対してクリックは{clicks}件で、過去の日からの予測は約{expected_clicks}件です。この日のイベントのファイルが届いていないか、クリックのイベント名が変わった可能性があります。クリックが届けば、この日は公開されます。
 
+  - name: action_feed_is_running
+    type: expect_column_values_to_be_between
+    kwargs: {column: share_of_expected_actions, min_value: {$PARAMETER: stopped_feed_share}}
+    severity: block
+    message: >-
+      The day has {share_of_expected_actions%} of the actions that earlier days predict. Likely cause: their file is
+      missing, or they have a new event name. The day is published once they arrive. If you no longer log them, take
+      their names out of events.action in serpmart.yml.
+    message_ja: >-
+      アクションが、過去の日からの予測の{share_of_expected_actions%}しかありません。ファイルが届いていないか、イベント名が変わった可能性があります。届けば、この日は公開されます。記録をやめた場合は、serpmart.yml の events.action からそのイベント名を外してください。
+
+  - name: conversion_feed_is_running
+    type: expect_column_values_to_be_between
+    kwargs: {column: share_of_expected_conversions, min_value: {$PARAMETER: stopped_feed_share}}
+    severity: block
+    message: >-
+      The day has {share_of_expected_conversions%} of the conversions that earlier days predict. Likely cause: their
+      file is missing, or they have a new event name. The day is published once they arrive. If you no longer log them,
+      take their names out of events.conversion in serpmart.yml.
+    message_ja: >-
+      コンバージョンが、過去の日からの予測の{share_of_expected_conversions%}しかありません。ファイルが届いていないか、イベント名が変わった可能性があります。届けば、この日は公開されます。記録をやめた場合は、serpmart.yml の events.conversion からそのイベント名を外してください。
+
+  - name: impression_feed_is_running
+    type: expect_column_values_to_be_between
+    kwargs: {column: share_of_expected_lists, min_value: {$PARAMETER: stopped_feed_share}}
+    severity: block
+    message: >-
+      Only {share_of_expected_lists%} of the pages that earlier days predict have impressions. Likely cause: the day's
+      impressions file is missing. The day is published once it arrives.
+    message_ja: >-
+      表示の記録があるページが、過去の日からの予測の{share_of_expected_lists%}しかありません。この日のインプレッションのファイルが届いていない可能性があります。届けば、この日は公開されます。
+
+  - name: money_is_in_one_currency
+    type: expect_column_values_to_be_between
+    kwargs: {column: other_currencies, max_value: 0}
+    severity: block
+    message: >-
+      The day has conversions or refunds in {other_currencies_in}, which can't be added to revenue in {currency}. In
+      serpmart.yml, set definitions.currency, and give each other currency a rate in definitions.exchange_rates. If you
+      choose another than {currency}, backfill the published days too.
+    message_ja: >-
+      {other_currencies_in} のコンバージョンまたは返金があり、{currency} の売上と合算できません。serpmart.yml で definitions.currency を設定し、ほかの通貨のレートを definitions.exchange_rates に指定してください。{currency} 以外の通貨にする場合は、公開済みの日もバックフィルしてください。
+
   - name: clicks_match_searches
     type: expect_column_values_to_be_between
     kwargs: {column: unmatched_click_share, max_value: {$PARAMETER: unmatched_click_share}}
@@ -87,12 +130,33 @@ expectations:
 
   - name: few_orphan_clicks
     type: expect_column_values_to_be_between
-    kwargs: {column: unmatched_click_share, max_value: 0.1}
+    kwargs: {column: orphan_click_share, max_value: 0.1}
     severity: warn
     message: >-
-      {unmatched_click_share%} of the clicks match no search, and count in no search metric.
+      {orphan_click_share%} of the clicks match no search, and count in no search metric.
     message_ja: >-
-      クリックの{unmatched_click_share%}がどの検索にも紐付かず、検索の指標に含まれていません。
+      クリックの{orphan_click_share%}がどの検索にも紐付かず、検索の指標に含まれていません。
+
+  - name: impressions_are_logged
+    type: expect_column_values_to_be_between
+    kwargs: {column: missing_lists, max_value: 0}
+    severity: warn
+    message: >-
+      No page has impressions, where earlier days predict about {missing_lists} that do. Likely cause: the day's
+      impressions file is missing. The figures that need them are unknown until it arrives.
+    message_ja: >-
+      表示の記録があるページがありません（過去の日からの予測は約{missing_lists}件）。この日のインプレッションのファイルが届いていない可能性があります。届くまで、表示に基づく指標は不明になります。
+
+  - name: lists_have_item_ids
+    type: expect_column_values_to_be_between
+    kwargs: {column: unknown_item_surfaces, max_value: 0}
+    severity: warn
+    message: >-
+      On {unknown_item_surfaces_in}, clicked items are almost never in their page's list, so figures by item or position
+      are unknown. Likely cause: searches and events name items differently. Without object_id_field in the search
+      request, UBI logs Lucene's document numbers in place of item ids.
+    message_ja: >-
+      {unknown_item_surfaces_in} では、クリックされたアイテムがそのページの検索結果にほとんど含まれていないため、アイテム別・順位別の指標は不明です。検索とイベントでアイテムIDが異なる可能性があります。UBI は、検索リクエストに object_id_field がないと、アイテムIDの代わりに Lucene の文書番号を記録します。
 
   - name: clicked_items_were_shown
     type: expect_column_values_to_be_between
@@ -131,33 +195,13 @@ expectations:
     message_ja: >-
       リクエストの{failed_share%}が失敗しています。
 
-  - name: times_have_seconds
-    type: expect_column_values_to_be_between
-    kwargs: {column: serps_with_seconds, min_value: 1}
-    severity: warn
-    message: >-
-      No search's time has seconds, as when a spreadsheet saves the log. A new query in the same minute then counts as
-      typing, and short clicks are miscounted. Export the times with seconds, and retract this file.
-    message_ja: >-
-      検索の時刻に秒がありません。表計算ソフトで保存すると、秒が失われることがあります。同じ分のうちの再検索は入力途中とみなされ、短時間クリックも正しく数えられません。秒を含めて出力し直し、このファイルは retract で取り消してください。
-
-  - name: orders_are_logged_once
-    type: expect_column_values_to_be_between
-    kwargs: {column: relogged_order_lines, max_value: 0}
-    severity: warn
-    message: >-
-      {relogged_order_lines} order lines are logged again at another time, as when a confirmation page is reloaded, and
-      their revenue counts each time. To count them once, give purchases their order_id as event_id.
-    message_ja: >-
-      同じ注文明細{relogged_order_lines}件が別の時刻にも記録されており、売上が重複しています。購入完了ページの再読み込みなどが考えられます。1回だけ数えるには、購入イベントの event_id に order_id を指定してください。
-
   - name: repeats_agree
     type: expect_column_values_to_be_between
     kwargs: {column: conflicts, max_value: 0}
     severity: warn
     message: >-
-      {conflicts} rows repeat another's key with other values. The earliest counts. Likely cause: a search_id that is
-      used again. Give each change of filters or sort an id of its own. Where pages or days share an id, give
-      impressions their surface, page and shown_at.
+      {conflicts} rows repeat another with other values, and only the earliest counts. If they are pages or events of
+      their own, give each its own id. Where pages or days share a search_id, give impressions their surface, page and
+      shown_at.
     message_ja: >-
-      キーが同じで内容の異なる行が{conflicts}行あります。最も早い行を採用しています。search_id が使い回されている可能性があります。絞り込みや並び順を変えた検索には別のIDを付けてください。複数のページや日でIDが同じになる場合は、インプレッションに surface、page、shown_at も記録してください。
+      ほかの行の重複でありながら内容の異なる行が{conflicts}行あり、最も早い行だけを採用しています。別のページやイベントであれば、それぞれに別のIDを付けてください。複数のページや日で search_id が同じになる場合は、インプレッションに surface、page、shown_at も記録してください。

@@ -77,7 +77,8 @@ class Facts:
         """The tables that must agree with the three above."""
         self.add("fct_search", """
             select search_date, first_serp_id, surface, 0 as pagings, shown_items as impressions,
-                (select count(*) from fct_interaction i where i.serp_id = s.serp_id) as clicks
+                (select count(*) from fct_interaction i where i.serp_id = s.serp_id) as clicks,
+                0 as clicked_impressions
             from fct_serp s where is_counted""")  # fmt: skip
         for name, query in RUN_TABLES.items():
             self.add(name, query)

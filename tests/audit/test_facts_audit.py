@@ -68,7 +68,7 @@ def test_the_key_of_long_pages_is_proved_exactly(shop):
 
 def test_odd_logged_values_and_traffic_only_warn(shop):
     facts = Facts(shop, days=1)
-    uncredited(facts, "event_key < 40", seconds_from_serp="null")
+    uncredited(facts, "event_key < 60", seconds_from_serp="null")
     facts.sql("""
         update fct_serp set latency_ms = -1, total_hits = -1 where serp_id = 1;
         update fct_serp set is_bot = true, is_counted = false where serp_id % 2 = 1;
@@ -98,7 +98,7 @@ def test_a_stopped_feed_is_judged_by_earlier_days_of_the_ledger(shop):
     assert set(failures(facts.check(history(shop.workspace, [day(1)], 200, 100)))) == stopped
     assert set(failures(facts.check(history(shop.workspace, [day(-300)], 200, 100)))) == stopped
     assert failures(facts.check(history(shop.workspace, [day(4)], 200, 100))) == {}, "only later days have clicks"
-    assert failures(facts.check(history(shop.workspace, [day(1)], 200, 20))) == {}, "too few to rule out chance"
+    assert failures(facts.check(history(shop.workspace, [day(1)], 200, 10))) == {}, "too few to rule out chance"
 
 
 def test_typing_does_not_hide_a_stopped_feed(shop):
@@ -114,11 +114,25 @@ def test_typing_does_not_hide_a_stopped_feed(shop):
     assert [result.observed for result in results if result.check == "click_feed_is_running"] == [1, 0.08]
 
 
-def test_times_without_seconds_warn(shop):
-    facts = Facts(shop, days=2)
-    facts.sql("update fct_serp set searched_at = date_trunc('minute', searched_at) where search_date = '2026-12-02'")
+def test_a_floor_on_the_clicks_is_a_setting(shop):
+    facts = Facts(shop, days=1, searches=100)
+    facts.sql("delete from fct_interaction")
+    usual = history(shop.workspace, [day(0)], 100, 40)
+    assert set(failures(facts.derive().check(usual))) == {(1, "click_feed_is_running")}
+    shop.configure(audit={"min_clicks": 50})
+    assert failures(facts.check(usual)) == {}
 
-    assert set(failures(facts.derive().check(), "warn")) == {(2, "times_have_seconds")}
+
+def test_small_days_warn_only_beyond_chance(shop):
+    """60 pages are usual. Day 1 has one failure in 5 pages, and day 2 has 30 in 60."""
+    facts = Facts(shop, days=2, searches=60)
+    facts.sql("""
+        delete from fct_serp where serp_id between 5 and 59;
+        delete from fct_impression where serp_id between 5 and 59;
+        delete from fct_interaction where serp_id between 5 and 59;
+        update fct_serp set is_failed = true, is_counted = false where serp_id % 2 = 1 and serp_id > 1""")
+    results = facts.derive().check(history(shop.workspace, [day(-2), day(-1), day(0)], 60, 30))
+    assert set(failures(results, "warn")) == {(1, "volume_is_near_usual"), (2, "few_failures")}
 
 
 def test_unmatched_clicks_name_their_cause(shop):
@@ -133,7 +147,7 @@ def test_unmatched_clicks_name_their_cause(shop):
         delete from fct_serp where search_date in ('2026-12-05', '2026-12-06');
         delete from fct_impression where search_date in ('2026-12-05', '2026-12-06');
         update fct_interaction set occurred_at = occurred_at - interval 11 hour where metric_date = '2026-12-06';
-        delete from fct_interaction where metric_date = '2026-12-07' and event_key % 10 > 0;
+        delete from fct_interaction where metric_date = '2026-12-07' and event_key % 20 > 0;
         update fct_interaction set seconds_from_serp = 1800 + event_key % 200 * 100 where metric_date = '2026-12-08'""")
     results = facts.derive().check()
     blocked = {number: message for (number, _), message in failures(results).items()}

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from serpmart import pipeline
+from serpmart.audit.usual import Usual, history
 from serpmart.engines import open_engine
 from serpmart.ingest.expiry import drop_rows
 from serpmart.ledger import Ledger
@@ -17,10 +18,9 @@ def ingested(shop):
 
 
 def usual(shop, days):
-    from serpmart.audit.usual import Usual
-
     with open_engine(shop.workspace.settings, shop.root) as engine:
-        return Usual.of(shop.workspace, ingested(shop), engine, days)
+        found = Usual(shop.workspace, ingested(shop), engine)
+        return {feed: history(found.volumes(feed), days) for feed in ("searches", "clicks")}
 
 
 def test_a_normal_day_passes_after_days_of_heavy_redelivery(shop):
@@ -60,8 +60,25 @@ def test_volumes_are_the_distinct_rows_of_each_local_day_however_they_came(shop)
         found = usual(shop, [day(21)])
 
     searches, clicks = (Counter(moment.date() for moment in each) for each in (moments, clicked))
-    assert found.clicks == {each: clicks[each] for each in sorted(clicks)[-14:]}
-    assert found.searches == {each: searches[each] for each in {*sorted(searches)[-14:], *found.clicks}}
+    assert found["clicks"] == {each: clicks[each] for each in sorted(clicks)[-14:]}
+    assert found["searches"] == {each: searches[each] for each in sorted(searches)[-14:]}
 
     drop_rows(Ledger(shop.workspace), day(30), 2**62)
     assert usual(shop, [day(21)]) == found
+
+
+def test_rows_that_only_share_an_id_all_count(shop):
+    users = [f"u{n}" for n in range(5)]
+    pages = [search("s", at("09:00"), user) for user in users] + [search("s", at("09:00"), filters="red")]
+    shop.deliver("searches", pages * 2)
+    shop.deliver("events", [event("click", at("09:01"), user=user, event_id="e") for user in users[:2]] * 2)
+    assert usual(shop, [day(2)]) == {"searches": {day(1): 6}, "clicks": {day(1): 2}}
+
+
+def test_nothing_is_predicted_for_a_weekday_that_never_has_orders(shop):
+    days = range(1, 21)
+    shop.deliver("searches", [search(f"s{number}", at("09:00", number)) for number in days])
+    shop.deliver("events", [event("purchase", at("10:00", number)) for number in days if number % 7])
+    with open_engine(shop.workspace.settings, shop.root) as engine:
+        forecasts = Usual(shop.workspace, ingested(shop), engine).forecasts("conversions", {day(20): 1, day(21): 1})
+    assert {each: forecast.mean for each, forecast in forecasts.items()} == {day(20): 1}

@@ -1,18 +1,20 @@
 """Whether a day's clicks can be believed and, where they can't, why."""
 
+from serpmart.audit.chance import share_beyond_chance
 from serpmart.audit.summary import Figures, Summary
-from serpmart.audit.usual import Usual
 from serpmart.config import Settings
 from serpmart.days import HOUR, day_start
+from serpmart.metrics.known import UNKNOWN_ITEMS
 from serpmart.tables import Column
 
 CLICK_COLUMNS = (
     Column("clicks", "bigint", "Clicks credited to the day's searches, and the day's clicks that match none."),
-    Column("expected_clicks", "double", "What earlier days predict for this many pages served to people."),
-    Column("share_of_expected_clicks", "double", "Clicks ÷ expected clicks. NULL under audit.min_clicks expected."),
     Column("logged_clicks", "bigint", "Clicks made on the day, whichever day they are credited to."),
     Column("unmatched_clicks", "bigint", "Those that match no search."),
-    Column("unmatched_click_share", "double", "Their share. NULL under audit.min_clicks, or before the day's logs."),
+    Column("unmatched_click_share", "double", "Their share. NULL before the day's logs, or if high by chance."),
+    Column("orphan_click_share", "double", "The same, for the lower limit of the warning."),
+    Column("unknown_item_surfaces", "bigint", "Surfaces whose clicked items are almost never in their lists."),
+    Column("unknown_item_surfaces_in", "string", "Their names."),
     Column("unlisted_click_share", "double", "The share of credited clicks on items that their page didn't list."),
     Column("click_delay_hours", "double", "The time-zone offset by which nearly all clicks trail their searches."),
     Column("possible_clicks", "bigint", "Events of unknown names. NULL without searches, or if clicks are logged."),
@@ -26,6 +28,10 @@ _LEAST_OFFSET = 1800
 _MOST_OFFSET = 26 * 3600
 # An events file that runs this far past midnight is still the previous day's.
 _SPILL = 6 * HOUR
+# The limits of the checks `few_orphan_clicks` and `clicked_items_were_shown`.
+_FEW_ORPHANS, _FEW_UNLISTED = 0.1, 0.5
+# Up to this share of clicks can really come half an hour after their search.
+_FEW_LATE = 0.2
 
 _CLICKS = """
     select
@@ -51,30 +57,40 @@ _UNKNOWN_NAMES = "select metric_date, type from run_event_type where kind is nul
 _NAMES_QUOTED = 5
 
 
-def add_click_figures(summary: Summary, usual: Usual, settings: Settings) -> None:
-    """Needs the day's `serps`, `human_serps`, `searches`, `impressions` and `unknown_events`."""
+def add_click_figures(summary: Summary, settings: Settings) -> None:
+    """Needs the day's `serps`, `searches` and `impressions`."""
     summary.add(_CLICKS)
     summary.add(_LOGGED_CLICKS)
-    least, unknown = settings.audit.min_clicks, summary.rows(_UNKNOWN_NAMES)
+    for row in summary.rows(f"select search_date as metric_date, surface from ({UNKNOWN_ITEMS}) as days order by 2"):
+        summary.note(row["metric_date"], "unknown_item_surfaces", 1, row["surface"])
+    least, limit = settings.audit.min_clicks, settings.audit.unmatched_click_share
     for day, figures in summary.days.items():
-        expected = figures["expected_clicks"] = usual.expected_clicks(day, figures.get("human_serps", 0))
-        if expected is not None and expected >= least:
-            figures["share_of_expected_clicks"] = figures["clicks"] / expected
-        if figures["searches"] and not (expected or figures["clicks"] or figures["logged_clicks"]):
-            names = [row["type"][:40] for row in unknown if row["metric_date"] == day]
-            figures["possible_clicks"] = figures["unknown_events"]
-            figures["possible_click_names"] = ", ".join(names[:_NAMES_QUOTED])
+        logged, unmatched = figures["logged_clicks"], figures["unmatched_clicks"]
+        credited, timed = figures.get("credited_clicks", 0), figures.get("timed_clicks", 0)
         ends_early = figures.get("last_click_us", 0) < day_start(day, settings.zone) + _SPILL
-        is_spill = ends_early and figures["serps"] * 10 < figures["unmatched_clicks"]
-        if figures["logged_clicks"] >= least and not is_spill:
-            figures["unmatched_click_share"] = figures["unmatched_clicks"] / figures["logged_clicks"]
-        if figures.get("credited_clicks", 0) >= least and figures["impressions"]:
-            figures["unlisted_click_share"] = 1 - figures["listed_clicks"] / figures["credited_clicks"]
+        is_spill = ends_early and figures["serps"] * 10 < unmatched
+        if logged >= least and not is_spill:
+            figures["unmatched_click_share"] = share_beyond_chance(unmatched, logged, limit)
+            figures["orphan_click_share"] = share_beyond_chance(unmatched, logged, _FEW_ORPHANS)
+        if credited >= least and figures["impressions"] and not figures["unknown_item_surfaces"]:
+            unlisted = credited - figures["listed_clicks"]
+            figures["unlisted_click_share"] = share_beyond_chance(unlisted, credited, _FEW_UNLISTED)
         offset = _offset_hours(figures)
-        if figures.get("timed_clicks", 0) >= least:
+        # An offset means that nine clicks in ten are at least that late.
+        if timed >= least and (offset <= 0 or share_beyond_chance(0.9 * timed, timed, _FEW_LATE)):
             figures["click_delay_hours"] = max(offset, 0)
         cause = _zone_cause(offset, settings) if offset else _other_cause(figures)
         figures["likely_cause"], figures["likely_cause_ja"] = cause
+
+
+def add_possible_clicks(summary: Summary) -> None:
+    """Needs the figures of clicks, `expected_clicks` and `unknown_events`."""
+    unknown = summary.rows(_UNKNOWN_NAMES)
+    for day, figures in summary.days.items():
+        if figures["searches"] and not (figures["expected_clicks"] or figures["clicks"] or figures["logged_clicks"]):
+            names = [row["type"][:40] for row in unknown if row["metric_date"] == day]
+            figures["possible_clicks"] = figures["unknown_events"]
+            figures["possible_click_names"] = ", ".join(names[:_NAMES_QUOTED])
 
 
 def _offset_hours(figures: Figures) -> float:

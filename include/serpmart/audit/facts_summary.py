@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from serpmart.audit import declared
-from serpmart.audit.clicks import CLICK_COLUMNS, add_click_figures
+from serpmart.audit.chance import REQUEST_DISPERSION, Forecast, share_beyond_chance
+from serpmart.audit.clicks import CLICK_COLUMNS, add_click_figures, add_possible_clicks
+from serpmart.audit.currencies import CURRENCY_COLUMNS, add_currency_figures
+from serpmart.audit.feeds import FEED_COLUMNS, add_feed_figures
 from serpmart.audit.summary import Figures, Summary
 from serpmart.audit.usual import Usual
 from serpmart.ledger import Snapshot
@@ -25,26 +28,27 @@ FACTS_BY_DAY = Table(
         Column("fact_count_gap", "bigint", "By how much the facts differ where they count the same thing."),
         Column("fact_count_gap_in", "string", "The counts that differ."),
         *CLICK_COLUMNS,
+        *FEED_COLUMNS,
+        *CURRENCY_COLUMNS,
         Column("conflicts", "bigint", "Repeats whose other fields differ."),
-        Column("relogged_order_lines", "bigint", "Order lines that are logged alike at more than one time."),
         Column("rejected", "bigint", "Rows that ingest couldn't read."),
         Column("unknown_events", "bigint", "Events whose name is of no known kind."),
-        Column("bot_share", "double", "Bots' share of the pages. NULL under 100 pages, like the next."),
+        Column("bot_share", "double", "Bots' share of the pages. NULL if high by chance, like the next."),
         Column("failed_share", "double", "Failed requests' share of the pages."),
-        Column("serps_with_seconds", "double", "Pages not stamped on the minute. NULL under 100 pages."),
         Column("usual_requests", "double", "The median of the distinct requests on the 14 latest earlier days."),
-        Column("volume_ratio", "double", "Searches logged ÷ that. NULL where both are under 100."),
+        Column("volume_ratio", "double", "Searches logged ÷ that. NULL if high or low by chance."),
     ),
 )
 
-_ENOUGH_SERPS = 100
+# The limits of the checks `few_bots`, `few_failures` and `volume_is_near_usual`.
+_FEW_BOTS, _FEW_FAILURES, _USUAL_VOLUME = 0.3, 0.05, (0.4, 2.5)
 
 _COUNTS = (
     """select search_date as metric_date, count(*) as serps, sum(shown_items) as shown_items,
         count(*) filter (where is_bot) as bot_serps, count(*) filter (where is_failed) as failed_serps,
         count(*) filter (where is_counted) as counted_serps,
         count(*) filter (where not is_bot and not is_failed) as human_serps,
-        count(*) filter (where unix_micros(searched_at) % 60000000 <> 0) as serps_with_seconds,
+        count(shown_items) filter (where not is_bot and not is_failed) as listed_serps,
         sum(shown_items) filter (where is_counted) as counted_shown_items
     from fct_serp group by search_date""",
     """select search_date as metric_date, count(*) as searches, count(*) + sum(pagings) as search_pages,
@@ -53,11 +57,6 @@ _COUNTS = (
     from fct_search group by search_date""",
     "select metric_date, count(*) as counted_acts from fct_interaction where is_counted group by metric_date",
     "select metric_date, count(*) as counted_conversions from fct_conversion where is_counted group by metric_date",
-    """select metric_date, count(*) as relogged_order_lines from (
-        select metric_date from fct_conversion where order_id is not null
-        group by metric_date, type, order_id, item_id, quantity, revenue
-        having unix_micros(max(occurred_at)) - unix_micros(min(occurred_at)) >= 1000000
-    ) as relogged group by metric_date""",
     "select metric_date, count(*) as requests from run_request group by metric_date",
     """select metric_date, sum(events) as events, sum(events) filter (where kind is null) as unknown_events
     from run_event_type group by metric_date""",
@@ -122,13 +121,17 @@ def add_fact_figures(summary: Summary, tables: Sequence[Table], workspace: Works
     _add_row_counts(summary)
     summary.reconcile("fact_count_gap", _FACTS_THAT_AGREE)
     summary.reconcile("raw_count_gap", _RAW_THAT_AGREE)
-    usual = Usual.of(workspace, snapshot, summary.engine, list(summary.days))
-    add_click_figures(summary, usual, workspace.settings)
+    usual = Usual(workspace, snapshot, summary.engine)
+    add_click_figures(summary, workspace.settings)
+    add_feed_figures(summary, usual, workspace.settings.audit)
+    add_possible_clicks(summary)
+    add_currency_figures(summary, workspace, usual.volumes("payments"))
     for (day, _), rows in snapshot.rejected.items():
         if day in summary.days:
             summary.days[day]["rejected"] += rows
-    for figures in summary.days.values():
-        _add_traffic(figures, usual)
+    usual_requests = usual.requests(list(summary.days))
+    for day, figures in summary.days.items():
+        _add_traffic(figures, usual_requests.get(day))
 
 
 def _add_impressions(summary: Summary) -> None:
@@ -154,13 +157,10 @@ def _add_row_counts(summary: Summary) -> None:
         figures["conflicts"] += row.get("rows_conflicting", 0)
 
 
-def _add_traffic(figures: Figures, usual: Usual) -> None:
-    if figures["serps"] >= _ENOUGH_SERPS:
-        figures["bot_share"] = figures["bot_serps"] / figures["serps"]
-        figures["failed_share"] = figures["failed_serps"] / figures["serps"]
-    else:
-        figures["serps_with_seconds"] = None
-    requests = figures.get("requests", 0)
-    before = figures["usual_requests"] = usual.searches_before(figures["metric_date"])
-    if before and max(before, requests) >= _ENOUGH_SERPS:
-        figures["volume_ratio"] = requests / before
+def _add_traffic(figures: Figures, usual_requests: float | None) -> None:
+    figures["bot_share"] = share_beyond_chance(figures.get("bot_serps", 0), figures["serps"], _FEW_BOTS)
+    figures["failed_share"] = share_beyond_chance(figures.get("failed_serps", 0), figures["serps"], _FEW_FAILURES)
+    figures["usual_requests"] = usual_requests
+    if usual_requests:
+        forecast = Forecast(usual_requests, REQUEST_DISPERSION)
+        figures["volume_ratio"] = forecast.share(figures.get("requests", 0), *_USUAL_VOLUME)

@@ -1,11 +1,11 @@
 """What earlier days were like. It is read from the stored logs, so it doesn't depend on which days are published."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
 from statistics import median
 
+from serpmart.audit.chance import Forecast
 from serpmart.audit.volumes import Volumes
 from serpmart.engines import Engine
 from serpmart.ledger import Snapshot
@@ -14,42 +14,45 @@ from serpmart.workspace import Workspace
 _DAYS_COMPARED = 14
 
 
-@dataclass(frozen=True)
 class Usual:
-    """Distinct rows by day, for the days that have any."""
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, engine: Engine) -> None:
+        self.volumes = lambda feed: Volumes(workspace, snapshot, engine, feed)
+        self._searches = self.volumes("searches")
 
-    searches: dict[date, int]
-    clicks: dict[date, int]
+    def requests(self, days: Sequence[date]) -> dict[date, float]:
+        """The median of the latest earlier days, for each day that has three."""
+        searches = history(self._searches, days)
+        earlier = {day: _latest_before(searches, day) for day in days}
+        return {day: median(searches[d] for d in before) for day, before in earlier.items() if len(before) >= 3}
 
-    @classmethod
-    def of(cls, workspace: Workspace, snapshot: Snapshot, engine: Engine, days: Sequence[date]) -> "Usual":
-        """With as much history as judging these days needs."""
-        clicks = _history(Volumes(workspace, snapshot, engine, "events"), days)
-        return cls(_history(Volumes(workspace, snapshot, engine, "searches"), days, also=list(clicks)), clicks)
-
-    def searches_before(self, day: date) -> float | None:
-        earlier = _latest_before(self.searches, day)
-        return median(self.searches[d] for d in earlier) if len(earlier) >= 3 else None
-
-    def expected_clicks(self, day: date, pages: int) -> float | None:
-        """A cautious guess from the latest days that had clicks, however long ago the feed stopped."""
-        earlier = _latest_before(self.clicks, day)
-        if not earlier:
-            return None
-        clicks = sum(self.clicks[d] for d in earlier)
-        per_request = clicks / max(clicks, sum(self.searches.get(d, 0) for d in earlier))
-        # A flood of searches, or a new surface without tracking, doesn't bring more clicks than the busiest day had.
-        return min(pages * per_request, max(self.clicks[d] for d in earlier))
+    def forecasts(self, feed: str, pages: dict[date, int]) -> dict[date, Forecast]:
+        """For days of so many pages, from the days up to the last that had the feed, however long ago it stopped."""
+        volumes = self.volumes(feed)
+        counts = history(volumes, pages)
+        filled = {day: before for day in pages if (before := _latest_before(counts, day))}
+        ends = {day: before[-1] + timedelta(days=1) for day, before in filled.items()}
+        searches, forecasts = history(self._searches, ends.values()), {}
+        for day, end in ends.items():
+            compared = [other for other in _latest_before(searches, end) if other >= min(volumes.pieces)]
+            found = {other: counts[other] if other in filled[day] else 0 for other in compared}
+            # Such as a shop that takes no orders on Sundays.
+            is_day_off = all(found.get(day - timedelta(weeks=weeks)) == 0 for weeks in (1, 2))
+            if any(found.values()) and not is_day_off:
+                forecasts[day] = Forecast.of([(searches[other], found[other]) for other in compared], pages[day])
+        return forecasts
 
 
-def _history(volumes: Volumes, days: Sequence[date], also: Sequence[date] = ()) -> dict[date, int]:
-    """The days themselves are counted too, as their rows may be dropped before a later day asks."""
+def history(volumes: Volumes, days: Collection[date]) -> dict[date, int]:
+    """The counts above 0 of the latest days before each of these.
+
+    The days themselves are counted too, as their rows may be dropped before a later day asks.
+    """
     counts: dict[date, int] = {}
     while True:
         # A piece that spans midnight may turn out to have nothing on one side of it.
         filled = sorted(day for day in volumes.pieces if counts.get(day) != 0)
         earlier = {other for day in days for other in filled[: bisect_left(filled, day)][-_DAYS_COMPARED:]}
-        if not (wanted := {*earlier, *days, *also}.intersection(filled).difference(counts)):
+        if not (wanted := {*earlier, *days}.intersection(filled).difference(counts)):
             return {day: count for day, count in counts.items() if count}
         counts |= volumes.on(wanted)
 

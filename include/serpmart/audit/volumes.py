@@ -1,4 +1,4 @@
-"""How many distinct searches or clicks each day's stored logs hold, however often and in whatever files they came.
+"""How many distinct rows of a feed each day's stored logs hold, however often and in whatever files they came.
 
 A count is kept with a digest of the files that it is of. So a night reads only what is new, and a count outlives the
 rows that `privacy.keep_days` drops.
@@ -7,6 +7,7 @@ rows that `privacy.keep_days` drops.
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -22,31 +23,50 @@ from serpmart.workspace import Workspace
 
 # No zone's midnight cuts a quarter of an hour.
 _QUARTER = 15 * MINUTE
-# What a row and its repeats have in common.
-_KEYS = {
-    "searches": "serp_id",
-    "events": """case when event_id is null then fields_key else xxhash64(event_id) end as event, type, item_id,
-        case when event_id is null then logged_us end as event_us""",
+
+
+@dataclass(frozen=True)
+class _Feed:
+    log: str
+    # Rows that are alike in these count as one.
+    key: str
+    kinds: tuple[str, ...] = ()
+
+
+_CLICK = """event_id, type, item_id, search_id, user_id, client_id,
+    case when event_id is null then fields_key end as fields, case when event_id is null then logged_us end as at_us"""
+# An order's lines, or a run of bookmarks, are one decision of one person.
+_VISIT = "user_id, client_id, session_id, order_id, start_us"
+_PAGE = "serp_id, user_id, client_id, filters, sort"
+_FEEDS = {
+    "searches": _Feed("searches", _PAGE),
+    # The pages that have any. An impression needn't have a time, so it is counted on its page's day.
+    "impressions": _Feed("searches", _PAGE),
+    "clicks": _Feed("events", _CLICK, ("click",)),
+    "actions": _Feed("events", _VISIT, ("action",)),
+    "conversions": _Feed("events", _VISIT, ("conversion",)),
+    "payments": _Feed("events", _VISIT, ("conversion", "refund")),
 }
 
 
 class Volumes:
-    """Of `searches`, or of the clicks among `events`."""
-
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, engine: Engine, log: str) -> None:
-        self._workspace, self._engine, self._log = workspace, engine, log
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, engine: Engine, feed: str) -> None:
+        self._workspace, self._engine, self._name, self._feed = workspace, engine, feed, _FEEDS[feed]
         self._zone = workspace.settings.zone
-        self._click_names = {name for name, kind in workspace.settings.events.by_type().items() if kind == "click"}
-        # The days that may have any.
-        self.pieces: dict[date, list[Piece]] = defaultdict(list)
+        self._types = {name for name, kind in workspace.settings.events.by_type().items() if kind in self._feed.kinds}
+        by_log: dict[str, dict[date, list[Piece]]] = defaultdict(dict)
         for piece in snapshot.pieces:
-            if piece.input == log and (log == "searches" or self._click_names.intersection(piece.event_types)):
+            if piece.input in (feed, self._feed.log) and (piece.input != "events" or self._types_in(piece)):
                 for day in day_range(local_day(piece.first_us, self._zone), local_day(piece.last_us, self._zone)):
-                    self.pieces[day].append(piece)
+                    by_log[piece.input].setdefault(day, []).append(piece)
+        # The days that may have any.
+        self.pieces = by_log[self._feed.log]
+        if feed == "impressions":
+            self.pieces = {day: pieces + self.pieces.get(day, []) for day, pieces in by_log[feed].items()}
 
     def on(self, days: Collection[date]) -> dict[date, int]:
-        record = self._workspace.state / f"volumes-{self._log}.json"
-        digests, kept = {day: self._digest(day) for day in days}, read_json(record) or {}
+        record = self._workspace.state / f"volumes-{self._name}.json"
+        digests, kept = {day: self.digest(day) for day in days}, read_json(record) or {}
         if uncounted := [day for day in days if digests[day] not in kept.get(str(day), {})]:
             counts = self._count(uncounted)
             counted = {str(day): {digests[day]: counts.get(day, 0)} for day in uncounted}
@@ -55,23 +75,35 @@ class Volumes:
             kept |= counted
         return {day: kept[str(day)][digests[day]] for day in days}
 
-    def _digest(self, day: date) -> str:
-        files = sorted({piece.path.name for piece in self.pieces[day]})
-        names = sorted(self._click_names.intersection(name for piece in self.pieces[day] for name in piece.event_types))
-        return hashlib.sha256(repr((self._zone.key, files, names)).encode()).hexdigest()[:16]
+    def digest(self, day: date) -> str:
+        pieces = self.pieces.get(day, [])
+        files = sorted({piece.path.name for piece in pieces})
+        names = sorted({name for piece in pieces for name in self._types_in(piece)})
+        return hashlib.sha256(repr((self._zone.key, self._feed.key, files, names)).encode()).hexdigest()[:16]
+
+    def rows(self, days: Collection[date]) -> str:
+        """A query of the feed's stored rows of these days, each with its metric_date."""
+        self._engine.put("counted_quarters", _quarters(days, self._zone))
+        where = is_in("type", sorted(self._types)) if self._feed.kinds else "true"
+        if self._name == "impressions":
+            where = f"search_id in (select search_id from {self._attach('impressions', days)})"
+        return f"""
+            select * from {self._attach(self._feed.log, days)}
+            join counted_quarters on has_zone = is_zoned and logged_us - logged_us % {_QUARTER} = start_us
+            where {where}"""
+
+    def _types_in(self, piece: Piece) -> set[str]:
+        return self._types.intersection(piece.event_types)
+
+    def _attach(self, log: str, days: Collection[date]) -> str:
+        files = sorted({piece.path for day in days for piece in self.pieces.get(day, []) if piece.input == log})
+        self._engine.attach(LOG_TABLES[log], files, f"stored_{log}")
+        return f"stored_{log}"
 
     def _count(self, days: Collection[date]) -> dict[date, int]:
-        files = sorted({piece.path for day in days for piece in self.pieces[day]})
-        self._engine.attach(LOG_TABLES[self._log], files, "counted_rows")
-        self._engine.put("counted_quarters", _quarters(days, self._zone))
         found = self._engine.frame(f"""
             select metric_date, count(*) as volume
-            from (
-                select distinct metric_date, {_KEYS[self._log]}
-                from counted_rows
-                join counted_quarters on has_zone = is_zoned and logged_us - logged_us % {_QUARTER} = start_us
-                where {"true" if self._log == "searches" else is_in("type", sorted(self._click_names))}
-            ) as once
+            from (select distinct metric_date, {self._feed.key} from ({self.rows(days)}) as stored) as once
             group by metric_date""")
         return dict(zip(found.metric_date, found.volume.tolist(), strict=True))
 

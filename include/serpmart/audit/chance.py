@@ -1,0 +1,66 @@
+"""Whether a figure could be chance. A check judges a day by how unlikely it is, whatever its size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# A day is faulty only if chance gives one like it less often than this: once in five years or so.
+_UNLIKELY = 1 / 2000
+# One person makes several rows, so a count varies at least this many times as much as one of independent rows.
+_LEAST_DISPERSION = 3
+# The same for requests, which come in longer runs. It is also the most that is assumed for a small feed.
+REQUEST_DISPERSION = 8
+# Faults in the history must not hide the next one, so a large count is assumed to vary by at most 35% a day.
+_MOST_RELATIVE_VARIANCE = 0.35**2
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A negative binomial count."""
+
+    mean: float
+    dispersion: float  # variance ÷ mean
+
+    @classmethod
+    def of(cls, history: Sequence[tuple[int, int]], pages: int) -> "Forecast":
+        """For a day of this many pages, from the requests and the count of earlier days. Some count is above 0."""
+        # Among days that mostly have a count, an empty one is a fault. Otherwise it is how the feed is.
+        filled = [(requests, count) for requests, count in history if count]
+        days = filled if len(filled) * 2 > len(history) else history
+        total = sum(count for _, count in days)
+        rate = total / sum(requests for requests, _ in days)
+        # A flood of searches, or a new surface without tracking, doesn't bring more than the busiest day had.
+        mean = min(pages * min(rate, 1), max(count for _, count in days))
+        seen = sum((count - requests * rate) ** 2 / (requests * rate) for requests, count in days)
+        most = REQUEST_DISPERSION + mean * _MOST_RELATIVE_VARIANCE
+        dispersion = min(max(seen / max(len(days) - 1, 1), _LEAST_DISPERSION), most)
+        # The rate is only an estimate, which widens the forecast.
+        return cls(mean, dispersion * (1 + mean / total))
+
+    def rules_out(self, count: int) -> bool:
+        """Whether chance hardly ever gives a count this far from the mean, on this side of it."""
+        from scipy.special import betainc
+
+        shape, success = self.mean / (self.dispersion - 1), 1 / self.dispersion
+        if count <= self.mean:
+            return bool(betainc(shape, count + 1, success) < _UNLIKELY)
+        return bool(betainc(count, shape, 1 - success) < _UNLIKELY)
+
+    def share(self, count: int, low: float, high: float = float("inf")) -> float | None:
+        """Count ÷ mean. None where that is outside the limits, but could be so by chance."""
+        if not self.mean:
+            return None
+        share = count / self.mean
+        return share if low <= share <= high or self.rules_out(count) else None
+
+
+def share_beyond_chance(part: float, whole: float, limit: float) -> float | None:
+    """Part ÷ whole. None where that is over the limit, but a true share of half the limit could give it by chance."""
+    if not whole:
+        return None
+    if part / whole <= limit:
+        return part / whole
+    from scipy.special import betainc
+
+    # The binomial tail, with each person's rows as one trial.
+    hits, misses = part / _LEAST_DISPERSION, (whole - part) / _LEAST_DISPERSION
+    return part / whole if betainc(hits, misses + 1, limit / 2) < _UNLIKELY else None

@@ -1,0 +1,85 @@
+"""The rules alone, on simulated shops. Visitors make several searches and clicks each, and days differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from serpmart.audit.chance import Forecast, share_beyond_chance
+
+HISTORY = 14
+
+
+class Days(NamedTuple):
+    searches: np.ndarray
+    clicks: np.ndarray
+
+
+def simulate(days, searches, clicks_per_search, spread=0.25, seed=1):
+    """A visitor makes 2.5 searches on average, and half of the visitors never click."""
+    random = np.random.default_rng(seed)
+    weekly = np.resize([1.1, 1.1, 1.1, 1.1, 1.1, 0.75, 0.75], days)
+    traffic, appeal = random.lognormal(-(spread**2) / 2, spread, (2, days))
+    visitors = np.maximum(random.poisson(searches / 2.5 * weekly * traffic), 1)
+    day = np.repeat(np.arange(days), visitors)
+    made = random.geometric(1 / 2.5, len(day))
+    clicked = random.poisson(made * clicks_per_search * appeal[day] * 2 * random.integers(0, 2, len(day)))
+    return Days(np.bincount(day, made).astype(int), np.bincount(day, clicked).astype(int))
+
+
+def blocked_share(shop, history=HISTORY, kept=1, least_searches=0):
+    """Of the days with so many searches, each judged with only this share of its clicks."""
+    blocked = []
+    for day in range(history, len(shop.clicks)):
+        earlier = list(zip(*(counts[day - history : day].tolist() for counts in shop), strict=True))
+        if any(clicks for _, clicks in earlier) and shop.searches[day] >= least_searches:
+            share = Forecast.of(earlier, shop.searches[day]).share(int(shop.clicks[day] * kept), 0.1)
+            blocked.append(share is not None and share < 0.1)
+    return np.mean(blocked)
+
+
+@pytest.mark.parametrize(
+    ("searches", "history", "kept"), [(100, 14, 0), (100, 3, 0), (200, 14, 0.05), (2000, 14, 0.03)]
+)
+def test_a_missing_file_is_found(searches, history, kept):
+    """A few clicks may be left, from the next day's file. The misses are on the days with the fewest searches."""
+    shop = simulate(1000, searches, 0.4)
+    assert blocked_share(shop, history, kept, least_searches=searches) > 0.95
+    assert blocked_share(shop, history, kept) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("searches", "clicks_per_search"), [(3, 0.4), (10, 0.4), (25, 0.4), (50, 0.4), (100, 0.4), (100, 0.02), (500, 0.02)]
+)
+def test_a_quiet_shop_is_blocked_at_most_five_times_in_twenty_years(searches, clicks_per_search):
+    assert blocked_share(simulate(7300, searches, clicks_per_search)) < 5.5 / 7300
+
+
+def test_a_shop_whose_days_differ_widely_is_given_more_room():
+    steady, uneven = ([(100, clicks) for clicks in pair * 7] for pair in ((19, 21), (3, 37)))
+    assert Forecast.of(steady, 100).share(0, 0.1) == 0
+    assert Forecast.of(uneven, 100).share(0, 0.1) is None
+
+
+def test_earlier_outages_do_not_hide_the_next():
+    assert Forecast.of([(100, 40)] * 9 + [(100, 0)] * 5, 100).share(0, 0.1) == 0
+    assert Forecast.of([(10_000, 4000)] * 7 + [(10_000, 30)] * 7, 10_000).share(30, 0.1) < 0.1
+
+
+def test_rare_bursts_predict_little():
+    assert Forecast.of([(100, 40)] + [(100, 0)] * 13, 100).share(0, 0.1) is None
+
+
+def test_the_tails_are_those_of_the_negative_binomial():
+    forecast, reference = Forecast(200, 5), stats.nbinom(50, 0.2)
+    assert (reference.mean(), reference.var()) == pytest.approx((200, 1000))
+    counts = np.arange(500)
+    is_unlikely = np.minimum(reference.cdf(counts), reference.sf(counts - 1)) < 1 / 2000
+    assert [forecast.rules_out(count) for count in counts] == is_unlikely.tolist()
+
+
+def test_a_share_over_its_limit_needs_enough_rows():
+    # With three rows to a trial, 0.25 ** 4 is over 1 in 2,000, and 0.25 ** 7 is under.
+    assert [share_beyond_chance(rows, rows, 0.5) for rows in (0, 12, 21)] == [None, None, 1]
+    assert share_beyond_chance(1, 4, 0.5) == 0.25
