@@ -23,8 +23,8 @@ def read_warehouse(root):
 def _read_table(db, name):
     table = db.table(name)
     if name == "mart_data_quality_daily":
-        # The first observes deliveries, and the second history.
-        may_differ = "check_name in ('row_count', 'click_feed_is_running')"
+        # The first observes deliveries, and the others history.
+        may_differ = "regexp_matches(check_name, '^row_count$|_feed_is_running$|^impressions_are_logged$')"
         table = table.filter(f"check_name not in ({_DELIVERY_CHECKS}, {_HISTORY_CHECKS})").project(
             f"* exclude ({_DELIVERY_COLUMNS}) replace (if({may_differ}, null, observed) as observed)"
         )

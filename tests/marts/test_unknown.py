@@ -23,7 +23,7 @@ def logs(tmp_path_factory):
     merchandising = {"targets": {"bags": {"categories": ["bags"]}}}
     shop = Shop(tmp_path_factory.mktemp("unknown"), segments=["device"], merchandising=merchandising)
     # A document's number can be some other item's id.
-    shop.deliver("items/2026-12-01", [{"item_id": id, "category": "bags", "price": 10} for id in "AB7"])
+    shop.deliver("items/2026-12-01", [{"item_id": id, "category": ["new", "Bags"], "price": 10} for id in "AB7"])
     shop.deliver("blocklist", [{"item_id": "7"}])
     numbered = [visit("numbers", n, items="789") for n in VISITS]
     whole = [visit("whole", n) for n in VISITS]
@@ -109,3 +109,7 @@ def test_document_numbers_are_named_and_spare_the_figures_of_searches(logs):
 def test_with_orders_that_name_no_item(logs, mart):
     assert values(logs, mart, "conversions, revenue", "order totals") == {(None, None)}
     assert (2,) in values(logs, mart, "clicks", "order totals")
+
+
+def test_a_target_reaches_an_item_by_any_of_its_categories(logs):
+    assert values(logs, "mart_target_daily", "target_rate", "whole") == {(1,)}

@@ -158,7 +158,7 @@ def _target_daily(context: DayContext) -> str | None:
     name_known(context)
     context.engine.cache(
         "reached_items",
-        f"""select search_date, surface, events.first_serp_id, kind, events.item_id, parent_item_id, category
+        f"""select search_date, surface, events.first_serp_id, kind, events.item_id, parent_item_id, categories
         from counted_events as events
         join ({SERVED}) as serps on serps.serp_id = events.serp_id
         left join ref_items as items on items.item_id = events.item_id and {holds("items", "served_us")}""",
@@ -166,7 +166,7 @@ def _target_daily(context: DayContext) -> str | None:
     rows = []
     for name, target in targets.items():
         is_reached = [is_in("item_id", target.items), is_in("parent_item_id", target.items)]
-        is_reached += [f"lower(category) = lower({literal(category)})" for category in target.categories]
+        is_reached += [f"array_contains(categories, lower({literal(category)}))" for category in target.categories]
         is_known = "true"
         if not target.items:
             is_known = "known.metric_date in (select metric_date from day_catalogue)"
