@@ -56,6 +56,9 @@ LOGS = {
         by("theirs: only their page showed it", "click", at("12:02"), search_id="s4"),
         by("theirs: logged by the browser", "click", at("13:01"), search_id="s5", client_id="browser"),
         by("theirs: an order", "purchase", at("10:05"), "42", order_id="o1"),
+        by("theirs: the receipt again", "purchase", at("15:00"), order_id="o1", session_id="w"),
+        by("stays: another order of that number", "purchase", at("15:00"), order_id="o1", item="B", client_id="h"),
+        by("theirs: an order a week later", "purchase", at("10:05", day=8), "42", order_id="o1"),
         by("theirs: its refund", "refund", at("10:00", day=20), order_id="o1"),
         by("stays: two days later", "click", at("10:02", day=3), search_id="s1"),
         by("stays: two days later, with a client", "click", at("10:02", day=3), search_id="s1", client_id="e"),
@@ -109,6 +112,15 @@ def test_the_same_rows_stay_where_the_user_is_forgotten_first(shop):
     assert labels(shop) == expected("stays")
 
 
+def test_a_lost_file_is_read_again_without_the_user(shop):
+    ingest(shop)
+    forget(shop.workspace, ["42"])
+    for file in shop.root.glob(".serpmart/raw/*/2026-12-01_*"):
+        file.unlink()
+    pipeline.ingest_logs(shop.workspace)
+    assert labels(shop) == expected("stays")
+
+
 def test_files_of_the_first_release_are_read_beside_new_ones(shop):
     ingest(shop)
     oldest = min(Ledger(shop.workspace).files("events"))
@@ -159,7 +171,7 @@ def test_a_dry_run_shows_what_would_go_and_changes_nothing(shop):
 
     assert "Would go   stored rows: 1 in searches." in dry_run("--kind", "session")
     said = dry_run()
-    assert "6 in events, 2 in impressions, 6 in searches" in said
+    assert "8 in events, 2 in impressions, 6 in searches" in said
     assert "'42' is also a session_id" in said
     assert "1 from 2026-12-02 to 2026-12-02 with client_id 'c'" in said
     ingest(shop, {"searches": [search("s", at("10:00"), "42", "new")]}, ["searches"])

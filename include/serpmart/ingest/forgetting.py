@@ -91,10 +91,13 @@ def keep_out(workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change
 def files_near(workspace: Workspace, days: Collection[date | None]) -> dict[Path, str]:
     """The stored searches and events that rows of these days can be tied to. None is any day."""
     ledger, reach = Ledger(workspace), 2 + workspace.settings.definitions.attribution_hours / 24
+    # Not `ledger.files`, which refuses while a file is lost: reading its delivery again must not wait for it.
+    with ledger.transaction() as book:
+        whole = "select path, input from file where input in ('searches', 'events') and rows > 0 and not is_lost"
+        stored = {ledger.folder / path: input for path, input in book.execute(whole)}
     return {
         path: input
-        for input in ("searches", "events")
-        for path in ledger.files(input)
+        for path, input in stored.items()
         if any(not day or not (own := _day_of(path)) or abs((day - own).days) <= reach for day in days)
     }
 

@@ -53,6 +53,7 @@ class _Tie:
     before_us: int  # how long before its leader a follower may be
     after_us: int
     is_to_earlier: bool = True  # the latest earlier leader wins; otherwise the nearest does
+    is_by_item: bool = False  # only a leader with the follower's item counts
 
 
 def _ties(settings: Settings) -> list[_Tie]:
@@ -64,10 +65,13 @@ def _ties(settings: Settings) -> list[_Tie]:
     is_nameless, is_order = f"{VISITOR} is null", f"not {is_refund}"
     return [
         _Tie("client_id", "true", "user_id is not null", DAY, DAY, is_to_earlier=False),
-        _Tie("session_id", "client_id is null", "coalesce(user_id, client_id) is not null", DAY, DAY, False),
+        _Tie(
+            "session_id", "client_id is null", "coalesce(user_id, client_id) is not null", DAY, DAY, is_to_earlier=False
+        ),
         _Tie("search_id", f"{is_page} and page > 1 and {is_nameless}", is_page, 0, int(limits.paging_minutes * MINUTE)),
         _Tie("search_id", f"not {is_page}", is_page, skew, credit),
         _Tie("order_id", f"{is_order} and {is_nameless}", is_order, skew, skew),
+        _Tie("order_id", is_order, is_order, DAY, DAY, is_by_item=True),  # a receipt that was loaded again
         _Tie("order_id", is_refund, is_order, DAY, (limits.refund_days + 1) * DAY),
     ]
 
@@ -158,25 +162,25 @@ class Ownership:
 
     def _detail(self, tie: _Tie) -> str:
         """What is needed of a leader to choose between it and another."""
-        shown = f"[{self._item_digest('item')} for item in item_ids]" if tie.id == "search_id" else "null"
+        items = {"search_id": "item_ids", "order_id": "[item_id]"}.get(tie.id)
+        shown = f"[{self._item_digest(tie, 'item')} for item in {items}]" if items else "null"
         return f"""to_json({{
             logged_us: logged_us, has_zone: has_zone, has_client: client_id is not null,
             has_session: session_id is not null, shown: {shown}}})::varchar"""
 
-    def _item_digest(self, item: str) -> str:
-        return f"{self._tombstones.digest(f'search_id || {item}')}[:6]"
+    def _item_digest(self, tie: _Tie, item: str) -> str:
+        return f"{self._tombstones.digest(f'{tie.id} || {item}')}[:6]"
 
     def _follow(self, tie: _Tie) -> None:
         traced = f"{tie.id} in (select id from traces where kind = '{tie.id}')"
         gap = "(followers.at_us - leaders.at_us)"
-        # An id of the follower's own outranks the tie, unless the leader was logged without such an id.
+        # An event with a client or session of its own is not theirs, unless their page was logged without one.
         has_other_ids = " or ".join(f"followers.{id}_id is not null and has_{id}" for id in ("client", "session"))
+        is_ruled_out = f"is_theirs and ({has_other_ids}) is true" if tie.id == "search_id" else "false"
         is_own = "followers.client_id = leaders.client_id or followers.session_id = leaders.session_id"
-        showed = f"list_contains(shown, {self._item_digest('item_id')})"
-        if tie.is_to_earlier:
-            ranks = f"({is_own}) is not true, {gap} < 0, {showed} is not true, abs({gap})"
-        else:
-            ranks, has_other_ids = f"abs({gap}), {gap} < 0", "false"
+        showed = f"list_contains(shown, {self._item_digest(tie, 'item_id')})"
+        earlier_first = f"({is_own}) is not true, {gap} < 0, {showed} is not true, " * tie.is_to_earlier
+        ranks = f"{earlier_first} abs({gap}), {gap} < 0"
         self._db.execute(f"""
             insert into theirs
             with near as materialized (from logs where {traced} and row_id not in (select row_id from theirs)),
@@ -195,9 +199,10 @@ class Ownership:
             claims as (
                 select row_id, is_theirs, followers.at_us is null as is_untimed,
                     row_number() over (partition by row_id order by detail = '', {ranks}, is_theirs) as rank,
-                    is_theirs and ({has_other_ids}) is true as is_ruled_out
+                    {is_ruled_out} as is_ruled_out
                 from followers join leaders on followers.{tie.id} = id
                 where coalesce({gap} between -{tie.before_us} and {tie.after_us}, true)
+                    and {showed if tie.is_by_item else "true"}
             )
             -- A row without a time could be any leader's, so it goes only where all of them are theirs.
             from followers
