@@ -29,7 +29,6 @@ class Delivery:
     refusal: str | None = None
     rows_read: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason
-    examples: dict[str, str] = field(default_factory=dict)  # for some reasons, a value that was unreadable
 
     def discard(self) -> None:
         """Delete the copy, and whatever was unpacked from it."""
