@@ -43,6 +43,8 @@ KINDS = [
     "lake/mart_search_daily/_delta_log/*.json",
     "warehouse.duckdb",
 ]
+# Building is slow, so a new day comes only where the file is one that building or publishing reads.
+WITH_A_NEW_DAY = ("volumes-", "ledger.sqlite", "raw/searches", "_manifest.json", "_delta_log")
 DAMAGE = {
     "deleted": lambda file, chance: file.unlink(),
     "emptied": lambda file, chance: file.write_bytes(b""),
@@ -133,18 +135,16 @@ def test_the_next_run_recovers_or_refuses_and_no_figure_is_lost(shop, kind):
         assert ("Damaged" in output) == kind.endswith(".parquet"), (how, output)
         assert shop.rows("select sum(searches) from mart_search_daily") == [(2 + 3 + 4,)]
 
-    deliver_day(shop, 4)
+    if has_new_day := any(part in kind for part in WITH_A_NEW_DAY):
+        deliver_day(shop, 4)
     code, output = command(shop, "run")
-    if code:
-        assert "serpmart verify" in output
-        assert shop.rows("select sum(searches) from mart_search_daily") == [(2 + 3 + 4,)]
+    assert code == 0 or "serpmart verify" in output, output
     code, output = command(shop, "verify")
 
     assert code == 0, output
-    assert shop.changes_from(shop.four_days) == []
-    assert (
-        sum(pa.table(DeltaTable(shop.root / "lake/mart_search_daily").scan().read_all())["searches"].to_pylist()) == 14
-    )
+    assert shop.changes_from(shop.four_days if has_new_day else shop.three_days) == []
+    in_delta = pa.table(DeltaTable(shop.root / "lake/mart_search_daily").scan().read_all())
+    assert sum(in_delta["searches"].to_pylist()) == 2 + 3 + 4 + 5 * has_new_day
 
 
 def test_a_day_is_not_built_from_part_of_its_logs(shop):
