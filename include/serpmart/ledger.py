@@ -120,13 +120,10 @@ class Ledger:
             return Totals(*db.execute(f"select {sums} from delivery where not is_retracted").fetchone())
 
     def files(self, input: str) -> list[Path]:
-        """The stored files with rows of an input, or of REJECTS. Raises if one of logs is lost."""
+        """The stored files with rows of an input, or of REJECTS. Lost files are left out."""
         with self.transaction() as db:
-            rows = db.execute("select path, is_lost from file where input = ? and rows > 0", [input]).fetchall()
-        is_whole = {self.folder / path: not is_lost and is_whole_parquet(self.folder / path) for path, is_lost in rows}
-        if input != REJECTS and (lost := [file for file in is_whole if not is_whole[file]]):
-            raise DataError(self.losses()[lost[0]])
-        return [file for file in is_whole if is_whole[file]]
+            paths = db.execute("select path from file where input = ? and rows > 0 and not is_lost", [input]).fetchall()
+        return [self.folder / path for (path,) in paths if is_whole_parquet(self.folder / path)]
 
     def files_holding(self, deliveries: Iterable[str]) -> dict[Path, str]:
         """The files with stored or rejected rows of the deliveries, and each one's input. Lost files are left out."""
@@ -159,6 +156,12 @@ class Ledger:
                     f"{listed} back and run again. To go on without its rows: serpmart verify --accept-loss"
                 )
         return messages
+
+    def refuse_losses(self) -> None:
+        """For work that must see every stored row of the logs."""
+        for file, message in self.losses().items():
+            if file.parent.name != REJECTS:
+                raise DataError(message)
 
     def _piece(
         self,

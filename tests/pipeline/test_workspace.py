@@ -61,9 +61,9 @@ def test_runs_keep_a_mirror_of_every_mart_through_an_outage(shop, postgres, monk
     monkeypatch.setenv("SERPMART_POSTGRES_READER_PASSWORD", "only-reads")
     shop.configure(publish={"postgres": {"reader_role": "analyst"}})
 
-    def run():
+    def run(code=0):
         done = CliRunner().invoke(app, ["run", "-w", str(shop.root)], catch_exceptions=False)
-        assert (done.exit_code, postgres.password in done.output) == (0, False)
+        assert (done.exit_code, postgres.password in done.output) == (code, False)
         return done.output
 
     deliver_day(shop, 1)
@@ -73,7 +73,7 @@ def test_runs_keep_a_mirror_of_every_mart_through_an_outage(shop, postgres, monk
     deliver_day(shop, 2)
     postgres.stop()
     try:
-        assert "The PostgreSQL mirror was not updated" in run()
+        assert "The PostgreSQL mirror was not updated" in run(1)
     finally:
         postgres.start()
     assert shop.rows("select sum(searches) from mart_search_daily") == [(2,)]
