@@ -5,7 +5,7 @@ import math
 import duckdb
 
 # These count deliveries, so they rightly depend on how often a row was sent.
-_DELIVERY_COLUMNS = "rows_read, rows_duplicate, rows_rejected, rows_conflicting"
+_DELIVERY_COLUMNS = "rows_read, rows_duplicate, rows_rejected, rows_conflicting, rows_unreadable"
 _DELIVERY_CHECKS = "'repeats_agree'"
 # These don't. But a day is judged by the history that was stored when it was built, and earlier days may come later.
 _HISTORY_CHECKS = "'volume_is_near_usual', 'clicks_are_near_usual'"
