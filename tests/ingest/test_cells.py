@@ -8,6 +8,7 @@ from tests.ingest.stores import by_file, land, put, refusal, stored
 from tests.support import at, event, search
 
 NOON = at("12:00")
+TWICE = ("12:00", "12:05")
 
 
 def test_an_unreadable_optional_cell_is_unknown_and_counted(shop):
@@ -138,7 +139,9 @@ def test_order_lines_alike_but_for_an_unread_column_need_a_line_id(shop):
     shop.deliver("events", [line(size="M"), line(size="L")], "flat.jsonl")
     shop.deliver("events", [line(options={"colour": "red"}), line(options={})], "nested.jsonl")
     put(shop, "events/a.csv", "type,occurred_at,order_id,Size\n" + "".join(f"purchase,{NOON},o2,{s}\n" for s in "ML"))
+    shop.deliver("events", [line(size="M"), line(size="L", occurred_at=at("12:00:02"))], "later.jsonl")
     report = land(shop)
+    assert "size" in refusal(report, "later.jsonl")
     assert "alike but for size" in refusal(report, "flat.jsonl") and "{line_id: size}" in refusal(report, "flat.jsonl")
     assert "options.colour" in refusal(report, "nested.jsonl") and "Size" in refusal(report, "a.csv")
     shop.configure(inputs={"events": {"columns": {"line_id": "size"}, "ignored_columns": ["options"]}})
@@ -146,6 +149,7 @@ def test_order_lines_alike_but_for_an_unread_column_need_a_line_id(shop):
     assert by_file(shop, "events", "line_id") == {
         "a.csv": ["L", "M"],
         "flat.jsonl": ["L", "M"],
+        "later.jsonl": ["L", "M"],
         "nested.jsonl": [None, None],
     }
 
@@ -161,5 +165,9 @@ def test_copies_of_a_line_that_differ_in_how_they_came_are_not_refused(shop):
     first = line(seen=at("12:01"), stamp=1796126400123, meta={"retryCount": 0}, _id="a", messageId="m1", size="M")
     again = line(seen=at("12:07"), stamp=1796126460123, meta={"retryCount": 1}, _id="b", messageId="m2", size="M")
     clicks = [event("click", NOON, colour=colour) for colour in ("red", "blue")]
-    shop.deliver("events", [first, again | {"revenue": "100.00"}, line(occurred_at=at("12:05"), size="L"), *clicks])
+    reloaded = line(occurred_at=at("12:05"), size="M", referrer="orders", screen_size="800x600")
+    shop.deliver("events", [first, again | {"revenue": "100.00"}, reloaded, *clicks])
+    shop.deliver(
+        "events", [line(event_id=size + when, occurred_at=at(when), size=size) for size in "ML" for when in TWICE]
+    )
     assert land(shop).refused == []

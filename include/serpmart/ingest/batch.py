@@ -69,7 +69,7 @@ class Batch:
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
         self.cells: dict[str, dict[str, Cells]] = defaultdict(lambda: defaultdict(Cells))  # by delivery and column
-        self._order_lines = OrderLines(db, folder.reading)
+        self._order_lines = OrderLines(db, folder)
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
@@ -190,14 +190,17 @@ class Batch:
 
     def _count_cells(self, input: str, rows: pa.Table) -> None:
         columns = shape(input, self._settings, self._reading)
-        show_block(self._db, rows)
-        for name in columns.may_be_unknown:
-            counts = f"""
-                select delivery_id, count({"logged_us" if name == columns.time else name}),
-                    count(*) filter (list_contains(unreadable, '{name}')),
-                    count(*) filter (list_contains(misplaced, '{name}'))
-                from block group by delivery_id"""
-            for id, readable, unreadable, misplaced in self._db.execute(counts).fetchall():
+        stored = {name: "logged_us" if name == columns.time else name for name in columns.may_be_unknown}
+        if not stored:
+            return
+        counts = ", ".join(
+            f"""[count({column}), count(*) filter (list_contains(unreadable, '{name}')),
+                count(*) filter (list_contains(misplaced, '{name}'))]"""
+            for name, column in stored.items()
+        )
+        show_block(self._db, rows.select(["delivery_id", "unreadable", "misplaced", *stored.values()]))
+        for id, *found in self._db.execute(f"select delivery_id, {counts} from block group by 1").fetchall():
+            for name, (readable, unreadable, misplaced) in zip(stored, found, strict=True):
                 cells = self.cells[id][f"{input}.{name}"]
                 cells.filled += readable + unreadable
                 cells.unreadable += unreadable

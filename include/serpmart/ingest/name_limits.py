@@ -13,12 +13,12 @@ from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.store import Change, label_of
 from serpmart.ledger import Ledger
 
-# What is counted: its input, its raw column, the SQL for a row's names, and the limit.
+# What is counted: its input, the SQL for a row's names, and the limit.
 _LIMITS = {
-    "surfaces": ("searches", "surface", "surface", 1_000),
-    "experiments": ("searches", "experiments", "unnest(map_keys(experiments))", 1_000),
-    "variants of all experiments": ("searches", "experiments", "unnest(map_entries(experiments))", 3_000),
-    "event types": ("events", "type", "type", 1_000),
+    "surfaces": ("searches", "surface", 1_000),
+    "experiments": ("searches", "unnest(map_keys(experiments))", 1_000),
+    "variants of all experiments": ("searches", "unnest(map_entries(experiments))", 3_000),
+    "event types": ("events", "type", 1_000),
 }
 
 
@@ -26,7 +26,7 @@ def refuse_too_many_names(
     ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change, read: Collection[Delivery]
 ) -> None:
     """Refuse the deliveries that would take a day past a limit, together with what is stored."""
-    for what, (input, column, names, limit) in _LIMITS.items():
+    for what, (input, names, limit) in _LIMITS.items():
         added = [path for path, of in change.added.items() if of == input]
         labels = set(map(label_of, added))
         if not added:
@@ -38,12 +38,9 @@ def refuse_too_many_names(
             create or replace temp table day_names as
             select distinct day, delivery_id, hash(name) as name
             from (
-                select day, delivery_id, {names} as name
-                from (
-                    select distinct logged_us // {DAY} as day, delivery_id, {column}
-                    from read_parquet({file_list(files)}, hive_partitioning = false)
-                    where {column} is not null and not {is_in("delivery_id", refused)}
-                )
+                select logged_us // {DAY} as day, delivery_id, {names} as name
+                from read_parquet({file_list(files)}, hive_partitioning = false)
+                where not {is_in("delivery_id", refused)}
             )""")
         crowded = db.execute(f"""
             select day, delivery_id, min(name, {limit + 1}) from day_names

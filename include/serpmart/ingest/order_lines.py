@@ -6,9 +6,9 @@ from collections import defaultdict
 import duckdb
 import pyarrow.compute as pc
 
-from serpmart.config.inputs import Reading
 from serpmart.ingest.blocks import Converted
 from serpmart.ingest.content import TEXT, fold
+from serpmart.ingest.folders import Folder
 from serpmart.ingest.layout import Layout, show_block
 
 # Columns that say how a row travelled, not what was ordered. Names are compared in snake_case.
@@ -17,20 +17,47 @@ _OF_DELIVERY = re.compile(
     r"|(^|_)(received?|ingest[a-z]*|loaded|synced|sent|retry|retries|attempts?|offset|partition|shard|kafka|kinesis"
     r"|timestamp|(message|msg|request|trace|span|insert|batch|delivery|log|load)_id|(re)?delivery_count)(_|$)"
 )
+# A receipt that is loaded again may differ in anything about the page, but not in these.
+_OF_ITEM = re.compile(
+    r"(^|_)(?<!page_)(?<!screen_)(?<!window_)(?<!viewport_)(?<!batch_)"
+    r"(size|colou?r(?!_depth)|sku|options?|(item|product)_variant|variant_id|line)(_|$)|サイズ|カラー|色|明細"
+)
 _TIME = r"^(\d{4}[-/年]\d\d?[-/月]\d\d?.*|\d\d?:\d\d:\d\d.*|1[4-9]\d{8}(\d{3}){0,3}(\.\d+)?)$"
 _SHOWN_COLUMNS = 3
+
+# For each delivery, the columns that differ between copies in one second, and those with a new value in a later one.
+_DIFFERING = f"""
+    with
+        alike as materialized (
+            select *, logged_us // 1000000 as second,
+                count(*) over (partition by delivery_id, fields_key, logged_us // 1000000) as copies,
+                min(logged_us) over of_line as first_us
+            from (select distinct * from order_lines)
+            window of_line as (partition by delivery_id, line_key)
+            qualify count(*) over of_line > 1
+        ),
+        cells as materialized (
+            select delivery_id, line_key, fields_key, second, copies, logged_us - first_us as later_us, fullkey,
+                atom ->> '$' as cell
+            from (from alike where json_valid(row_json)), json_tree(row_json)
+            where cell <> '' and not regexp_matches(cell, '{_TIME}')
+        )
+    select delivery_id, fullkey, false as is_later from cells
+    group by delivery_id, fields_key, second, copies, fullkey having count(distinct cell) > 1 or count(*) < copies
+    union
+    select delivery_id, fullkey, true from cells
+    group by delivery_id, line_key, fullkey, cell having min(later_us) >= 1000000"""
 
 
 class OrderLines:
     """The lines of a batch's orders, each with its whole row as JSON. Two lines may be in different blocks."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, reading: Reading) -> None:
-        self._db = db
-        self._ignored = {_steps(name) for name in reading.ignored_columns}
+    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Folder) -> None:
+        self._db, self._folder = db, folder
         self._read: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         db.execute("""
             create or replace temp table order_lines (
-                delivery_id varchar, fields_key bigint, logged_us bigint, row_json varchar)""")
+                delivery_id varchar, line_key ubigint, fields_key bigint, logged_us bigint, row_json varchar)""")
 
     def add(self, converted: Converted, layout: Layout) -> None:
         events = converted.rows["events"]
@@ -40,53 +67,45 @@ class OrderLines:
         for id in lines["delivery_id"].unique().to_pylist():
             self._read[id].update(_steps(".".join(path)) for _, paths in layout.sources for path in paths)
         show_block(self._db, converted.as_read(lines))
-        show_block(self._db, lines.select(["row_id", "delivery_id", "fields_key", "logged_us"]), "lines")
+        show_block(self._db, lines, "lines")
+        line = """if(order_id is null, hash(fields_key, logged_us // 1000000),
+            hash(type, order_id, item_id, line_id, quantity, revenue))"""
         self._db.execute(f"""
             insert into order_lines
-            select lines.delivery_id, min(fields_key), logged_us, {TEXT}
-            from lines join ({converted.text_query}) using (row_id) group by row_id, 1, 3, 4""")
+            select delivery_id, line_key, fields_key, logged_us, {TEXT}
+            from (
+                select row_id, delivery_id, min({line}) as line_key, min(fields_key) as fields_key, logged_us
+                from lines group by all
+            )
+            join (select row_id, {TEXT} from ({converted.text_query})) using (row_id)""")
 
     def refusals(self) -> dict[str, str]:
         """For each delivery with such lines, why it is refused."""
-        differing = self._db.execute(f"""
-            with
-                versions as (
-                    select distinct delivery_id, fields_key, logged_us // 1000000 as second, row_json
-                    from order_lines where json_valid(row_json)
-                ),
-                alike as (
-                    select *, count(*) over (partition by delivery_id, fields_key, second) as copies
-                    from versions qualify copies > 1
-                ),
-                cells as (
-                    select delivery_id, fields_key, second, copies, fullkey, atom ->> '$' as cell
-                    from alike, json_tree(row_json)
-                )
-            select distinct delivery_id, fullkey from cells
-            where cell <> '' and not regexp_matches(cell, '{_TIME}')
-            group by delivery_id, fields_key, second, copies, fullkey
-            having count(distinct cell) > 1 or count(*) < copies""").fetchall()
         columns = defaultdict(set)
-        for id, path in differing:
-            name = re.sub(r'\[\d+\]|"', "", path.removeprefix("$."))
-            if self._has_meaning(name, self._read[id] | self._ignored):
+        for id, path, is_later in self._db.execute(_DIFFERING).fetchall():
+            name = re.sub(r'\[\d+\]|"', "", path.removeprefix("$.")).removeprefix("_source.")
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ .:-]+", "_", name).lower()
+            has_meaning = not _OF_DELIVERY.search(words) and (not is_later or _OF_ITEM.search(words))
+            if has_meaning and not self._is_known(id, _steps(name)):
                 columns[id].add(name[:60])
-        return {id: _refusal(sorted(names)[:_SHOWN_COLUMNS]) for id, names in columns.items()}
+        return {id: self._refusal(sorted(names)[:_SHOWN_COLUMNS]) for id, names in columns.items()}
 
-    @staticmethod
-    def _has_meaning(name: str, known: set[tuple[str, ...]]) -> bool:
-        steps = _steps(name)
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ .:-]+", "_", name.removeprefix("_source.")).lower()
-        return not _OF_DELIVERY.search(words) and not any(steps[: len(path)] == path for path in known)
+    def _is_known(self, delivery: str, steps: tuple[str, ...]) -> bool:
+        ignored = map(_steps, self._folder.reading.ignored_columns)
+        return steps in self._read[delivery] or any(steps[: len(path)] == path for path in ignored)
+
+    def _refusal(self, names: list[str]) -> str:
+        listed, section = ", ".join(names), f"inputs.{self._folder.name}"
+        if self._folder.selects:
+            apart, copies = f"select {names[0]} as line_id", "leave such columns out of the SELECT"
+        else:
+            apart = f"set {section}.columns: {{line_id: {names[0]}}}"
+            copies = f"set {section}.ignored_columns: [{listed}]"
+        return (
+            f"lines of an order are alike but for {listed}, and would count as one. "
+            f"If they are separate lines, {apart}. If they are copies of one line, {copies}"
+        )
 
 
 def _steps(name: str) -> tuple[str, ...]:
     return tuple(fold(step) for step in name.removeprefix("_source.").split(".") if step != "*")
-
-
-def _refusal(names: list[str]) -> str:
-    return (
-        f"lines of an order are alike but for {', '.join(names)}, and would count as one. If they are separate lines, "
-        f"map line_id to a column that tells them apart, as in inputs.events.columns: {{line_id: {names[0]}}}. "
-        f"If they are copies of one line, set inputs.events.ignored_columns: [{', '.join(names)}]"
-    )
