@@ -176,7 +176,7 @@ def shop_gains() -> None:
     mixed_z = mixed["preference"] / ((mixed["fixed_ci_high"] - mixed["fixed_ci_low"]) / 2 / 1.96)
     ab["z"] = ab["lift"] / ((ab["fixed_ci_high"] - ab["fixed_ci_low"]) / 2 / 1.96)
     ab["times_the_users_of_interleaving"] = (mixed_z / ab["z"]) ** 2
-    shown = ["ctr", "ndcg_at_10", "mrr_at_10", "item_views", "cvr", "revenue"]
+    shown = ["ctr", "ndcg_at_10", "mrr_at_10", "item_views", "cvr", "credited_revenue"]
     print(ab.loc[shown, ["users", "lift", "z", "variance_reduction", "times_the_users_of_interleaving"]].to_string())
     print(f"interleaving: preference {mixed['preference']:.4f}, z {mixed_z:.1f}")
 

@@ -11,7 +11,7 @@ from serpmart.config import Settings
 from serpmart.engines.sql import literal
 from serpmart.metrics.experiment_sums import LONE_SERP_ID
 from serpmart.metrics.mart import SpanContext
-from serpmart.metrics.revenue import ORDER
+from serpmart.metrics.revenue import order_key
 from serpmart.metrics.search_metric import SearchMetric
 
 # Each total of the registry, and the column that holds all of a user's.
@@ -73,7 +73,8 @@ def _order_lines(context: SpanContext, first: date, last: date, name: str) -> st
     # A slow clock can put a purchase on the day before its search. No day may depend on a later one.
     day = "greatest(metric_date, conversion_date)"
     return f"""
-        select {day} as metric_date, occurred_at, user_id, serp_id, {ORDER} as order_key, revenue
+        select {day} as metric_date, occurred_at, user_id, serp_id, revenue,
+            {order_key(context.settings)} as order_key
         from {name} where {day} between {literal(first)} and {literal(last)}"""
 
 
