@@ -3,6 +3,9 @@
 import json
 from hashlib import md5
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from serpmart.ledger import Ledger
 from tests.ingest.stores import by_file, land, put, refusal, stored
 from tests.support import at, event, search
@@ -129,6 +132,15 @@ def test_a_list_of_items_is_an_event_for_each(shop):
     ]
     assert (report.rows_read, report.rows_rejected, report.unreadable) == (14, 3, {"events.position": 2})
     assert sum(piece.rows for piece in Ledger(shop.workspace).snapshot().pieces) == 11
+
+
+def test_a_list_of_items_is_read_from_csv_and_parquet_too(shop):
+    row = {"type": "purchase", "occurred_at": NOON, "item_id": ["A", "B"], "position": [1, 2], "revenue": 1.5}
+    pq.write_table(pa.Table.from_pylist([row]), put(shop, "events/a.parquet", ""))
+    put(shop, "events/a.csv", f"""{",".join(row)}\npurchase,{NOON},"[""A"",""B""]","[1,2]",1.50 EUR\n""")
+    land(shop)
+    items = [("A", 1, 0.75), ("B", 2, 0.75)]
+    assert by_file(shop, "events", "item_id, position, revenue") == {"a.csv": items, "a.parquet": items}
 
 
 def line(**more):

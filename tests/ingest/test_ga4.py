@@ -136,9 +136,11 @@ def batched(tmp_path_factory):
         ga4("purchase", 60, "1.1", "thanks", sizes, {"transaction_id": "T1"}, currency="USD"),
         ga4("purchase", 60, "2.2", "thanks", (), {"transaction_id": "T2", "purchase_revenue": 15000}, currency="JPY"),
     ]
-    use_example(shop := Shop(tmp_path_factory.mktemp("ga4")), "ga4")
+    shop = Shop(tmp_path_factory.mktemp("ga4"), definitions={"currency": "JPY", "exchange_rates": {"USD": 160}})
+    use_example(shop, "ga4")
     put(shop, "ga4/events.json", as_bigquery_json(rows))
-    shop.run()
+    report = shop.run()
+    assert report.is_ok, report.summary()
     return shop
 
 
@@ -149,6 +151,7 @@ def test_parameters_of_any_type_currencies_and_lines_are_passed_on(batched):
         ("T1", "2", 50, "USD"),
         ("T2", "1", 15000, "JPY"),
     ]
+    assert batched.rows("select sum(revenue) from fct_conversion") == [(2 * 50 * 160 + 15000,)]
 
 
 def test_a_batch_keeps_its_order_so_that_lists_and_clicks_find_their_search(batched):
