@@ -142,7 +142,7 @@ def fault_claims(share: float, simulations: int) -> dict[str, float]:
             (
                 any(split.fault for split in splits),
                 any(read_preference(nothing, [lead] * 2, Plan(), 1)["verdict"] == "unfair_teams" for lead in leads),
-                max(split.chi_squared for split in splits) > stats.chi2.isf(0.01, 1),
+                max(split.chi_squared or 0 for split in splits) > stats.chi2.isf(0.01, 1),
             )
         )
     return dict(zip(("sample_ratio_mismatch", "unfair_teams", "fixed test"), np.mean(claims, axis=0), strict=True))
@@ -195,9 +195,9 @@ def main() -> None:
         print(pd.DataFrame(rates).to_string(float_format="{:.1%}".format))
     if arguments.only in (None, "claims"):
         rare_claims = partial(failure_claims, rate=0.0005, treated_share=0.1)
-        for claims, cases in ((failure_claims, (1, 3)), (rare_claims, (1, 20)), (fault_claims, (0.5, 0.52))):
-            rates = {case: claims(case, arguments.simulations) for case in cases}
-            print(pd.DataFrame(rates).to_string(float_format="{:.1%}".format))
+        for claims, sizes in ((failure_claims, (1, 3)), (rare_claims, (1, 20)), (fault_claims, (0.5, 0.52))):
+            by_size = {size: claims(size, arguments.simulations) for size in sizes}
+            print(pd.DataFrame(by_size).to_string(float_format="{:.1%}".format))
     if arguments.only in (None, "shop"):
         shop_gains()
 

@@ -35,9 +35,6 @@ REFUND_DAYS = DailyMart(
     lambda context: "select metric_date, count(*) as refund_events from fct_refund group by metric_date",
 )
 
-# An order is known by its order_id, else by the event_id of its lines.
-ORDER = "coalesce(order_id, event_id, cast(event_key as string))"
-
 
 def _order_id(settings: Settings) -> str:
     placeholders = sorted({name.lower() for name in settings.definitions.placeholder_ids})
