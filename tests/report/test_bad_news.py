@@ -6,7 +6,10 @@ from datetime import date
 
 import pytest
 
+from serpmart import warehouse
 from serpmart.alerts import URL_VARIABLE, tell_webhook
+from serpmart.errors import UsageError
+from serpmart.explain import explain
 from serpmart.ingest import ingest
 from tests.report.pages import Page, text
 from tests.support import Shop, at, event, search
@@ -132,3 +135,28 @@ def test_what_is_left_out_is_counted_and_a_warning_is_no_normal_day(shop, tmp_pa
     assert [rows[reason] for reason in reasons] == [["200"], ["2"], ["3"]]
     assert rows["searches"][:4] == ["607", "606", "1", "0"]
     assert page.headline == "No alerts, but the data has warnings"
+
+
+def test_figures_that_the_logs_cannot_give_are_unknown(shop, tmp_path, monkeypatch):
+    """A day with no queries, no seconds in its times, and clicks on items that no list has."""
+    ids = [{"user": f"u{n}", "search_id": f"10-{n}"} for n in range(400)]
+    searches = [search(when=at("09:00", 10, 60 * (n % 7)), query=None, **ids[n]) for n in range(400)]
+    searches[0]["latency_ms"] = "timeout"
+    shop.deliver("searches", searches)
+    shop.deliver("events", [event("click", at("09:07", 10), "17", **ids[n]) for n in range(120)])
+    unknown = ["reformulation_rate", "short_clicks", "clicked_impressions"]
+    shop.configure(alerts={"metrics": ["ctr", *unknown]})
+    set_clock(monkeypatch, "2026-12-11T08:00")
+    assert shop.run().is_ok
+
+    page = Page.of(shop, tmp_path)
+    figures = {row[0].split()[-1]: row[1] for row in page.rows("trends")}
+    assert [figures[name] for name in ("ctr", "unique_serps", *unknown)] == ["30.0%", "–", "–", "–", "–"]
+    assert "Clicks by position and by item are unknown" in page.text("positions")
+    assert {row[0]: row[1:] for row in page.rows("quality")}["searches"][4] == "1"
+    assert shop.rows("select metric from mart_alert_daily where metric_date = '2026-12-10'") == [("ctr",)]
+    with warehouse.connect(shop.workspace) as db:
+        assert explain(db, shop.workspace.settings, "ctr").after == 0.3
+        for name in unknown:
+            with pytest.raises(UsageError, match=f"{name} is unknown on 2026-12-10"):
+                explain(db, shop.workspace.settings, name)

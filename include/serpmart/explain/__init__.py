@@ -101,6 +101,7 @@ def _check_defined(db: "DuckDBPyConnection", metric: Splittable, surface: str, d
         from mart_segment_daily where segment_name = 'ranker' and surface = ? and metric_date = ?"""
     for day in days:
         if not (is_built and db.execute(query, [surface, day]).fetchall()[0][0]):
-            remedy = f"It needs {metric.needs}." if is_built and metric.needs else ""
-            remedy = remedy or f"If it is new, build the day again: serpmart run --from {day} --to {day}"
-            raise UsageError(f"{metric.name} has no value on {day} for the surface '{surface}'. {remedy}")
+            remedy = f"If it is new, build the day again: serpmart run --from {day} --to {day}"
+            if is_built and metric.family != "custom":
+                remedy = "That day's logs can't give it." + (f" It needs {metric.needs}." if metric.needs else "")
+            raise UsageError(f"{metric.name} is unknown on {day} for the surface '{surface}'. {remedy}")

@@ -32,6 +32,7 @@ common:
 need:
   click events: click events (inbox/events)
   conversion events: purchases (inbox/events)
+  query: query on searches
   dwell_ms: dwell_ms on clicks
   item_ids or impressions: the items shown (item_ids on searches, or inbox/impressions)
   total_hits or item_ids: total_hits or item_ids on searches
