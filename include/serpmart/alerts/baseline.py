@@ -99,8 +99,8 @@ def _forecast(figures: np.ndarray, incidents: np.ndarray, variation: np.ndarray,
         is_ordinary = np.abs(past - centre[:, None]) <= 2 * np.sqrt(total)[:, None]
 
     days = _count(past)
-    figures = [np.where(days >= LEAST_DAYS, figure, np.nan) for figure in (_square(centre), low, high, z_score)]
-    return Forecast(*figures, days, same_weekdays, _ordinary_lag(past, is_ordinary))  # type: ignore[call-arg]
+    limits = [np.where(days >= LEAST_DAYS, figure, np.nan) for figure in (_square(centre), low, high, z_score)]
+    return Forecast(*limits, days, same_weekdays, _ordinary_lag(past, is_ordinary))  # type: ignore[call-arg]
 
 
 def _day_to_day(

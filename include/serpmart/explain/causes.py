@@ -201,7 +201,7 @@ class Inquiry:
         )
         if is_of_events and suspect.dimension not in (QUERY, TOP_CATEGORY) and has_tracking_gap(suspect.group):
             return "tracking"
-        is_behaviour = is_of_events or metric.needs in (None, "query")
+        is_behaviour = is_of_events or metric.needs in (None, "query", "query and user_id")
         if is_behaviour and before.latency and after.latency and metric.better != "neither":
             is_worse = (rates[1] < rates[0]) == (metric.better == "higher")
             if (after.latency / before.latency if is_worse else before.latency / after.latency) >= 1.5:

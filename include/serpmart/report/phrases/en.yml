@@ -33,6 +33,7 @@ need:
   click events: click events (inbox/events)
   conversion events: purchases (inbox/events)
   query: query on searches
+  query and user_id: query and user_id on searches
   dwell_ms: dwell_ms on clicks
   item_ids or impressions: the items shown (item_ids on searches, or inbox/impressions)
   total_hits or item_ids: total_hits or item_ids on searches

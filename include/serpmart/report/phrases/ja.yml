@@ -31,6 +31,7 @@ need:
   click events: クリックのログ（inbox/events）
   conversion events: 購入のログ（inbox/events）
   query: クエリ（検索ログの query）
+  query and user_id: クエリとユーザーID（検索ログの query と user_id）
   dwell_ms: クリック後の滞在時間（dwell_ms）
   item_ids or impressions: 表示したアイテム（検索ログの item_ids または inbox/impressions）
   total_hits or item_ids: ヒット件数（検索ログの total_hits または item_ids）
