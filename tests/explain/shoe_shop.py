@@ -24,8 +24,8 @@ class Day:
         for n in range(190):
             self.visit("shoes", "ABC", "A" * (n < 95), buys=n < 40 and day != 10, **arms[n % 19] if day == 10 else {})
         for n in range(100):
-            self.visit("boots", "DEF", "D" if n < 5 else "F" if n < 50 else "")
-            self.visit("socks", "GHI")
+            self.visit("boots", "DEF", "D" if n < 5 else "F" if n < 50 else "", **arms[n % 19] if day == 10 else {})
+            self.visit("socks", "GHI", **arms[n % 19] if day == 10 else {})
         for n in range(20):
             user, seconds = self.visit("shose", "")
             if n < 10:

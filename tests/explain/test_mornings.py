@@ -8,6 +8,7 @@ import pytest
 from tests.explain.shoe_shop import december
 from tests.report.pages import Page
 from tests.support import Shop, at, event, search
+from tests.webhook import set_clock
 
 pytestmark = pytest.mark.slow
 RELEASE, WIDER_RELEASE, STALL, CUT = 8, 9, 11, 12
@@ -80,7 +81,8 @@ def test_a_stalled_index_raises_an_alert(mornings, tmp_path):
     assert "Share of changes not indexed rose to 100" in page.text("verdict")
 
 
-def test_clicks_wait_for_late_events_but_only_until_the_next_day_is_there(mornings, tmp_path):
+def test_clicks_wait_for_late_events_but_only_until_the_next_day_is_there(mornings, tmp_path, monkeypatch):
+    set_clock(monkeypatch, "2026-11-30T08:00")
     first, second = (statuses(shop, CUT) for shop in mornings)
     assert [first[metric] for metric in ("ctr", "searches", "zero_hit_rate")] == ["pending", "normal", "normal"]
     assert Page.of(mornings[0], tmp_path).headline == "The day's logs stop early"
