@@ -22,7 +22,9 @@ class Day:
         self.day, self.searches, self.events = day, [], []
         arms = [{"experiment": "layout", "variant": arm} for arm in ["control"] * 12 + ["new"] * 7]
         for n in range(190):
-            self.visit("shoes", "ABC", "A" * (n < 95), buys=n < 40 and day != 10, **arms[n % 19] if day == 10 else {})
+            self.visit(
+                "shoes", "ABC", "A" * (n < 95), buys=n < (10 if day == 10 else 40), **arms[n % 19] if day == 10 else {}
+            )
         for n in range(100):
             self.visit("boots", "DEF", "D" if n < 5 else "F" if n < 50 else "", **arms[n % 19] if day == 10 else {})
             self.visit("socks", "GHI", **arms[n % 19] if day == 10 else {})

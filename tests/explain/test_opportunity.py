@@ -5,9 +5,9 @@ from tests.support import at, event, search
 
 pytestmark = pytest.mark.slow
 
-# A day has 400 searches that find something, with 150 clicks. Six of the seven days have a revenue of 40,000.
+# A day has 400 searches that find something, with 150 clicks. Six days have a revenue of 40,000, and the last 10,000.
 USUAL_CLICKS = 150 / 400
-USUAL_VALUE = 240_000 / 1050
+USUAL_VALUE = 250_000 / 1050
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_a_zero_hit_query_should_do_as_its_rewrite_does_less_what_users_win_by_r
     assert list(row[["rewrite", "rewrite_searches", "rewrite_clicked_searches"]]) == ["shoes", 70, 35]
     clicks = 20 * (700 + 10 * USUAL_CLICKS) / (1400 + 10) - 5
     assert row["daily_click_gain"] == pytest.approx(clicks)
-    assert row["daily_revenue_gain"] == pytest.approx(clicks * (240_000 + 100 * USUAL_VALUE) / (700 + 100))
+    assert row["daily_revenue_gain"] == pytest.approx(clicks * (250_000 + 100 * USUAL_VALUE) / (700 + 100))
 
 
 def test_without_events_zero_hit_queries_are_ranked_by_volume(shop):

@@ -152,6 +152,7 @@ def test_figures_that_the_logs_cannot_give_are_unknown(shop, tmp_path, monkeypat
     page = Page.of(shop, tmp_path)
     figures = {row[0].split()[-1]: row[1] for row in page.rows("trends")}
     assert [figures[name] for name in ("ctr", "unique_serps", *unknown)] == ["30.0%", "–", "–", "–", "–"]
+    assert "blocked ones included, is unknown" in page.text("merchandising")
     assert "Clicks by position and by item are unknown" in page.text("positions")
     assert {row[0]: row[1:] for row in page.rows("quality")}["searches"][4] == "1"
     assert shop.rows("select metric from mart_alert_daily where metric_date = '2026-12-10'") == [("ctr",)]

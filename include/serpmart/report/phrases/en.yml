@@ -235,6 +235,7 @@ merchandising:
   clicks: Clicks
   shown: Times shown
   uncounted: "+{n} uncounted"
+  unknown: "Which items were shown, blocked ones included, is unknown for this day: the lists hold no item ids. See Data quality."
   lorenz: Lorenz curve
   top_impressions: "The top 10% of items had {share} of the impressions."
   top_views: "The top 10% by clicks had {share} of the clicks."

@@ -233,6 +233,7 @@ merchandising:
   clicks: クリック数
   shown: 表示回数
   uncounted: "ほか集計対象外 {n}"
+  unknown: リストにアイテムIDがないため、この日に表示されたアイテムは、NGアイテムも含めて不明です（「データ品質」を参照）。
   lorenz: ローレンツ曲線
   top_impressions: "表示の{share}が上位10%のアイテムに集中しています。"
   top_views: "クリックでは{share}です。"

@@ -31,7 +31,9 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         yield _attribute(source, say, attribute)
     yield _targets(source, say)
     needs = {"impressions": "item_ids or impressions", "live_items": "items", "ng_impressions": "blocklist"}
-    if lacking := [need for name, need in needs.items() if exposure.get(name) is None and need not in refusals]:
+    if exposure.get("impressions") and exposure.get("shown_items") is None:
+        yield Note(say("merchandising.unknown"), tone="warn")
+    elif lacking := [need for name, need in needs.items() if exposure.get(name) is None and need not in refusals]:
         yield Note(say.lacking(*lacking))
 
 
