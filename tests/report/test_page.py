@@ -108,7 +108,7 @@ def test_a_fall_in_conversions_is_told_on_the_morning_that_it_becomes_final(even
     page = Page.of(eventful, tmp_path)
     assert page.headline == "Needs attention"
     assert re.search(
-        r"Thu 10 Dec, now final: (Conversion rate fell to 1.00%|Revenue per search fell to 1,)", page.text("verdict")
+        r"Thu 10 Dec, now final: (Conversion rate fell to 2.00%|Revenue per search fell to 2,)", page.text("verdict")
     )
 
 

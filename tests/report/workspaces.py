@@ -96,14 +96,14 @@ def odd_text(shop):
 def eventful(shop):
     """Twelve days of 400 searches, of which 120 have a click and 60 convert.
 
-    On the ninth day 240 have a click. On the tenth, 4 convert.
+    On the ninth day 240 have a click. On the tenth, 8 convert.
     """
     searches, events = [], []
     for day in range(1, 13):
         for n in range(400):
             ids = {"user": f"u{n}", "search_id": f"{day}-{n}"}
             searches.append(search(when=at("09:00", day, n), query=f"q{n % 4}", **ids))
-            kinds = ["click"] * (n < (240 if day == 9 else 120)) + ["purchase"] * (n < (4 if day == 10 else 60))
+            kinds = ["click"] * (n < (240 if day == 9 else 120)) + ["purchase"] * (n < (8 if day == 10 else 60))
             events += [event(kind, at("09:00", day, n + 5), revenue=100, **ids) for kind in kinds]
     shop.deliver("searches", searches)
     shop.deliver("events", events)
