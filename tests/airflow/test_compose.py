@@ -95,6 +95,13 @@ def night(airflow):
     return run_id, state
 
 
+@pytest.fixture
+def pooled_url(postgres):
+    """A new database behind PgBouncer."""
+    with postgres.pooled(postgres.new_database()) as url:
+        yield url
+
+
 def test_ports_are_published_on_loopback_only(services):
     ports = [(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", [])]
     assert ports == [("airflow", "127.0.0.1"), ("marts-db", "127.0.0.1")]
@@ -140,9 +147,9 @@ def test_airflow_keeps_its_runs_in_postgres(airflow, night, postgres):
 
 @pytest.mark.slow
 def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(
-    airflow, night, shop, settings, environment, postgres
+    airflow, night, shop, settings, environment, pooled_url
 ):
-    server = urlsplit(postgres.new_database())
+    server = urlsplit(pooled_url)
     login = {"host": server.hostname, "port": server.port, "login": server.username, "password": server.password}
     airflow.call("POST", "connections", connection_id="bi", conn_type="postgres", schema=server.path[1:], **login)
     shop.configure(**settings, publish={"postgres": {"connection": "bi"}})
@@ -153,7 +160,7 @@ def test_an_airflow_connection_names_the_mirror_and_no_password_is_logged(
     assert list(airflow.ended_runs("serpmart_backfill", "manual", 1).values()) == ["success"]
 
     query = "select metric_date, surface, searches from {}mart_search_daily order by 1, 2"
-    with psycopg.connect(server.geturl()) as db:
+    with psycopg.connect(pooled_url) as db:
         assert db.execute(query.format("serpmart.")).fetchall() == shop.rows(query.format(""))
     logs = "".join(log.read_text() for log in airflow.home.rglob("*.log"))
     secrets = [urlsplit(value).password or value for value in environment.values() if value]
