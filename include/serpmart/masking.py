@@ -158,5 +158,5 @@ def _regions(timezone: str) -> list[str]:
     from babel.core import get_global
     from phonenumbers import SUPPORTED_REGIONS
 
-    own = get_global("zone_territories").get(get_global("zone_aliases").get(timezone, timezone))
+    own = get_global("zone_territories").get(get_global("zone_aliases").get(timezone, timezone), "JP")
     return sorted({"JP", own} & SUPPORTED_REGIONS)

@@ -11,8 +11,9 @@ import duckdb
 from serpmart.days import DAY, day_end, day_start, from_micros, wall_to_utc
 from serpmart.durable import is_whole_parquet, swap_in
 from serpmart.engines.duck import file_list
+from serpmart.engines.sql import is_in
 from serpmart.ingest.store import Change, label_of
-from serpmart.ledger import REJECTS, Ledger
+from serpmart.ledger import ASIDE, REJECTS, Ledger
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def _old_files(files: list[tuple[str, str]], last_us: dict[str, int], from_us: i
     for path, input in files:
         last = last_us.get(path)
         is_among_kept |= last is not None and from_us <= last < until_us
-        is_unused = input == REJECTS or label_of(Path(path)).startswith("aside")
+        is_unused = input == REJECTS or label_of(Path(path)).startswith(ASIDE)
         if (last is not None and last < from_us) or (is_unused and not is_among_kept):
             old.append(path)
     return old
@@ -70,6 +71,8 @@ def turn_away(
     """Refuse the new deliveries that are all for dropped days, and give warnings about those that partly are."""
     with Ledger(workspace).transaction() as book:
         first_day, needed_from_us = book.execute("select first_day, needed_from_us from privacy").fetchone()
+        emptied = "select path, delivery_id from holding join file using (path) where input = ? and file.rows = 0"
+        expired = book.execute(emptied, [REJECTS]).fetchall()
     if not first_day or not change.added:
         return []
     zone = workspace.settings.zone
@@ -86,6 +89,10 @@ def turn_away(
         else:
             warnings.append(f"inbox/{delivery.file.name}: {count:,} of {total:,} rows were refused as for {dropped}.")
     change.remove_rows(change.added, _is_before(needed_from_us, zone))
+    # A file that is read again must not bring back the rejects that expired without a usable time.
+    for path in [path for path, input in change.added.items() if input == REJECTS]:
+        ids = [id for old, id in expired if label_of(Path(old)) == label_of(path)]
+        change.remove_rows({path: REJECTS}, is_in("delivery_id", ids))
     return warnings
 
 
