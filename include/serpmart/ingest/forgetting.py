@@ -39,6 +39,7 @@ def forget(
             raise UsageError(f"'{id}' stands for nobody, so there is no one user to forget.")
     ledger = Ledger(workspace)
     with workspace.lock("ingest"), database(workspace) as db:
+        ledger.refuse_losses()
         files = {path: input for input in (*LOG_TABLES, REJECTS) for path in ledger.files(input)}
         view_logs(db, workspace.settings, files)
         tombstones = Tombstones(ledger, db)
@@ -91,7 +92,6 @@ def keep_out(workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change
 def files_near(workspace: Workspace, days: Collection[date | None]) -> dict[Path, str]:
     """The stored searches and events that rows of these days can be tied to. None is any day."""
     ledger, reach = Ledger(workspace), 2 + workspace.settings.definitions.attribution_hours / 24
-    # Not `ledger.files`, which refuses while a file is lost: reading its delivery again must not wait for it.
     with ledger.transaction() as book:
         whole = "select path, input from file where input in ('searches', 'events') and rows > 0 and not is_lost"
         stored = {ledger.folder / path: input for path, input in book.execute(whole)}
