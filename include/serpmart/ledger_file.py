@@ -79,7 +79,7 @@ class LedgerFile:
 
     def _recover(self, published: tuple[str | None, int] | None) -> sqlite3.Connection:
         """Open the newer of the ledger and its copy, with today's schema. A read-only workspace gets it in memory."""
-        copy, found = (self.copies() or [None])[-1], _inspect(self.path)
+        copy, found = max(self.copies(), default=None), _inspect(self.path)
         source = self.path if found else None
         if copy and (not found or found[1] < _revision_of(copy)):
             source = copy if _inspect(copy) else None
