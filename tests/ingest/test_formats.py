@@ -146,11 +146,11 @@ REFUSED = {
     "open_quote.csv": ('search_id,searched_at\n"s0,x\n' + "s1,2026-12-01\n" * 3, "a quote is not closed"),
     "two_stray_quotes.csv": (
         'search_id,query,searched_at\ns1,"red,2026-12-01\ns2,12",2026-12-01\n',
-        "a quote is not closed in column 2",
+        "a quote is not closed",
     ),
     "two_opening_quotes.csv": (
         'search_id,searched_at,query\r\ns1,2026-12-01,"red\r\ns2,2026-12-01,"blue\r\n',
-        "a quote is not closed in column 3",
+        "a quote is not closed",
     ),
     "stray_quotes_in_two_columns.csv": (
         'search_id,searched_at,query,sort\ns1,2026-12-01,"red,new\ns2,2026-12-01,hat,new"\n',
@@ -276,7 +276,7 @@ def test_a_row_that_an_unquoted_separator_shifts_is_rejected(shop):
             put(shop, f"searches/{name}", "".join(separator.join(row) + "\n" for row in rows))
             reasons[name] = [f"the row has too many cells: a value may hold a {mark} without quotes"] * 2
     land(shop)
-    assert by_file(shop, "rejects", "reason") == reasons
+    assert by_file(shop, "rejects", "split_part(reason, ' (', 1)") == reasons
     assert by_file(shop, "searches", "query, user_id") == {name: [("cap", "u2"), ("hat", "u1")] for name in reasons}
 
 
@@ -340,6 +340,6 @@ def test_rows_that_are_all_too_long_and_can_be_read_two_ways_are_refused(tmp_pat
             read_table(db, "rows", path, Wanted(["revenue"]), Reading(**settings))
             return db.sql("select revenue from rows where _fault is null").fetchall()
 
-    with pytest.raises(DataError, match=r"from row 1, .* inputs\.extra_cells"):
+    with pytest.raises(DataError, match=r"more cells than its header.* inputs\.extra_cells"):
         read()
     assert (read(extra_cells="drop"), read(extra_cells="reject")) == ([(value.split(",")[0],)] * 20, [])

@@ -26,6 +26,8 @@ class Reading(Section):
     """As above, for this folder alone."""
     separator: Literal[",", "\t", ";", "|"] | None = None
     """What separates the cells of this folder's CSV files, where their first row doesn't show it."""
+    quoting: Literal["doubled", "backslash", "none"] | None = None
+    """How this folder's CSV files write a quote within quotes, or none if a quote is plain text. Rarely needed."""
     header: list[str] | None = Field(None, min_length=1)
     """The names of the columns, in order, for CSV and TSV files that have no header."""
 

@@ -1,13 +1,11 @@
 """What every file format is read into: named columns, and rows in blocks of bounded size."""
 
-import gzip
 import io
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -33,10 +31,13 @@ class Content:
     names: tuple[str, ...]
     blocks: Callable[[], Iterator[pa.Table]]
     is_json: bool = False
-    is_delimited: bool = False
     is_grid: bool = False  # its names are one of its rows, as in a CSV or a sheet
     separator: str = ""
     may_hold_commas: bool = True  # in its cells
+
+    @property
+    def is_delimited(self) -> bool:
+        return bool(self.separator)
 
 
 @lru_cache(10_000)
@@ -51,43 +52,31 @@ def block(columns: list[pa.Array], rows: int, fault: pa.Array | None = None, tex
     return pa.table({**cells, FAULT: nothing if fault is None else fault, TEXT: nothing if text is None else text})
 
 
-def open_bytes(path: Path) -> IO[bytes]:
-    with path.open("rb") as file:
-        is_gzip = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if is_gzip else path.open("rb")
-
-
-def open_utf8(path: Path, encoding: str) -> IO[bytes]:
+def open_utf8(path: Path, encoding: str) -> io.BufferedReader:
     """The file's text as UTF-8, without a byte order mark."""
-    stream = open_bytes(path)
+    stream = path.open("rb")
     if encoding != "utf-8":
         stream = io.BufferedReader(pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8"))
-    if cast(io.BufferedReader, stream).peek(3).startswith(b"\xef\xbb\xbf"):
+    if stream.peek(3).startswith(b"\xef\xbb\xbf"):
         stream.read(3)
     return stream
 
 
-def encoding_of(path: Path, head: bytes, configured: str) -> str:
-    """The configured encoding is for the files that are not UTF-8, since one folder often holds both kinds."""
+def choose_encoding(path: Path, head: bytes, configured: str) -> str:
+    """UTF-8 if any of the first three lines that are not ASCII is UTF-8, else the configured encoding.
+
+    One folder often holds both kinds. One damaged line must not decide, so no detector of whole files is used.
+    """
     is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or 0 in head[:4]
-    if configured != "utf-8" and not is_wide:
-        head = _first_beyond_ascii(path)
-    lines = [] if head.isascii() else head.splitlines()[: -1 if len(head) == HEAD_BYTES else None]
-    marked = [line.decode(errors="ignore").encode() == line for line in lines if not line.isascii()]
-    is_foreign = marked.count(False) > marked.count(True)
-    if configured == "utf-8":
-        if is_wide or (is_foreign and marked.count(False) > 1):
-            raise DataError(f"it is {NOT_UTF8}")
-        return configured
+    with path.open("rb") as stream:
+        while configured != "utf-8" and head.isascii() and (more := stream.read(HEAD_BYTES) + stream.readline()):
+            head = more
+    lines = [line for line in head.splitlines() if not line.isascii()][:3]
+    is_foreign = is_wide or (lines and all(line.decode(errors="ignore").encode() != line for line in lines))
+    if configured == "utf-8" and is_foreign and (is_wide or len(lines) > 1):
+        raise DataError(f"it is {NOT_UTF8}")
     # ISO-2022-JP is all ASCII bytes.
-    return configured if is_wide or is_foreign or configured.startswith("iso2022") else "utf-8"
-
-
-def _first_beyond_ascii(path: Path) -> bytes:
-    with open_bytes(path) as stream:
-        while (lines := stream.read(HEAD_BYTES) + stream.readline(MAX_LINE_BYTES)) and lines.isascii():
-            pass
-    return lines
+    return configured if is_foreign or configured.startswith("iso2022") else "utf-8"
 
 
 def decoded(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:

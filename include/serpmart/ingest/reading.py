@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
 from serpmart.errors import DataError
-from serpmart.ingest import json_files, table_files
+from serpmart.ingest import delimited, json_files, table_files
 from serpmart.ingest.archives import EMPTY, Member, naming
 from serpmart.ingest.content import (
     FAULT,
@@ -20,9 +20,8 @@ from serpmart.ingest.content import (
     SET_ENCODING,
     TEXT,
     Content,
-    encoding_of,
+    choose_encoding,
     fold,
-    open_bytes,
     open_utf8,
 )
 from serpmart.ingest.layout import Layout, select_text, show_block
@@ -110,7 +109,7 @@ def open_content(
     one_of: Sequence[str] = (),
 ) -> Content:
     """A file's first bytes tell its format, whatever its name."""
-    with open_bytes(path) as stream:
+    with path.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
     places = wanted.places(reading)
     expected = {spelling for place in places.values() for spelling in (place, place.split(".")[0])}
@@ -121,13 +120,13 @@ def open_content(
         return table_files.open_workbook(path, expected, [[places[name] for name in group] for group in groups])
     if kind := _UNSUPPORTED.get(head[:4]):
         raise DataError(f"it is {kind}: save it as JSON Lines, CSV, Parquet or xlsx, plain, gzip or zip")
-    encoding = encoding_of(path, head, reading.encoding or "utf-8")
+    encoding = choose_encoding(path, head, reading.encoding or "utf-8")
     with open_utf8(path, encoding) as stream:
         head = stream.read(HEAD_BYTES)
     if json_files.is_json(head):
         required = {places[name].split(".")[0] for name in wanted.required}
         return json_files.open_json(db, path, head, encoding, expected, required, all_keys or wanted.has_mixed_rows)
-    return table_files.open_delimited(path, head, encoding, expected, reading)
+    return delimited.open_delimited(path, head, encoding, expected, reading)
 
 
 def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: bool = False) -> Layout:
