@@ -55,21 +55,24 @@ def open_delimited(path: Path, head: bytes, encoding: str, expected: Collection[
         width, most_cells = _row_lengths(lines[header_end:], header, separator, quoting, reading)
         return _Dialect(separator, quoting, is_spaced, header, width, most_cells, checks_quotes=not reading.quoting)
 
-    has_quotes = any(b'"' in chunk for chunk in chunks())
-    dialect = dialect_with(reading.quoting or (_quoting(chunks(), separator) if has_quotes else "doubled"))
+    has_quotes = _holds(path, b'"')
+    dialect = dialect_with(reading.quoting or (_quoting(chunks(), separator) if _holds(path, b"\\") else "doubled"))
     if separator == "\t" and has_quotes and not reading.quoting:
         try:
             deque(_blocks(chunks, dialect), maxlen=0)
         except DataError:
             # Databases write TSV without quoting, and users type quotes that they never close.
             dialect = dialect_with("none")
-    may_hold_commas = has_quotes if separator == "," else any(b"," in chunk for chunk in chunks())
+    may_hold_commas = has_quotes if separator == "," else _holds(path, b",")
     names, blocks = tuple(header[: dialect.width]), partial(_blocks, chunks, dialect)
     return Content(names, blocks, is_grid=True, separator=separator, may_hold_commas=may_hold_commas)
 
 
 def _find_header(lines: list[str], expected: Collection[str], reading: Reading) -> tuple[str, list[str], int]:
-    """The separator, the columns' names, and the number of lines up to the header's end."""
+    """The separator, the columns' names, and the number of lines up to the header's end.
+
+    The header decides the separator. Sniffers count marks in the rows, and take the bars of a list of items for it.
+    """
     splits = {mark: _split(lines, mark) for mark in reading.separator or _SEPARATORS}
     if not reading.header:
         headers = {mark: find_header(list(rows.values()), expected) for mark, rows in splits.items()}
@@ -133,6 +136,11 @@ def _is_data(row: list[str], header: list[str]) -> bool:
     return filled not in ([], list(filter(None, header)))
 
 
+def _holds(path: Path, byte: bytes) -> bool:
+    with path.open("rb") as stream:
+        return any(byte in chunk for chunk in iter(partial(stream.read, HEAD_BYTES), b""))
+
+
 def _chunks(path: Path, encoding: str, start: int) -> Iterator[bytes]:
     """The text after the header, in whole lines. A file that is still being written may end within a letter."""
     with open_utf8(path, encoding) as stream:
@@ -142,14 +150,15 @@ def _chunks(path: Path, encoding: str, start: int) -> Iterator[bytes]:
 
 
 def _blocks(chunks: Callable[[], Iterator[bytes]], dialect: _Dialect) -> Iterator[pa.Table]:
-    text, mark = chunks(), re.escape(dialect.separator).encode()
+    text, mark = chunks(), f"[{dialect.separator}]".encode()
     if dialect.quoting == "backslash":
         # Arrow drops a backslash before any letter, though \N and C:\temp escape nothing.
-        text = map(partial(re.sub, rb'\\(?<!\\\\)(?![\\"])', rb"\\\\"), text)
+        text = (re.sub(rb'\\(?<!\\\\)(?![\\"])', rb"\\\\", chunk) for chunk in text)
     if dialect.is_spaced:
         # After a space, Arrow takes a cell's quotes for part of its text.
         quoted = rb'"(?:[^"\\]|\\.)*"' if dialect.quoting == "backslash" else rb'(?:"[^"]*")+'
-        text = map(partial(re.sub, rb"(?m)(%b|^(?!%b)) *(%b)?" % (mark, mark, quoted), rb"\1\2"), text)
+        cell_start = rb"(?m)(%b) *(%b)?|^ *(%b)" % (mark, quoted, quoted)
+        text = (pc.replace_substring_regex(pa.array([chunk]), cell_start, rb"\1\2\3")[0].as_py() for chunk in text)
     uneven: deque[pyarrow.csv.InvalidRow] = deque()
     for rows in _parse(text, dialect, uneven):
         yield rows
@@ -221,8 +230,10 @@ def _parse(chunks: Iterator[bytes], dialect: _Dialect, uneven: deque[pyarrow.csv
             ),
         ):
             columns, faults = zip(*map(decoded, map(_empty_as_null, rows.columns)), strict=True)
-            if any(b"\n" in bytes(column.buffers()[2] or b"") for column in columns):
-                joined = pc.binary_join_element_wise(*columns, dialect.separator, null_handling="replace")
+            for column in (column for column in columns if b"\n" in bytes(column.buffers()[2] or b"")):
+                has_break = pc.match_substring(column, "\n")
+                broken = [other.filter(has_break) for other in columns]
+                joined = pc.binary_join_element_wise(*broken, dialect.separator, null_handling="replace")
                 _refuse_joined_rows(joined, dialect)
             found = [fault for fault in faults if fault is not None]
             yield block(list(columns), len(rows), pc.coalesce(*found) if found else None)
@@ -241,8 +252,8 @@ def _empty_as_null(cells: pa.Array) -> pa.Array:
 
 def _refuse_joined_rows(rows: pa.Array, dialect: _Dialect) -> None:
     """A stray quote takes the following rows into its cell. The row's first two lines then each look like a row."""
-    mark = re.escape(dialect.separator)
-    line = rf"([^\n{mark}]*{mark}){{{min(dialect.width - 1, 200)}}}"  # RE2 refuses a pattern that grows too large
+    mark = dialect.separator
+    line = rf"([^\n{mark}]*[{mark}]){{{min(dialect.width - 1, 200)}}}"  # RE2 refuses a pattern that grows too large
     without_prose = pc.replace_substring(rows, ", ", " ")
     is_joined = pc.match_substring_regex(without_prose, rf"^{line}[^\n]*\n\s*{line}")
     if dialect.checks_quotes and dialect.width > 1 and is_joined.true_count:

@@ -66,7 +66,7 @@ def _line_blocks(path: Path, encoding: str, has_index_names: bool) -> Iterator[p
             buffer = pa.allocate_buffer(len(begun) + size)
             text = np.frombuffer(buffer, np.uint8)
             text[: len(begun)] = np.frombuffer(begun, np.uint8)
-            if not (read := stream.readinto(text[len(begun) :])):
+            if not (read := stream.readinto(text[len(begun) :].data)):
                 break
             text = text[: len(begun) + read]
             ends = np.flatnonzero(text == ord("\n"))
