@@ -26,6 +26,7 @@ lint: install ## check style, types and SQL
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint dbt_project/models
 
 docs: install ## write the metric, table and settings references from their declarations

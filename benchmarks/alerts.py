@@ -18,11 +18,11 @@ import yaml
 
 from serpmart import pipeline, warehouse
 from serpmart.alerts import explain_alert, read_alerts
+from serpmart.alerts.mart.building import ALERT_DAILY, alert_daily
 from serpmart.engines import open_engine
 from serpmart.explain import Explanation, explain
-from serpmart.metrics.alerts import ALERT_DAILY, alert_daily
-from serpmart.metrics.mart import SpanContext
-from serpmart.metrics.measure import PublishedTables, write_rows
+from serpmart.marts.mart import SpanContext
+from serpmart.pipeline.measure import PublishedTables, write_rows
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
 from serpmart.simulate import (

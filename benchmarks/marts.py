@@ -14,17 +14,17 @@ from pathlib import Path
 
 import pandas  # noqa: F401  (loaded now, so that the first mart doesn't pay for it)
 
-from serpmart import reference
-from serpmart.chunk import Chunk
-from serpmart.days import day_end, day_start
+from serpmart.base.days import day_end, day_start
 from serpmart.engines import Engine, open_engine
-from serpmart.fact_tables import fact_tables
-from serpmart.metrics.catalog import all_marts
-from serpmart.metrics.mart import DailyMart, DayContext, SpanContext, SpanningMart
-from serpmart.metrics.measure import PublishedTables, write_rows
+from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
+from serpmart.pipeline.catalog import all_marts
+from serpmart.pipeline.measure import PublishedTables, write_rows
 from serpmart.pipeline.state import read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
+from serpmart.storage import reference
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
 from serpmart.workspace import Workspace
 
 # The requests that a run hands to the system marts are not kept. The pages served stand in for them.

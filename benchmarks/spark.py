@@ -26,7 +26,7 @@ import psutil
 
 from benchmarks.pipeline_inputs import write_days
 from serpmart import audit, pipeline
-from tests.spark.shops import QUICK_JAVA, example_and_week, worked_example
+from tests.engines.shops import QUICK_JAVA, example_and_week, worked_example
 from tests.support import Shop
 from tests.warehouses import differences, read_warehouse
 

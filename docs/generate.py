@@ -9,11 +9,11 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from serpmart.base.tables import METRIC_DATE, SURFACE, Family, Metric, Table
 from serpmart.config import Settings
 from serpmart.config.base import Section
-from serpmart.metrics.dimension import declared_metrics
+from serpmart.pipeline.dimension import declared_metrics
 from serpmart.pipeline.tables import lake_tables
-from serpmart.tables import METRIC_DATE, SURFACE, Family, Metric, Table
 
 FOLDER = Path(__file__).parent
 AT_CUTOFF = re.compile(r"_at_\d+")

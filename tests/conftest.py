@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.explain.shoe_shop import bad_morning, shoe_shops  # noqa: F401
 from tests.postgres import postgres  # noqa: F401
 from tests.support import Shop
 

@@ -4,7 +4,11 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that a service calling `interleave` imports nothing heavy.
-_HOMES = {"compare": "serpmart.offline.api", "evaluate": "serpmart.offline.api", "interleave": "serpmart.interleaving"}
+_HOMES = {
+    "compare": "serpmart.offline.api",
+    "evaluate": "serpmart.offline.api",
+    "interleave": "serpmart.experiments.interleaving",
+}
 __all__ = ["compare", "evaluate", "interleave"]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from serpmart.base.errors import UsageError
 from serpmart.engines.sql import literal
-from serpmart.errors import UsageError
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:

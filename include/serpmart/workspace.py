@@ -8,11 +8,11 @@ from typing import Any
 
 from filelock import FileLock
 
+from serpmart.base.durable import read_json
+from serpmart.base.errors import UsageError
 from serpmart.config import Settings, load_settings
 from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.template import settings_template
-from serpmart.durable import read_json
-from serpmart.errors import UsageError
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "serpmart.yml"

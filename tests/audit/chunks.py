@@ -6,11 +6,11 @@ from datetime import date, timedelta
 import duckdb
 
 from serpmart import audit
-from serpmart.chunk import Chunk
-from serpmart.days import day_start
+from serpmart.base.days import day_start
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.fact_tables import fact_tables
-from serpmart.ledger import Piece, Snapshot
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.ledger import Piece, Snapshot
 
 NO_HISTORY = Snapshot(1, [], {})
 RUN_TABLES = {

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from serpmart import audit
-from serpmart.ledger import Snapshot
+from serpmart.storage.ledger import Snapshot
 from tests.audit.chunks import NO_HISTORY, Facts, day, english_in, failures, history
 
 UNCREDIT = "update fct_interaction set serp_id = null, search_date = null, is_counted = false, is_shown = false"

@@ -1,7 +1,7 @@
-from serpmart.days import day_start
-from serpmart.metrics.search_daily import marts
-from serpmart.reference import REFERENCE_TABLES
-from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.base.days import day_start
+from serpmart.base.tables import METRIC_DATE, Column, Table
+from serpmart.service.search_daily import marts
+from serpmart.storage.reference import REFERENCE_TABLES
 from tests.audit.chunks import Facts, day, failures
 
 ITEMS = Table("mart_item_daily", "", (METRIC_DATE, Column("item_id", "string"), Column("impressions", "bigint")))

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from serpmart.errors import UsageError
-from serpmart.metrics.search_daily import marts
+from serpmart.base.errors import UsageError
+from serpmart.service.search_daily import marts
 from tests.audit.chunks import Facts, failures
 
 

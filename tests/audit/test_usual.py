@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from serpmart import pipeline
 from serpmart.audit.usual import Usual, history
 from serpmart.engines import open_engine
-from serpmart.ingest.expiry import drop_rows
-from serpmart.ledger import Ledger
+from serpmart.ingest.removal.expiry import drop_rows
+from serpmart.storage.ledger import Ledger
 from tests.audit.chunks import Facts, day
 from tests.support import at, event, search
 

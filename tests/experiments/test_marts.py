@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from serpmart.errors import UsageError
-from serpmart.metrics.catalog import all_marts
+from serpmart.base.errors import UsageError
 from serpmart.metrics.registry import BUILT_IN
 from serpmart.metrics.search_metric import Ratio
+from serpmart.pipeline.catalog import all_marts
 from serpmart.report.sections.experiments import blocks
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from serpmart.base.errors import UsageError
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import is_in, literal
-from serpmart.errors import UsageError
-from serpmart.fact_tables import fact_tables
-from serpmart.metrics import experiments
-from serpmart.metrics.mart import DailyMart, DayContext, SpanContext
-from serpmart.reference.tables import ITEMS
+from serpmart.experiments.marts import listing as experiments
+from serpmart.marts.mart import DailyMart, DayContext, SpanContext
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.reference.tables import ITEMS
 from tests.support import REPOSITORY, Shop
 
 MARTS = ("mart_experiment_daily", "mart_interleaving_daily", "mart_policy_daily")
@@ -223,7 +223,7 @@ print(*lake.attached, *sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script, tmp_path], cwd=REPOSITORY, capture_output=True, check=True)
     used = set(done.stdout.decode().split())
-    assert {"state_experiment_arm", "serpmart.metrics.experiment_ab"} <= used
+    assert {"state_experiment_arm", "serpmart.experiments.marts.ab"} <= used
     assert not {"state_experiment_user", "state_interleaving_user", "fct_search", "scipy", "statsmodels"} & used
 
 

@@ -4,9 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from serpmart import warehouse
+from serpmart.base.errors import UsageError
 from serpmart.cli import app
 from serpmart.config import Settings
-from serpmart.errors import UsageError
 from serpmart.explain import explain
 from tests.explain.shoe_shop import ODD_QUERY, december
 from tests.support import cli

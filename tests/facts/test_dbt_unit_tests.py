@@ -1,11 +1,12 @@
 import yaml
 
-from serpmart import facts, raw
+from serpmart import facts
+from serpmart.base.resources import shipped
 from serpmart.config import Settings
 from serpmart.engines import open_engine
 from serpmart.facts import dbt
-from serpmart.reference import REFERENCE_TABLES
-from serpmart.resources import shipped
+from serpmart.storage import raw
+from serpmart.storage.reference import REFERENCE_TABLES
 
 
 def test_every_unit_test_beside_the_models_passes(tmp_path):

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from serpmart.days import DAY, HOUR, MINUTE, from_micros, to_micros, wall_to_utc
+from serpmart.base.days import DAY, HOUR, MINUTE, from_micros, to_micros, wall_to_utc
 from serpmart.facts.variables import zone_offsets
 
 NEW_YEAR = to_micros(datetime(2026, 1, 1, tzinfo=UTC))

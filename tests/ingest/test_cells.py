@@ -6,7 +6,7 @@ from hashlib import md5
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from serpmart.ledger import Ledger
+from serpmart.storage.ledger import Ledger
 from tests.ingest.stores import by_file, land, put, refusal, stored
 from tests.support import at, event, search
 
@@ -167,8 +167,8 @@ def test_order_lines_alike_but_for_an_unread_column_need_a_line_id(shop):
 
 
 def test_such_lines_are_found_in_different_blocks(shop, monkeypatch):
-    monkeypatch.setattr("serpmart.ingest.json_files._READ_BYTES", 150)
-    monkeypatch.setattr("serpmart.ingest.batch._QUERY_BYTES", 1)
+    monkeypatch.setattr("serpmart.readers.json_files._READ_BYTES", 150)
+    monkeypatch.setattr("serpmart.ingest.logs.batch._QUERY_BYTES", 1)
     shop.deliver("events", [line(size="M"), line(order_id="o2"), line(size="L")], "a")
     assert "size" in refusal(land(shop), "a")
 

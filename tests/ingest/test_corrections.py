@@ -5,14 +5,14 @@ from datetime import UTC, date
 
 import pytest
 
-from serpmart.days import day_start
-from serpmart.ingest import expiry
-from serpmart.ingest.forgetting import forget
-from serpmart.ingest.retraction import restore, retract
-from serpmart.ingest.store import sweep
-from serpmart.ledger import Ledger
+from serpmart.base.days import day_start
+from serpmart.ingest.removal import expiry
+from serpmart.ingest.removal.forgetting import forget
+from serpmart.ingest.removal.retraction import restore, retract
+from serpmart.storage.ledger import Ledger
+from serpmart.storage.raw_store import sweep
 from tests.ingest.stores import land, stored
-from tests.privacy.scanning import files_holding
+from tests.pipeline.privacy.scanning import files_holding
 from tests.support import Shop, at, event, search
 
 

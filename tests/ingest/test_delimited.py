@@ -3,10 +3,10 @@
 import duckdb
 import pytest
 
+from serpmart.base.errors import DataError
 from serpmart.config.inputs import Reading
-from serpmart.errors import DataError
 from serpmart.ingest import delimited
-from serpmart.ingest.reading import Wanted, read_table
+from serpmart.readers.reading import Wanted, read_table
 
 
 @pytest.fixture

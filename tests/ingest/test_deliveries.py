@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from serpmart.days import DAY
-from serpmart.ingest import json_files, logs
-from serpmart.ledger import Ledger, Totals
+from serpmart.base.days import DAY
+from serpmart.ingest.logs import landing as logs
+from serpmart.readers import json_files
+from serpmart.storage.ledger import Ledger, Totals
 from tests.ingest.stores import land, put, refusal, stored
 from tests.support import at, search
 
@@ -100,7 +101,7 @@ def test_reads_and_batches_may_end_anywhere(shop, monkeypatch):
 def test_an_ingest_that_dies_before_its_commit_leaves_nothing_behind(shop, monkeypatch):
     put(shop, "searches/a.jsonl", log(range(5)))
     with monkeypatch.context() as patch:
-        patch.setattr("serpmart.ingest.store.record_files", lambda *_: sys.exit())
+        patch.setattr("serpmart.storage.raw_store.record_files", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             land(shop)
     assert Ledger(shop.workspace).totals() == Totals(0, 0, 0)
@@ -118,7 +119,7 @@ def impression_days(shop):
 @pytest.mark.parametrize("are_recent", [True, False])
 def test_impressions_without_times_take_their_searches_days_in_any_order(shop, monkeypatch, order, are_recent):
     if not are_recent:
-        monkeypatch.setattr("serpmart.ingest.linking._RECENT_ROWS", {"searches": 0, "impressions": 0})
+        monkeypatch.setattr("serpmart.ingest.logs.linking._RECENT_ROWS", {"searches": 0, "impressions": 0})
     deliveries = {
         "i": ("impressions", [{"search_id": id, "position": 1, "item_id": "A"} for id in ("a", "b")]),
         "1": ("searches", [search("a", at("10:00", day=1), items=None), search("c", at("10:00", day=5))]),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from serpmart.ledger import Ledger
+from serpmart.storage.ledger import Ledger
 from tests.ingest.stores import land, put, stored
 from tests.ingest.test_selects import write_select
 

@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 
-from serpmart.ledger import Ledger, Totals
+from serpmart.storage.ledger import Ledger, Totals
 from tests.ingest.stores import land, put, refusal, stored
 from tests.support import at, cli, event, search
 

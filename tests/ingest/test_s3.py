@@ -12,7 +12,7 @@ import httpx
 import psutil
 import pytest
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from tests.ingest.stores import land, stored
 from tests.ports import reserved_port
 from tests.support import at, program, search

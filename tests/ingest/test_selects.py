@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from tests.ingest.stores import land, put, refusal, stored
 from tests.support import REPOSITORY, shared
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from serpmart.ingest.ubi import FACET_REQUEST
+from serpmart.ingest.logs.ubi import FACET_REQUEST
 from tests.ingest.stores import by_file, land, put, stored
 from tests.support import Shop, at, cli, shared
 

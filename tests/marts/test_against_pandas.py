@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from serpmart.metrics.catalog import all_tables
-from serpmart.tables import Metric
+from serpmart.base.tables import Metric
+from serpmart.pipeline.catalog import all_tables
 from tests.marts.by_pandas import Marts
 
 pytestmark = pytest.mark.slow

@@ -2,9 +2,9 @@
 
 import pytest
 
-from serpmart.metrics.catalog import all_tables
+from serpmart.base.tables import Metric
+from serpmart.pipeline.catalog import all_tables
 from serpmart.pipeline.status import status
-from serpmart.tables import Metric
 from tests.support import Shop, at, event, search
 
 ON_SEARCHES = (None, "user_id", "query", "query and user_id")

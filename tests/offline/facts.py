@@ -5,9 +5,9 @@ from datetime import date
 import pandas as pd
 
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.fact_tables import fact_tables
-from serpmart.metrics.mart import DayContext
-from serpmart.reference import REFERENCE_TABLES
+from serpmart.marts.mart import DayContext
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.reference import REFERENCE_TABLES
 
 DAY = date(2026, 12, 1)
 

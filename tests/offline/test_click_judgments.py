@@ -13,8 +13,8 @@ from scipy import stats
 
 import serpmart
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.metrics.click_judgments import CLICK_COUNTS, marts
-from serpmart.metrics.mart import SpanContext
+from serpmart.marts.mart import SpanContext
+from serpmart.offline.click_judgments import CLICK_COUNTS, marts
 from serpmart.offline.click_model import fit_bias, smooth
 from serpmart.simulate import POSITION_BIAS, Scenario, Simulation
 from serpmart.simulate.serving import serve

@@ -4,9 +4,10 @@ from datetime import date
 
 import pytest
 
-from serpmart import collection_store, pipeline
+from serpmart import pipeline
 from serpmart.cli.status import status
-from serpmart.ingest.retraction import retract
+from serpmart.ingest.removal.retraction import retract
+from serpmart.storage import collection_store
 
 RUN = [{"query": "hat", "item_id": "A", "rank": 1}]
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import serpmart
-from serpmart.errors import DataError, UsageError
-from serpmart.offline.measures import MEASURES
-from serpmart.offline.names import parse_metrics
+from serpmart.base.errors import DataError, UsageError
+from serpmart.metrics.ranking.measures import MEASURES
+from serpmart.metrics.ranking.names import parse_metrics
 from tests.support import REPOSITORY, cli
 
 

@@ -10,8 +10,8 @@ import pyarrow.csv
 import pytest
 
 import serpmart
-from serpmart.errors import DataError
-from serpmart.offline import tabular
+from serpmart.base.errors import DataError
+from serpmart.readers.rankings import tabular
 from tests.support import shared
 
 QRELS = "q1 0 d#1 2\nq1 0 007 1\nq1 0 spam -2\nq2 0 d3 1\n"

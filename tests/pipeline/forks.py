@@ -15,8 +15,8 @@ from resource import RLIM_INFINITY, RLIMIT_FSIZE, setrlimit
 from unittest import mock
 
 from serpmart import pipeline, publish
+from serpmart.base.errors import is_full_disk
 from serpmart.cli import main
-from serpmart.errors import is_full_disk
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
 from tests.support import REPOSITORY

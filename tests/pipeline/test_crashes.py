@@ -12,10 +12,10 @@ import pytest
 from deltalake import DeltaTable
 
 from serpmart import pipeline
-from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
+from serpmart.storage.ledger import Ledger
 from tests.pipeline import forks
 from tests.pipeline.forks import Fork, Point
 from tests.publish.lakes import data_files

@@ -1,6 +1,6 @@
 import pytest
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.pipeline.keeping import drop
 from tests.support import at, search
 

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from serpmart import pipeline
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.pipeline.status import status
 from tests.support import at, event, search
 

@@ -4,11 +4,11 @@ import pytest
 from typer.testing import CliRunner
 
 from serpmart import pipeline
+from serpmart.base.errors import UsageError
 from serpmart.cli import app
-from serpmart.collection_store import CollectionStore
-from serpmart.errors import UsageError
-from serpmart.ingest.retraction import restore, retract
-from serpmart.ledger import Ledger
+from serpmart.ingest.removal.retraction import restore, retract
+from serpmart.storage.collection_store import CollectionStore
+from serpmart.storage.ledger import Ledger
 from tests.support import Shop, at, event, search
 from tests.warehouses import assert_same_warehouse
 

@@ -8,9 +8,9 @@ import yaml
 from typer.testing import CliRunner
 
 from serpmart.alerts import URL_VARIABLE
+from serpmart.base.errors import UsageError
 from serpmart.cli import app
-from serpmart.errors import UsageError
-from serpmart.ledger import Ledger
+from serpmart.storage.ledger import Ledger
 from tests.support import at, search
 from tests.webhook import webhook
 

@@ -4,8 +4,8 @@ import psycopg
 import pytest
 from typer.testing import CliRunner
 
+from serpmart.base.errors import UsageError
 from serpmart.cli import app
-from serpmart.errors import UsageError
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import FORMAT_VERSION
 from tests.support import Shop, at, cli, event, search

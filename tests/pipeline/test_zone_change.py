@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from serpmart import pipeline
-from serpmart.errors import DataError, UsageError
+from serpmart.base.errors import DataError, UsageError
 from serpmart.publish import Lake
 from serpmart.publish.manifest import Manifest
 from tests.support import Shop, at, event, search

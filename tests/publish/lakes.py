@@ -6,10 +6,10 @@ from uuid import uuid4
 import pyarrow as pa
 from deltalake import DeltaTable
 
+from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import literal
 from serpmart.publish import Lake
-from serpmart.tables import METRIC_DATE, Column, Table
 
 COLUMNS = (METRIC_DATE, Column("name", "string", "Who's there."), Column("n", "bigint", "How many."))
 LARGE = Table("mart_large", "A large table's description.", COLUMNS, ("metric_date", "name"), is_partitioned=True)

@@ -11,10 +11,10 @@ import pytest
 from deltalake import DeltaTable
 
 from serpmart import warehouse
+from serpmart.base.errors import UsageError
+from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.errors import UsageError
 from serpmart.publish import Lake, refresh
-from serpmart.tables import METRIC_DATE, Column, Table
 from tests.publish.lakes import (
     COLUMNS,
     LARGE,

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 import psycopg
 import pytest
 
+from serpmart.base.errors import MirrorError, UsageError
+from serpmart.base.tables import Column, Table
 from serpmart.engines.duck import DuckEngine, connect
-from serpmart.errors import MirrorError, UsageError
 from serpmart.publish import Lake, refresh
 from serpmart.publish.postgres import parse_url
-from serpmart.tables import Column, Table
 from tests.publish.lakes import COLUMNS, LARGE, SMALL, TABLES, assert_everywhere, day, publish_rows
 from tests.support import Shop
 

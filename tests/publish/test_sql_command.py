@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
+from serpmart.base.errors import UsageError
 from serpmart.cli import app
-from serpmart.errors import UsageError
 from tests.publish.lakes import day, publish_rows
 from tests.support import Shop, cli
 

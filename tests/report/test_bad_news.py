@@ -8,7 +8,7 @@ import pytest
 
 from serpmart import warehouse
 from serpmart.alerts import URL_VARIABLE, tell_webhook
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.explain import explain
 from serpmart.ingest import ingest
 from tests.report.pages import Page, text

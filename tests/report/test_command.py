@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.report import write_report
 from tests.report.pages import Page
 from tests.support import Shop, cli

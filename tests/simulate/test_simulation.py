@@ -6,15 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from serpmart.simulate import (
-    POSITION_BIAS,
-    PREDICTION_RMSE,
-    Scenario,
-    Simulation,
-    SlowHour,
-    ZeroHitBurst,
-    write_demo,
-)
+from serpmart.simulate import POSITION_BIAS, PREDICTION_RMSE, Scenario, Simulation, SlowHour, ZeroHitBurst, write_demo
 from serpmart.workspace import Workspace
 
 # The clocks go forward on day 1.

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 import yaml
 
-from serpmart.metrics.catalog import all_tables
+from serpmart.pipeline.catalog import all_tables
 from serpmart.publish.postgres import URL_VARIABLE, update_mirror
 from serpmart.superset.bundle import Bundle
 from tests.support import cli

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from serpmart.alerts import wording
 from serpmart.alerts.record import Record
+from serpmart.base.tables import Language
 from serpmart.config import Settings
 from serpmart.experiments.verdict import Verdict
 from serpmart.explain import latest_day
-from serpmart.ledger import Ledger
-from serpmart.tables import Language
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from serpmart.alerts.baseline import HISTORY_DAYS, Forecast, forecast
 from serpmart.alerts.watched import Watch, watched
+from serpmart.base.days import day_range
 from serpmart.config import Settings
-from serpmart.days import day_range
 
 Row = dict[str, Any]
 # How the day's chance of a false alarm is shared out. The rest is for the sample-ratio check.

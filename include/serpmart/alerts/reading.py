@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 from datetime import date
 from typing import TYPE_CHECKING
 
+from serpmart.base.errors import UsageError
 from serpmart.config import Settings
-from serpmart.errors import UsageError
 from serpmart.explain import Explanation, explain
 
 if TYPE_CHECKING:

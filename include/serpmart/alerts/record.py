@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from serpmart.durable import read_json, write_json
+from serpmart.base.durable import read_json, write_json
 from serpmart.workspace import Workspace
 
 _FILE = "alerts-told.json"

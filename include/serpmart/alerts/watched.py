@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from serpmart.base.errors import UsageError, did_you_mean
+from serpmart.base.tables import LATE_INPUTS, Metric
 from serpmart.config import Settings
-from serpmart.errors import UsageError, did_you_mean
 from serpmart.explain.metrics import splittable_metrics
 from serpmart.metrics.search_metric import Total
-from serpmart.metrics.system_daily import SYSTEM_DAILY
-from serpmart.tables import LATE_INPUTS, Metric
+from serpmart.system.system_daily import SYSTEM_DAILY
 
 SYSTEM_METRICS = {
     column.name: column

@@ -6,8 +6,8 @@ from typing import Any
 
 from serpmart.alerts.reading import Alert
 from serpmart.alerts.watched import watchable
+from serpmart.base.errors import spell_count
 from serpmart.config import Settings
-from serpmart.errors import spell_count
 from serpmart.experiments.verdict import Verdict
 from serpmart.explain.wording import name, number, pick, quote, segment
 

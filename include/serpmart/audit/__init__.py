@@ -6,11 +6,11 @@ from importlib import import_module
 
 from serpmart.audit.quality import QUALITY_TABLE, quality_rows
 from serpmart.audit.results import CheckResult
-from serpmart.chunk import Chunk
+from serpmart.base.loading import import_on_first_use, once_per_engine
+from serpmart.base.tables import Table
 from serpmart.engines.spark_session import import_pyspark
-from serpmart.ledger import Snapshot
-from serpmart.loading import import_on_first_use, once_per_engine
-from serpmart.tables import Table
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.ledger import Snapshot
 from serpmart.workspace import Workspace
 
 __all__ = ["QUALITY_TABLE", "CheckResult", "check", "quality_rows", "warm_up"]

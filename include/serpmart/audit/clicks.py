@@ -2,10 +2,10 @@
 
 from serpmart.audit.chance import share_beyond_chance
 from serpmart.audit.summary import Figures, Summary
+from serpmart.base.days import HOUR, day_start
+from serpmart.base.tables import Column
 from serpmart.config import Settings
-from serpmart.days import HOUR, day_start
-from serpmart.metrics.known import UNKNOWN_ITEMS
-from serpmart.tables import Column
+from serpmart.marts.known import UNKNOWN_ITEMS
 
 CLICK_COLUMNS = (
     Column("clicks", "bigint", "Clicks credited to the day's searches, and the day's clicks that match none."),

@@ -5,9 +5,9 @@ from datetime import date
 
 from serpmart.audit.summary import Summary
 from serpmart.audit.volumes import Volumes
-from serpmart.durable import read_json, write_json
+from serpmart.base.durable import read_json, write_json
+from serpmart.base.tables import Column
 from serpmart.engines import Engine
-from serpmart.tables import Column
 from serpmart.workspace import Workspace
 
 CURRENCY_COLUMNS = (

@@ -1,8 +1,8 @@
 """Faults that follow from a table's declaration, so that a new table is audited without a suite of its own."""
 
 from serpmart.audit.summary import Summary
+from serpmart.base.tables import Column, Metric, Table
 from serpmart.engines.sql import identifier
-from serpmart.tables import Column, Metric, Table
 
 KEY_COLUMNS = (
     Column("repeated_keys", "bigint", "Rows that repeat another's key, in any table."),

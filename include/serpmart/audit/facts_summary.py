@@ -9,8 +9,8 @@ from serpmart.audit.currencies import CURRENCY_COLUMNS, add_currency_figures
 from serpmart.audit.feeds import FEED_COLUMNS, add_feed_figures
 from serpmart.audit.summary import Figures, Summary
 from serpmart.audit.usual import Usual
-from serpmart.ledger import Snapshot
-from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.base.tables import METRIC_DATE, Column, Table
+from serpmart.storage.ledger import Snapshot
 from serpmart.workspace import Workspace
 
 FACTS_BY_DAY = Table(

@@ -2,8 +2,8 @@
 
 from serpmart.audit.summary import Summary
 from serpmart.audit.usual import Usual
+from serpmart.base.tables import Column
 from serpmart.config.audit import Audit
-from serpmart.tables import Column
 
 FEED_COLUMNS = (
     Column("expected_clicks", "double", "What earlier days predict for this many pages served to people."),

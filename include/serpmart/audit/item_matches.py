@@ -3,9 +3,9 @@
 import pandas as pd
 
 from serpmart.audit.summary import Summary
+from serpmart.base.days import day_end, day_start
+from serpmart.base.tables import Column
 from serpmart.config import Settings
-from serpmart.days import day_end, day_start
-from serpmart.tables import Column
 
 MATCH_COLUMNS = (
     Column("shown_items", "bigint", "Distinct items shown. 0 without a catalogue or a blocklist."),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from serpmart.audit import declared
 from serpmart.audit.item_matches import MATCH_COLUMNS, add_item_matches
 from serpmart.audit.summary import Summary
+from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config import Settings
-from serpmart.tables import METRIC_DATE, Column, Table
 
 MARTS_BY_DAY = Table(
     "marts_by_day",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from serpmart.audit.results import CheckResult
-from serpmart.chunk import Chunk
+from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.engines import open_engine
-from serpmart.fact_tables import fact_tables
-from serpmart.ledger import Snapshot
-from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.ledger import Snapshot
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -13,16 +13,16 @@ from serpmart.audit.spark_source import SparkSource
 from serpmart.audit.suites import Check, read_checks, refuse_repeated_names
 from serpmart.audit.summary import Summary
 from serpmart.audit.verdicts import Judge, Source, Verdict
-from serpmart.chunk import Chunk
+from serpmart.base.errors import UsageError, did_you_mean
+from serpmart.base.resources import shipped
+from serpmart.base.tables import Table
 from serpmart.engines import Engine, open_engine
 from serpmart.engines.duck import DuckEngine
 from serpmart.engines.spark import SparkEngine
-from serpmart.errors import UsageError, did_you_mean
-from serpmart.fact_tables import fact_tables
-from serpmart.ledger import Snapshot
-from serpmart.reference import REFERENCE_TABLES
-from serpmart.resources import shipped
-from serpmart.tables import Table
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.ledger import Snapshot
+from serpmart.storage.reference import REFERENCE_TABLES
 from serpmart.workspace import Workspace
 
 

@@ -13,8 +13,8 @@ from great_expectations.expectations.registry import get_expectation_impl, list_
 from pydantic import ConfigDict, ValidationError
 
 from serpmart.audit.results import Severity
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config.base import Section
-from serpmart.errors import UsageError, did_you_mean
 from serpmart.workspace import suite_files
 
 

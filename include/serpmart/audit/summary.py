@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from serpmart.base.tables import Table
 from serpmart.engines import Engine
-from serpmart.tables import Table
 
 # A figure that is a phrase has its Japanese beside it, as `<name>_ja`.
 Figures = dict[str, Any]

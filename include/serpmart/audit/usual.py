@@ -8,7 +8,7 @@ from statistics import median
 from serpmart.audit.chance import Forecast
 from serpmart.audit.volumes import Volumes
 from serpmart.engines import Engine
-from serpmart.ledger import Snapshot
+from serpmart.storage.ledger import Snapshot
 from serpmart.workspace import Workspace
 
 _DAYS_COMPARED = 14

@@ -13,10 +13,10 @@ from great_expectations.core import ExpectationValidationResult
 from great_expectations.validator.validator import Validator
 
 from serpmart.audit.suites import Check
+from serpmart.base.tables import Table
 from serpmart.engines import Engine
 from serpmart.engines.spark_errors import cause_in
 from serpmart.engines.sql import identifier, literal
-from serpmart.tables import Table
 
 # These judge each row by itself, so a row fares the same in a chunk as in its own day.
 _ROW_BY_ROW = {

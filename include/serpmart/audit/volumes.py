@@ -13,12 +13,12 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from serpmart.days import MINUTE, day_end, day_range, day_start, local_day
-from serpmart.durable import read_json, write_json
+from serpmart.base.days import MINUTE, day_end, day_range, day_start, local_day
+from serpmart.base.durable import read_json, write_json
 from serpmart.engines import Engine
 from serpmart.engines.sql import is_in
-from serpmart.ledger import Piece, Snapshot
-from serpmart.raw import LOG_TABLES
+from serpmart.storage.ledger import Piece, Snapshot
+from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
 # No zone's midnight cuts a quarter of an hour.

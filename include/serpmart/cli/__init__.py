@@ -5,7 +5,7 @@ from importlib import import_module
 
 import typer
 
-from serpmart.errors import SerpmartError, is_damaged_file, is_full_disk
+from serpmart.base.errors import SerpmartError, is_damaged_file, is_full_disk
 
 # Each is a module of this package with a function of the same name.
 _COMMANDS = (

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 
 if TYPE_CHECKING:
     from serpmart.workspace import Workspace

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 
 
 class Style(StrEnum):

@@ -17,7 +17,7 @@ def forget(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and change nothing.")] = False,
 ) -> None:
     """Erase users from everything but the inbox, for good, and build their days again."""
-    from serpmart.ingest import forgetting
+    from serpmart.ingest.removal import forgetting
     from serpmart.workspace import Workspace
 
     notes: list[str] = []

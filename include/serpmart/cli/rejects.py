@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from serpmart.base.errors import UsageError
 from serpmart.cli.options import WorkspaceFolder
-from serpmart.errors import UsageError
 
 _EXAMPLE_CHARACTERS = 300
 
@@ -19,12 +19,12 @@ def rejects(
     ] = None,
 ) -> None:
     """Show the rows that were rejected, by file and reason."""
-    from serpmart import export
     from serpmart.engines.duck import connect
     from serpmart.engines.sql import literal
     from serpmart.ingest.inbox import Inbox
     from serpmart.ingest.rejects import view_rejects
-    from serpmart.ledger import Ledger
+    from serpmart.publish import export
+    from serpmart.storage.ledger import Ledger
     from serpmart.workspace import Workspace
 
     if output and (output.suffix.lower() != ".csv" or not output.parent.is_dir()):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from serpmart.base.tables import Language
 from serpmart.cli.options import WorkspaceFolder, day_option
-from serpmart.tables import Language
 
 
 def report(

@@ -14,7 +14,7 @@ def retract(
     undo: Annotated[bool, typer.Option("--undo", help="Read a retracted file again.")] = False,
 ) -> None:
     """Take back a file that was delivered by mistake. The days of a file of logs are built again."""
-    from serpmart.ingest import retraction
+    from serpmart.ingest.removal import retraction
     from serpmart.workspace import Workspace
 
     act, label = (retraction.restore, "Restored") if undo else (retraction.retract, "Retracted")

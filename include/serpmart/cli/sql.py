@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from serpmart.base.errors import UsageError
 from serpmart.cli.options import WorkspaceFolder
-from serpmart.errors import UsageError
 
 _SHOWN_ROWS = 1000
 _UNLIMITED_WIDTH = 1_000_000
@@ -30,8 +30,9 @@ def sql(
     """Query the published tables, and print the result or save it."""
     import duckdb
 
-    from serpmart import export, warehouse
+    from serpmart import warehouse
     from serpmart.engines.sql import literal
+    from serpmart.publish import export
     from serpmart.workspace import Workspace
 
     form = _choose_format(form, output)

@@ -5,10 +5,10 @@ from serpmart.cli.options import WorkspaceFolder
 
 def status(workspace: WorkspaceFolder = Path()) -> None:
     """Show what is published, blocked, refused or waiting, and which inputs would fill more metrics."""
-    from serpmart.days import spell_days
-    from serpmart.ledger import Ledger
+    from serpmart.base.days import spell_days
     from serpmart.pipeline.keeping import kept_messages
     from serpmart.pipeline.status import status as read_status
+    from serpmart.storage.ledger import Ledger
     from serpmart.workspace import Workspace
 
     opened = Workspace.open(workspace)

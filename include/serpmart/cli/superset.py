@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import typer
 
+from serpmart.base.errors import UsageError
 from serpmart.cli.options import WorkspaceFolder
-from serpmart.errors import UsageError
 
 
 def superset(

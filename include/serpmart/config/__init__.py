@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 import yaml
 from pydantic import Field, StringConstraints, ValidationError, field_validator
 
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config.alerts import Alerts
 from serpmart.config.audit import Audit
 from serpmart.config.base import Section
@@ -22,7 +23,6 @@ from serpmart.config.publish import Publish
 from serpmart.config.report import Report
 from serpmart.config.resources import Resources, Spark
 from serpmart.config.schedule import Schedule
-from serpmart.errors import UsageError, did_you_mean
 
 ColumnName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,47}$")]
 

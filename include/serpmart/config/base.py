@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from serpmart.errors import did_you_mean
+from serpmart.base.errors import did_you_mean
 
 
 class Section(BaseModel):

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from serpmart.base.tables import Better, Unit
 from serpmart.config.base import Section
-from serpmart.tables import Better, Unit
 
 
 class CustomMetric(Section):

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
+from serpmart.base.currencies import SHARED_SIGNS
 from serpmart.config.base import Section
-from serpmart.currencies import SHARED_SIGNS
 
 _Text = Annotated[str, Field(min_length=1)]
 _PLACEHOLDER_IDS = [

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from serpmart.base.tables import Language
 from serpmart.config.base import Section
-from serpmart.tables import Language
 
 
 class Report(Section):

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from serpmart.base.tables import Column, Table, Type
 from serpmart.engines.sql import identifier
-from serpmart.tables import Column, Table, Type
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,9 +9,9 @@ from uuid import uuid4
 
 import duckdb
 
+from serpmart.base.tables import Table, Type
 from serpmart.engines.base import Engine
 from serpmart.engines.sql import identifier, literal
-from serpmart.tables import Table, Type
 
 if TYPE_CHECKING:
     import pandas as pd

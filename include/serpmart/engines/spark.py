@@ -11,11 +11,11 @@ from uuid import uuid4
 import pyarrow as pa
 from pyarrow.parquet import read_metadata
 
+from serpmart.base.tables import Table, Type
 from serpmart.engines import duck
 from serpmart.engines.base import Engine
 from serpmart.engines.spark_errors import short_errors
 from serpmart.engines.sql import identifier
-from serpmart.tables import Table, Type
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ from typing import Any
 
 from dbt.adapters.spark import session
 
+from serpmart.base.errors import UsageError
 from serpmart.engines.spark import SparkEngine
-from serpmart.errors import UsageError
 
 
 @contextmanager

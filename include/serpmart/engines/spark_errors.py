@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 
 _LONGEST_PART = 300
 _CODED = re.compile(r"(\[[A-Z][A-Z_.\d]+\] .*?)\s*SQLSTATE: (\w\w)", re.DOTALL)

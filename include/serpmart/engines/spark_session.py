@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

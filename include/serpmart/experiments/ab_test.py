@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
+from serpmart.base.tables import Better
 from serpmart.config.experiments import Plan
 from serpmart.experiments.contrast import contrast
 from serpmart.experiments.rare_events import excess_p_value
@@ -21,7 +22,6 @@ from serpmart.experiments.verdict import (
     find_name,
     judge,
 )
-from serpmart.tables import Better
 
 Row = dict[str, Any]
 # Past this, the answer is "never".

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from serpmart.tables import Better
+from serpmart.base.tables import Better
 
 # The intervals rest on the normal approximation, which needs this many users in an arm...
 LEAST_USERS = 100

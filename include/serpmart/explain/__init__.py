@@ -3,10 +3,10 @@
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from serpmart.base.days import spell_days
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config import Settings
-from serpmart.days import spell_days
 from serpmart.engines.sql import identifier
-from serpmart.errors import UsageError, did_you_mean
 from serpmart.explain.causes import Inquiry
 from serpmart.explain.companions import companions
 from serpmart.explain.groups import read_groups

@@ -10,13 +10,13 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Literal
 
+from serpmart.base.tables import NO_VALUE
 from serpmart.explain.groups import Group, Sums, together
 from serpmart.explain.metrics import Splittable
 from serpmart.explain.newcomers import handed_over, is_relabelled
 from serpmart.explain.noise import rate_variance, share_z, volume_variance, z_score
 from serpmart.explain.results import QUERY, RANKER, TOP_CATEGORY, Cause, CauseKind
 from serpmart.explain.splitting import mean_rate, part_of_ratio, shares
-from serpmart.tables import NO_VALUE
 
 MOST_CAUSES = 5
 _LEAST_SHARE = 0.15

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from serpmart.base.tables import NO_VALUE
 from serpmart.engines.sql import identifier, literal
 from serpmart.explain.metrics import Splittable
 from serpmart.explain.results import QUERY, TOP_CATEGORY
-from serpmart.tables import NO_VALUE
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -1,8 +1,8 @@
 """The metrics whose change can be split: sums over searches, and ratios of two sums."""
 
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config import Settings
-from serpmart.errors import UsageError, did_you_mean
-from serpmart.metrics.click_scores import click_metrics
+from serpmart.marts.click_scores import click_metrics
 from serpmart.metrics.registry import search_metrics
 from serpmart.metrics.search_metric import Distinct, Ratio, Total
 

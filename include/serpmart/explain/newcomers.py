@@ -5,9 +5,9 @@ Such a value has no past of its own, but its searches do: they were under the va
 
 from dataclasses import replace
 
+from serpmart.base.tables import NO_VALUE
 from serpmart.explain.groups import LEAST_SEARCHES_OF_NEWCOMER, Group, Sums, together
 from serpmart.explain.results import QUERY, TOP_CATEGORY
-from serpmart.tables import NO_VALUE
 
 _LEAST_GROWTH = 10
 _RELABELLED = 0.8

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from serpmart.tables import Metric
+from serpmart.base.tables import Metric
 
 # `rate` is a change in how searches fared that none of the three before it accounts for.
 CauseKind = Literal["zero_hits", "tracking", "latency", "rate", "mix", "traffic"]

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Set
 
+from serpmart.base.tables import Metric
 from serpmart.explain.results import QUERY, TOP_CATEGORY, Cause, Companion, Explanation
-from serpmart.tables import Metric
 
 _LONGEST_QUOTE = 80
 _UNITS = {"milliseconds": (" ms", "ミリ秒"), "seconds": (" s", "秒"), "per_second": ("/s", "/秒")}

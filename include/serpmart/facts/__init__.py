@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from serpmart.chunk import Chunk
+from serpmart.base.tables import Table
 from serpmart.config import Settings
 from serpmart.engines import Engine
-from serpmart.fact_tables import fact_tables
 from serpmart.facts import dbt
-from serpmart.tables import Table
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
 
 
 def attach_sources(engine: Engine, settings: Settings, sources: Mapping[Table, Sequence[Path]]) -> None:

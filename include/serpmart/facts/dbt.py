@@ -9,8 +9,8 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from serpmart.loading import once_per_engine
-from serpmart.resources import shipped
+from serpmart.base.loading import once_per_engine
+from serpmart.base.resources import shipped
 
 _PARSE_CACHE = "partial_parse.msgpack"
 

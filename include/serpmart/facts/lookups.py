@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from serpmart.base.queries import normalize_query
 from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.facts.crawlers import crawlers_among
-from serpmart.masking import MAY_BE_PERSONAL, mask
-from serpmart.queries import normalize_query
+from serpmart.facts.masking import MAY_BE_PERSONAL, mask
 
 
 def add_lookups(engine: Engine, settings: Settings) -> None:

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from serpmart.base.days import DAY, HOUR, MINUTE, SECOND, from_micros
+from serpmart.base.queries import HIRAGANA, KATAKANA
 from serpmart.config import Settings
-from serpmart.days import DAY, HOUR, MINUTE, SECOND, from_micros
-from serpmart.queries import HIRAGANA, KATAKANA
 
 
 def dbt_variables(

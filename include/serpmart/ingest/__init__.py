@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from serpmart.errors import did_you_mean
-from serpmart.ingest.collections import ingest_collections
+from serpmart.base.errors import did_you_mean
 from serpmart.ingest.folders import SELECTS, Folder, log_folders
 from serpmart.ingest.inbox import Inbox, InboxFile
-from serpmart.ingest.linking import link_impressions, needs_linking
-from serpmart.ingest.reference import ingest_reference
+from serpmart.ingest.logs.linking import link_impressions, needs_linking
+from serpmart.ingest.reference.collections import ingest_collections
+from serpmart.ingest.reference.files import ingest_reference
 from serpmart.ingest.report import IngestReport
-from serpmart.ingest.store import database, sweep
-from serpmart.ledger import Ledger
+from serpmart.storage.ledger import Ledger
+from serpmart.storage.raw_store import database, sweep
 from serpmart.workspace import INBOX_FOLDERS, Workspace
 
 __all__ = ["STILL_REFUSED", "IngestReport", "ingest"]
@@ -44,7 +44,7 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
     if not unread and not needs_linking(ledger):
         return
     with database(workspace) as db:
-        from serpmart.ingest.logs import Landing
+        from serpmart.ingest.logs.landing import Landing
 
         landing = Landing(workspace, inbox, db, report, progress)
         for name, folder in folders.items():

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from serpmart.errors import DataError
-from serpmart.ingest.archives import Member, unpack
+from serpmart.base.errors import DataError
 from serpmart.ingest.inbox import Inbox, InboxFile, UnreachableFileError
+from serpmart.readers.archives import Member, unpack
 
 _READ_BYTES = 4_000_000
 _ID_LENGTH = 24

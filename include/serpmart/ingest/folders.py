@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import duckdb
 
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading
-from serpmart.errors import UsageError, did_you_mean
-from serpmart.ingest import ubi
-from serpmart.ingest.shapes import shape
-from serpmart.raw import LOG_TABLES
+from serpmart.ingest.logs import ubi
+from serpmart.ingest.logs.shapes import shape
+from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import INBOX_FOLDERS, Workspace
 
 SELECTS = "selects"

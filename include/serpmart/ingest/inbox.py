@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from serpmart.errors import DataError, SerpmartError, UsageError, is_full_disk
-from serpmart.ingest.archives import NOT_DATA
+from serpmart.base.errors import DataError, SerpmartError, UsageError, is_full_disk
+from serpmart.readers.archives import NOT_DATA
 from serpmart.workspace import Workspace
 
 # 2026-12-01, 20261201, dt=2026-12-01, 2026/12/01 or year=2026/month=12/day=01.

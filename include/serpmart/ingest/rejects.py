@@ -3,9 +3,9 @@
 import duckdb
 
 from serpmart.engines.duck import file_list
-from serpmart.ingest.ownership import read_files
-from serpmart.ledger import REJECTS, Ledger
-from serpmart.reference.store import INPUTS, open_store
+from serpmart.ingest.removal.ownership import read_files
+from serpmart.storage.ledger import REJECTS, Ledger
+from serpmart.storage.reference.store import INPUTS, open_store
 from serpmart.workspace import Workspace
 
 

@@ -1,1 +1,1 @@
-"""The marts, and the metrics in them."""
+"""What a metric is, and the registry of the built-in ones."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from serpmart.base.errors import UsageError
+from serpmart.base.tables import Metric, Table
 from serpmart.config import Settings
 from serpmart.engines import Engine
-from serpmart.errors import UsageError
-from serpmart.tables import Metric, Table
 
 PARTS = ("numerator", "denominator")
 

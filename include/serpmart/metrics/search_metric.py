@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from serpmart.base.tables import Metric
 from serpmart.engines.sql import divide, identifier
-from serpmart.tables import Metric
 
 
 @dataclass(frozen=True, kw_only=True)

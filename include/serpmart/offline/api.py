@@ -8,9 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.offline.evaluation import Evaluation, open_evaluation
-from serpmart.offline.sources import Source, is_path
+from serpmart.readers.rankings.sources import Source, is_path
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,10 +6,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.offline.evaluation import Evaluation
-from serpmart.offline.sources import Source
 from serpmart.offline.statistics import TOLERANCE, half_width, holm, randomisation_test, t_test
+from serpmart.readers.rankings.sources import Source
 
 _MOVED_QUERIES = 3
 _PERSISTENCE = 0.9

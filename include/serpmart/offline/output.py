@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from serpmart.engines.duck import connect
-from serpmart.export import send, write_csv
+from serpmart.metrics.ranking.names import trec_label
 from serpmart.offline.evaluation import Evaluation, Result
-from serpmart.offline.names import trec_label
+from serpmart.publish.export import send, write_csv
 
 if TYPE_CHECKING:
     from serpmart.offline.comparison import Comparison

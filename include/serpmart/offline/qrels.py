@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import duckdb
 
-from serpmart.errors import DataError
+from serpmart.base.errors import DataError
 
 Grades = dict[str, dict[str, int]]
 

@@ -9,9 +9,9 @@ from urllib.parse import quote, urlencode
 from airflow.sdk import Connection
 from airflow.sdk.exceptions import AirflowNotFoundException
 
+from serpmart.base.durable import read_json, write_json
+from serpmart.base.errors import SerpmartError, UsageError
 from serpmart.config import Settings
-from serpmart.durable import read_json, write_json
-from serpmart.errors import SerpmartError, UsageError
 from serpmart.workspace import SETTINGS_FILE, Workspace
 
 _LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "options")

@@ -14,8 +14,8 @@ from urllib.parse import quote
 
 import httpx
 
-from serpmart.errors import SerpmartError
-from serpmart.resources import shipped
+from serpmart.base.errors import SerpmartError
+from serpmart.base.resources import shipped
 from serpmart.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"

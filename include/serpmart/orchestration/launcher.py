@@ -14,7 +14,7 @@ import httpx
 import psutil
 from filelock import Timeout
 
-from serpmart.errors import UsageError
+from serpmart.base.errors import UsageError
 from serpmart.orchestration import DAG_IDS
 from serpmart.orchestration.home import AirflowHome
 

@@ -3,11 +3,11 @@
 from datetime import date
 from statistics import median
 
-from serpmart.days import day_start
-from serpmart.durable import read_json, write_json
-from serpmart.ledger import Ledger
+from serpmart.base.days import day_start
+from serpmart.base.durable import read_json, write_json
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.running import expected_logs
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 _LONGEST_WAIT_HOURS = 23

@@ -10,7 +10,7 @@ from airflow.api_fastapi.core_api.security import get_user
 from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import HTMLResponse
 
-from serpmart.errors import SerpmartError
+from serpmart.base.errors import SerpmartError
 from serpmart.orchestration.deployment import checked_workspace, workspace_folder
 
 _NO_REPORT = """<!doctype html>

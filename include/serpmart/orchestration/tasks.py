@@ -16,22 +16,16 @@ from airflow.sdk.exceptions import AirflowSkipException
 
 from serpmart import pipeline
 from serpmart.alerts import missing_text, tell_webhook
+from serpmart.base.days import spell_days
+from serpmart.base.errors import SerpmartError
 from serpmart.config import Settings
-from serpmart.days import spell_days
-from serpmart.errors import SerpmartError
 from serpmart.ingest import IngestReport
 from serpmart.orchestration import patience
 from serpmart.orchestration.deployment import checked_workspace, export_mirror_connection
 from serpmart.orchestration.late_files import as_one_ingest
 from serpmart.orchestration.run_days import ONE_DAY, run_day
 from serpmart.orchestration.run_note import of_this_try
-from serpmart.orchestration.tries import (
-    PresentTry,
-    VerdictError,
-    keeping_reason,
-    reason,
-    tell_of_failures,
-)
+from serpmart.orchestration.tries import PresentTry, VerdictError, keeping_reason, reason, tell_of_failures
 from serpmart.pipeline.building import audit_results, blocked_days
 from serpmart.pipeline.outcome import spell_blocked
 from serpmart.pipeline.planning import open_chunk

@@ -12,8 +12,8 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
 from serpmart.alerts import tell_webhook
-from serpmart.days import spell_days
-from serpmart.errors import DataError, SerpmartError, is_full_disk
+from serpmart.base.days import spell_days
+from serpmart.base.errors import DataError, SerpmartError, is_full_disk
 from serpmart.explain.wording import pick
 from serpmart.orchestration.deployment import open_workspace
 from serpmart.orchestration.run_note import of_this_try

@@ -7,17 +7,18 @@ from datetime import date
 
 from pydantic import TypeAdapter
 
-from serpmart import audit, facts, reference
+from serpmart import audit, facts
 from serpmart.audit import CheckResult
-from serpmart.chunk import Chunk
+from serpmart.base.tables import Table
 from serpmart.engines import open_engine
-from serpmart.fact_tables import fact_tables
 from serpmart.facts.variables import dbt_variables
-from serpmart.ledger import Ledger
-from serpmart.metrics.catalog import daily_tables
+from serpmart.pipeline.catalog import daily_tables
 from serpmart.pipeline.planning import open_chunk
-from serpmart.raw import LOG_TABLES
-from serpmart.tables import Table
+from serpmart.storage import reference
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.ledger import Ledger
+from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
 _RESULTS = TypeAdapter(list[CheckResult])
@@ -44,7 +45,7 @@ def audit_facts(workspace: Workspace, chunk_id: str) -> None:
 
 
 def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
-    from serpmart.metrics.measure import measure_days
+    from serpmart.pipeline.measure import measure_days
 
     workspace, chunk, _ = open_chunk(workspace, chunk_id)
     _clear(chunk, daily_tables(workspace.settings))

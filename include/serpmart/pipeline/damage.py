@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from serpmart.collection_store import CollectionStore
-from serpmart.durable import is_readable_parquet, is_whole_parquet
-from serpmart.errors import DataError, spell_count
+from serpmart.base.durable import is_readable_parquet, is_whole_parquet
+from serpmart.base.errors import DataError, spell_count
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.repair import damaged_files
-from serpmart.reference.store import Store
+from serpmart.storage.collection_store import CollectionStore
+from serpmart.storage.reference.store import Store
 from serpmart.workspace import Workspace
 
 

@@ -7,12 +7,12 @@ from uuid import uuid4
 
 from filelock import FileLock
 
-from serpmart.days import spell_days
+from serpmart.base.days import spell_days
+from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier, is_in
-from serpmart.ingest import forgetting, store
-from serpmart.ingest.ownership import VISITOR, WHO, view_logs
-from serpmart.ingest.tombstones import AS_QUERY, Tombstones
-from serpmart.ledger import Ledger
+from serpmart.ingest.removal import forgetting
+from serpmart.ingest.removal.ownership import VISITOR, WHO, view_logs
+from serpmart.ingest.removal.tombstones import AS_QUERY, Tombstones
 from serpmart.pipeline import scratch
 from serpmart.pipeline.planning import open_chunk
 from serpmart.pipeline.reach import Reach
@@ -20,7 +20,8 @@ from serpmart.pipeline.state import read_days, waiting_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake, Publish
 from serpmart.publish.scan import open_duck
-from serpmart.tables import Table
+from serpmart.storage import raw_store as store
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:

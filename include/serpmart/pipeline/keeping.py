@@ -1,15 +1,15 @@
 """Own metrics, segments, columns and tables outlive their removal from the settings, until `serpmart drop`."""
 
-from serpmart.chunk import Chunk
-from serpmart.durable import write_json
+from serpmart.base.durable import write_json
+from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.engines.sql import literal
-from serpmart.errors import UsageError, did_you_mean
-from serpmart.fact_tables import fact_tables
 from serpmart.metrics.custom import PARTS
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake, refresh
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.scan import open_duck
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
 from serpmart.workspace import KEPT_FILE, Workspace, read_kept
 
 

@@ -7,8 +7,8 @@ from datetime import date
 from pydantic import BaseModel
 
 from serpmart.audit import CheckResult
-from serpmart.days import spell_days
-from serpmart.errors import spell_count
+from serpmart.base.days import spell_days
+from serpmart.base.errors import spell_count
 from serpmart.ingest import STILL_REFUSED, IngestReport
 
 

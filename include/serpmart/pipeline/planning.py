@@ -9,11 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart.chunk import Chunk
+from serpmart.base.days import spell_days
+from serpmart.base.errors import DataError, UsageError
 from serpmart.config import Settings
-from serpmart.days import spell_days
-from serpmart.errors import DataError, UsageError
-from serpmart.ledger import Ledger
 from serpmart.pipeline import scratch
 from serpmart.pipeline.damage import refuse_damage
 from serpmart.pipeline.reach import Reach
@@ -21,7 +19,9 @@ from serpmart.pipeline.state import DayInputs, buildable_days, current_inputs, f
 from serpmart.pipeline.tables import lake_tables
 from serpmart.pipeline.zone_change import days_to_move
 from serpmart.publish import Lake
-from serpmart.raw import LOG_TABLES
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.ledger import Ledger
+from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
 _MOST_DAYS_IN_A_CHUNK = 120

@@ -7,16 +7,14 @@ from typing import Any
 from uuid import uuid4
 
 from serpmart import audit
-from serpmart.chunk import Chunk
+from serpmart.base.tables import Table
 from serpmart.engines import open_engine
-from serpmart.fact_tables import fact_tables
-from serpmart.ledger import Ledger
-from serpmart.metrics.catalog import daily_tables
-from serpmart.metrics.mart import SpanContext
-from serpmart.metrics.measure import PublishedTables, measure_spans, write_rows
+from serpmart.marts.mart import SpanContext
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_results, blocked_days
+from serpmart.pipeline.catalog import daily_tables
 from serpmart.pipeline.keeping import kept_messages, remember
+from serpmart.pipeline.measure import PublishedTables, measure_spans, write_rows
 from serpmart.pipeline.outcome import Outcome
 from serpmart.pipeline.planning import Plan, open_chunk
 from serpmart.pipeline.reach import Reach
@@ -24,7 +22,9 @@ from serpmart.pipeline.state import DayState, first_day_with_facts, read_days, w
 from serpmart.pipeline.tables import DAY_STATUS, lake_tables
 from serpmart.pipeline.zone_change import refuse_other_zone, refuse_torn_days
 from serpmart.publish import Lake, Publish
-from serpmart.tables import Table
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 

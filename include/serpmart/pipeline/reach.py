@@ -5,9 +5,9 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date
 
+from serpmart.base.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
 from serpmart.config import Settings
-from serpmart.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
-from serpmart.ledger import Piece, Snapshot
+from serpmart.storage.ledger import Piece, Snapshot
 
 # Logs that resume this long after a day's horizon, or a stray timestamp, don't show that the day is whole.
 _LONGEST_PAUSE = 31 * DAY

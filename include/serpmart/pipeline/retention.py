@@ -3,13 +3,13 @@
 from collections import Counter
 from datetime import date, datetime, timedelta
 
-from serpmart.days import DAY, local_day, spell_days
-from serpmart.ingest.expiry import drop_rows
-from serpmart.ledger import Ledger, Snapshot
+from serpmart.base.days import DAY, local_day, spell_days
+from serpmart.ingest.removal.expiry import drop_rows
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import first_day_with_facts, read_days, waiting_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
+from serpmart.storage.ledger import Ledger, Snapshot
 from serpmart.workspace import Workspace
 
 # A day with fewer rows than this share of the third busiest day's is taken for the work of a wrong clock.

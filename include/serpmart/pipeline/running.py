@@ -8,13 +8,12 @@ from typing import Any
 
 from serpmart import audit, publish, warehouse
 from serpmart.alerts import missing_text, tell_webhook
-from serpmart.days import HOUR, day_end, day_range, day_start, spell_days
-from serpmart.errors import MirrorError, UsageError, spell_count
+from serpmart.base.days import HOUR, day_end, day_range, day_start, spell_days
+from serpmart.base.errors import MirrorError, UsageError, spell_count
+from serpmart.base.loading import in_background
 from serpmart.explain.wording import pick
 from serpmart.facts import dbt
 from serpmart.ingest import IngestReport, ingest
-from serpmart.ledger import Ledger
-from serpmart.loading import in_background
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
@@ -25,6 +24,7 @@ from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.retention import drop_old_days
 from serpmart.pipeline.state import first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 Progress = Callable[[str], None]

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart import collection_store, reference
 from serpmart.pipeline.reach import Reach
+from serpmart.storage import collection_store, reference
 from serpmart.workspace import Workspace, suite_files
 
 _SETTINGS_THAT_CHANGE_NO_TABLE = {"publish", "schedule", "report", "privacy", "engine", "resources", "spark", "inputs"}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from serpmart.base.tables import Metric
 from serpmart.engines.sql import identifier
-from serpmart.ledger import Ledger
 from serpmart.pipeline.damage import describe, find_damage
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import buildable_days, current_inputs, first_day_with_facts, read_days
@@ -12,7 +12,7 @@ from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.scan import open_duck, scan
-from serpmart.tables import Metric
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 

@@ -1,9 +1,9 @@
 """Every table in the lake."""
 
 from serpmart.audit import QUALITY_TABLE
+from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config import Settings
-from serpmart.metrics.catalog import all_tables
-from serpmart.tables import METRIC_DATE, Column, Table
+from serpmart.pipeline.catalog import all_tables
 
 DAY_STATUS = Table(
     "mart_day_status",

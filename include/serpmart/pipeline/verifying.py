@@ -5,19 +5,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from serpmart.collection_store import CollectionStore
-from serpmart.durable import is_readable_parquet
-from serpmart.errors import DataError
+from serpmart.base.durable import is_readable_parquet
+from serpmart.base.errors import DataError
 from serpmart.ingest import ingest
 from serpmart.ingest.inbox import Inbox
-from serpmart.ingest.losses import give_up_lost_files, track_losses
-from serpmart.ingest.rebuilding import rebuild_ledger
-from serpmart.ledger import Ledger
 from serpmart.pipeline.damage import find_damage
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import first_day_with_facts, read_days, write_days
 from serpmart.publish.repair import DamagedFile, repair_lake
-from serpmart.reference.store import INPUTS, open_store
+from serpmart.storage.collection_store import CollectionStore
+from serpmart.storage.ledger import Ledger
+from serpmart.storage.losses import give_up_lost_files, track_losses
+from serpmart.storage.rebuilding import rebuild_ledger
+from serpmart.storage.reference.store import INPUTS, open_store
 from serpmart.workspace import Workspace
 
 _ADVICE = "Restore it from a backup, or go on without it: serpmart verify --accept-loss"

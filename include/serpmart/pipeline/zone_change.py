@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from serpmart.chunk import Chunk
-from serpmart.days import day_start, local_day, spell_days
+from serpmart.base.days import day_start, local_day, spell_days
+from serpmart.base.errors import DataError, UsageError
 from serpmart.engines.sql import is_in
-from serpmart.errors import DataError, UsageError
-from serpmart.fact_tables import fact_tables
 from serpmart.pipeline.state import first_day_with_facts, read_days
 from serpmart.publish import Lake, Publish
 from serpmart.publish.scan import open_duck
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
 from serpmart.workspace import Workspace
 
 

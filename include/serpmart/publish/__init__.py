@@ -1,9 +1,9 @@
 """Publishing: the lake's Delta tables, `warehouse.duckdb` and the PostgreSQL mirror."""
 
+from serpmart.base.tables import Table
 from serpmart.publish.lake import Lake
 from serpmart.publish.postgres import URL_VARIABLE, update_mirror
 from serpmart.publish.transaction import Publish
-from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
 __all__ = ["URL_VARIABLE", "Lake", "Publish", "refresh"]

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from serpmart.base.tables import Table, Type
 from serpmart.publish.manifest import StoredTable
-from serpmart.tables import Table, Type
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable, Schema

@@ -8,10 +8,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from serpmart.base.tables import Table
 from serpmart.publish.manifest import MANIFEST_FILE, Manifest, as_stored, manifest_record, read_saved
 from serpmart.publish.rollout import Rollout, roll_out, sweep, vacuum
 from serpmart.publish.transaction import Publish
-from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
-from serpmart.durable import Record
-from serpmart.errors import DataError
-from serpmart.tables import Column, Table
+from serpmart.base.durable import Record
+from serpmart.base.errors import DataError
+from serpmart.base.tables import Column, Table
 from serpmart.workspace import STATE_FOLDER
 
 MANIFEST_FILE = "_manifest.json"

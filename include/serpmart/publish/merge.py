@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from serpmart.tables import Table
+from serpmart.base.tables import Table
 
 if TYPE_CHECKING:
     import pyarrow as pa

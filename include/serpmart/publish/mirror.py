@@ -11,11 +11,11 @@ import psycopg
 from psycopg.sql import Literal
 from psycopg.types.json import Jsonb
 
+from serpmart.base.errors import UsageError
+from serpmart.base.tables import Column, Table, Type
 from serpmart.engines.sql import identifier, is_in
-from serpmart.errors import UsageError
 from serpmart.publish.manifest import WHOLE, Manifest, StoredTable
 from serpmart.publish.scan import open_duck, scan
-from serpmart.tables import Column, Table, Type
 from serpmart.workspace import Workspace
 
 _TYPES: dict[Type, str] = {

@@ -5,7 +5,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from serpmart.errors import MirrorError, SerpmartError, UsageError
+from serpmart.base.errors import MirrorError, SerpmartError, UsageError
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from serpmart.durable import is_readable_parquet
+from serpmart.base.durable import is_readable_parquet
 from serpmart.engines.sql import identifier, literal
 from serpmart.publish.delta import update_log
 from serpmart.publish.manifest import Manifest, StoredTable, manifest_record

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from serpmart.durable import read_json, write_json
+from serpmart.base.durable import read_json, write_json
 from serpmart.publish.delta import update_log
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.warehouse_file import write_warehouse

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from serpmart.durable import flush
+from serpmart.base.durable import flush
+from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier
 from serpmart.publish.manifest import WHOLE, DataFile, Manifest, StoredTable, as_stored
 from serpmart.publish.merge import merge_days
 from serpmart.publish.scan import open_duck, scan
-from serpmart.tables import Table
 from serpmart.workspace import Workspace
 
 

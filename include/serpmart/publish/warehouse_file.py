@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from serpmart.durable import swap_in
+from serpmart.base.durable import swap_in
 from serpmart.engines.sql import identifier, literal
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.scan import open_duck, scan

@@ -7,12 +7,12 @@ from uuid import uuid4
 from serpmart import warehouse
 from serpmart.alerts.concerns import read_concerns
 from serpmart.alerts.record import Record
-from serpmart.durable import swap_in
-from serpmart.errors import UsageError
+from serpmart.base.durable import swap_in
+from serpmart.base.errors import UsageError
+from serpmart.base.tables import Language
 from serpmart.report.page import render
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
-from serpmart.tables import Language
 from serpmart.workspace import Workspace
 
 __all__ = ["write_report"]

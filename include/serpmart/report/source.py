@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from serpmart.alerts import concerns
+from serpmart.base.days import spell_days
+from serpmart.base.errors import UsageError, did_you_mean
+from serpmart.base.tables import LATE_INPUTS
 from serpmart.config import Settings
-from serpmart.days import spell_days
-from serpmart.errors import UsageError, did_you_mean
-from serpmart.tables import LATE_INPUTS
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

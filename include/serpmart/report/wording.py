@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from serpmart.base.tables import NO_VALUE
 from serpmart.explain.wording import number, printable
 from serpmart.report.source import Row
-from serpmart.tables import NO_VALUE
 
 NOTHING = "–"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serpmart.days import DAY, HOUR, SECOND
+from serpmart.base.days import DAY, HOUR, SECOND
 from serpmart.simulate.columns import ids, times, words
 from serpmart.simulate.scenario import IndexingStall
 from serpmart.simulate.vocabulary import CATEGORIES

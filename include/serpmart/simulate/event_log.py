@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serpmart.days import HOUR, MINUTE, SECOND
+from serpmart.base.days import HOUR, MINUTE, SECOND
 from serpmart.simulate.catalogue import variant_ids
 from serpmart.simulate.columns import identity, ids, only, search_ids, times, words
 from serpmart.simulate.scenario import LostTracking

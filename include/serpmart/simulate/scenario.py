@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from serpmart.days import day_start, to_micros
+from serpmart.base.days import day_start, to_micros
 
 
 @dataclass(frozen=True)

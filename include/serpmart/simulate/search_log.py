@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from serpmart.days import SECOND
+from serpmart.base.days import SECOND
 from serpmart.simulate.columns import identity, ids, lists, only, search_ids, times, words
 from serpmart.simulate.scenario import Scenario, Scraper, SlowBackend, SlowHour
 from serpmart.simulate.serving import INTERLEAVED, PAGE_SIZE, PAGES, RANKERS, Served

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from serpmart.days import HOUR, MINUTE, SECOND
+from serpmart.base.days import HOUR, MINUTE, SECOND
 from serpmart.simulate.scenario import MixShift
 from serpmart.simulate.vocabulary import CATEGORIES
 from serpmart.simulate.world import World

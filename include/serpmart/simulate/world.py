@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from serpmart.days import DAY, HOUR
+from serpmart.base.days import DAY, HOUR
 from serpmart.simulate.scenario import Scenario
 from serpmart.simulate.vocabulary import CATALOGUE, MODIFIERS, Product
 

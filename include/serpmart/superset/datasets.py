@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from serpmart.base.tables import Column, Language, Metric, Table, Unit
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
-from serpmart.metrics.catalog import all_tables
-from serpmart.metrics.offline_tables import OFFLINE_DAILY
-from serpmart.tables import Column, Language, Metric, Table, Unit
+from serpmart.offline.tables import OFFLINE_DAILY
+from serpmart.pipeline.catalog import all_tables
 
 _FORMATS: dict[Unit, str] = {"ratio": ".2%", "score": ".4f", "position": ".2f", "count": ",.2~f", "money": ",.2~f"}
 # Their days are cumulative, so each is also offered with only its latest row.

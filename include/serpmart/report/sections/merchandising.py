@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from serpmart.base.tables import NO_VALUE
 from serpmart.explain.wording import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Figure, Heading, Listing, Note
@@ -9,7 +10,6 @@ from serpmart.report.charts import Axes, Series
 from serpmart.report.figures import trends, y_label
 from serpmart.report.source import Row, Source
 from serpmart.report.wording import Wording
-from serpmart.tables import NO_VALUE
 
 _LISTED, _ATTRIBUTES = 10, 4
 _SHARES = ("catalog_share", "impression_share", "click_share", "conversion_share")

@@ -1,0 +1,1 @@
+"""`mart_alert`, which judges each published day."""

@@ -1,0 +1,1 @@
+"""What every part uses: days, errors, table declarations and safe file writing."""

@@ -1,0 +1,193 @@
+"""Which days of which experiments a publish restates, for the A/B and the interleaving mart alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from serpmart.base.days import spell_days
+from serpmart.base.tables import METRIC_DATE, Column, Table
+from serpmart.config.experiments import Plan
+from serpmart.engines.sql import is_in, literal
+from serpmart.experiments.marts.purchases import credit_reach
+from serpmart.experiments.marts.sums import EXPERIMENT
+from serpmart.experiments.verdict import Caveat, add_note
+from serpmart.marts.mart import Restated, SpanContext
+
+Row = dict[str, Any]
+# A day, and an arm with its rival that was logged on it.
+Sighting = tuple[date, tuple[str, str]]
+# What a day's rows were read under: their start, and whether they say that the limit was reached.
+Basis = tuple[date, bool]
+# A label that stays in the logs for good must not make every night dearer than the last.
+_DEFAULT_DAYS = 90
+# A name that is logged again after this many days without it starts a new run.
+_GAP_DAYS = 28
+
+ARMS = Table(
+    "state_experiment_arm",
+    "The variants, and the pairs of interleaved teams, that each experiment logged on each day.",
+    (
+        METRIC_DATE,
+        EXPERIMENT,
+        Column("arm", "string", "A variant, or the first of two teams by name."),
+        Column("rival", "string", "The second team; NULL for a variant."),
+    ),
+)
+SHARED_COLUMNS = (
+    Column("start_date", "date", "The first day that counts. Each run of an experiment has its own."),
+    Column("unit", "string", "What `users` counts: user; search, where no user ids are logged; or mixed."),
+)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One run of it."""
+
+    name: str
+    plan: Plan
+    start: date
+    end: date
+    # The day on which each arm, with its rival, was first logged.
+    arrivals: dict[tuple[str, Any], date]
+    # The days that have rows.
+    days: list[date]
+    # The logs go on past an end that nobody chose.
+    is_cut_short: bool
+
+    def arms_on(self, day: date) -> list[tuple[str, Any]]:
+        return sorted(arm for arm, arrival in self.arrivals.items() if arrival <= day)
+
+    def basis_on(self, day: date) -> Basis:
+        return self.start, self.is_cut_short and day == self.days[-1]
+
+
+def restate(
+    context: SpanContext,
+    table: Table,
+    read: Callable[[SpanContext, Experiment, list[date]], Iterable[Row]],
+    *,
+    is_interleaving: bool,
+) -> Restated | None:
+    """Replace the rows that this publish changes by what `read` gives for those days, and keep all others."""
+    import pandas as pd
+
+    engine = context.engine
+    sightings = _sightings(context, is_interleaving)
+    context.published.attach(table.name, name="published_rows")
+    bases: dict[str, dict[date, Basis]] = defaultdict(dict)
+    published = engine.frame(f"""
+        select distinct experiment, metric_date, start_date,
+            coalesce(contains(caveats, {literal(Caveat.LIMIT_REACHED.value)}), false) as is_cut_short
+        from published_rows
+    """)
+    for name, day, start, is_cut_short in published.itertuples(index=False):
+        bases[name][day] = (start, is_cut_short)
+
+    rows: list[Row] = []
+    stale = {}
+    for name in sorted({*sightings, *bases}):
+        plan, seen = context.settings.experiments.plan(name), sightings.get(name, [])
+        runs = [_run(context, name, start, part, is_interleaving) for start, part in _split_at_gaps(plan, seen)]
+        # Moving `start` later must not cost the rows that earlier days have.
+        earlier = {day for day, _ in seen if plan.start and day < plan.start}
+        days = _days_to_drop(context, runs, bases[name].keys() - earlier)
+        for run in runs:
+            if wanted := _days_to_read(context, run, bases[name]):
+                days.update(wanted)
+                rows += _with_notes(context, run, wanted, read(context, run, wanted))
+        if days:
+            stale[name] = sorted(days)
+    if not stale:
+        return None
+
+    replaced = sorted(set().union(*stale.values()))
+    is_stale = " or ".join(f"(experiment = {literal(n)} and {is_in('metric_date', d)})" for n, d in stale.items())
+    query = f"select * from published_rows where {is_in('metric_date', replaced)} and not ({is_stale})"
+    if rows:
+        engine.put(f"new_{table.name}", pd.DataFrame(rows, columns=table.column_names))
+        query += " union all " + engine.typed(table.columns, f"select * from new_{table.name}")
+    return Restated(replaced, query)
+
+
+def _sightings(context: SpanContext, is_interleaving: bool) -> dict[str, list[Sighting]]:
+    context.published.attach(ARMS.name)
+    logged = context.engine.frame(f"""
+        select experiment, metric_date, arm, coalesce(rival, '') from {ARMS.name}
+        where (rival is not null) = {literal(is_interleaving)} order by metric_date
+    """)
+    sightings = defaultdict(list)
+    for name, day, arm, rival in logged.itertuples(index=False):
+        sightings[name].append((day, (arm, rival)))
+    return sightings
+
+
+def _split_at_gaps(plan: Plan, seen: list[Sighting]) -> Iterable[tuple[date, list[Sighting]]]:
+    """Each run's start and sightings. Between a planned start and end, a gap is only a pause."""
+    runs = defaultdict(list)
+    start = previous = plan.start or date.min
+    for day, arm in seen:
+        if day < start:
+            continue
+        is_planned = plan.start and plan.end and day <= plan.end
+        if (day - previous).days > _GAP_DAYS and not is_planned:
+            start = day
+        runs[start].append((day, arm))
+        previous = day
+    return runs.items()
+
+
+def _run(context: SpanContext, name: str, start: date, seen: list[Sighting], is_interleaving: bool) -> Experiment:
+    plan = context.settings.experiments.plan(name)
+    planned_end = plan.end if plan.end and start <= plan.end else None
+    end = planned_end or start + timedelta(days=_DEFAULT_DAYS - 1)
+    counted = [(day, arm) for day, arm in seen if day <= end]
+    arrivals = {arm: day for day, arm in reversed(counted)}
+    # One variant alone, such as the label of an interleaving test, isn't an A/B test yet.
+    ready = sorted(arrivals.values())[0 if is_interleaving or plan.split else 1 :]
+    # Users go on buying after the last tagged search, so a planned run has rows until its end.
+    candidates = context.published.days if planned_end and not is_interleaving else {day for day, _ in counted}
+    days = sorted(day for day in candidates if ready and ready[0] <= day <= end)
+    return Experiment(name, plan, start, end, arrivals, days, is_cut_short=not planned_end and seen[-1][0] > end)
+
+
+def _has_lost_facts(context: SpanContext, run: Experiment) -> bool:
+    return min(run.arrivals.values(), default=date.max) < (context.published.first_day_with_facts or date.min)
+
+
+def _days_to_drop(context: SpanContext, runs: list[Experiment], published: set[date]) -> set[date]:
+    """Those that no run has rows for any more. Rows that couldn't be built again stay."""
+    frozen = [run for run in runs if _has_lost_facts(context, run)]
+    return {
+        day
+        for day in published.difference(*(run.days for run in runs))
+        if day >= (context.published.first_day_with_facts or day)
+        and not any(run.start <= day <= run.end for run in frozen)
+    }
+
+
+def _days_to_read(context: SpanContext, run: Experiment, bases: dict[date, Basis]) -> list[date]:
+    if _has_lost_facts(context, run):
+        return []
+    first_input = run.start - timedelta(days=run.plan.cuped_days) - credit_reach(context.settings)
+    changed = {day for day in context.days if day >= first_input}
+    changed |= {day for day in run.days if bases.get(day) != run.basis_on(day)}
+    first = min(changed, default=date.max)
+    return [day for day in run.days if day >= first]
+
+
+def _with_notes(context: SpanContext, run: Experiment, days: list[date], rows: Iterable[Row]) -> Iterator[Row]:
+    span = {run.start + timedelta(days=n) for n in range((days[-1] - run.start).days)}
+    unpublished = span.difference(context.published.days)
+    missing = {day: spell_days(other for other in unpublished if other < day) for day in days}
+    limit = f"The limit of {_DEFAULT_DAYS} days was reached, and later logs aren't read. To go on, set a later end."
+    if run.is_cut_short:
+        context.warnings.append(f"{run.end}: Experiment {run.name!r}: {limit}")
+    for row in rows:
+        day = row["metric_date"]
+        if missing[day]:
+            add_note(row, f"Left out, as blocked or without logs: {missing[day]}.", Caveat.MISSING_DAYS)
+        if run.is_cut_short and day == run.days[-1]:
+            add_note(row, limit, Caveat.LIMIT_REACHED)
+        yield row | {"experiment": run.name, "start_date": run.start}

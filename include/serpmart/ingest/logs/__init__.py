@@ -1,0 +1,1 @@
+"""Storing search, impression, event and prediction logs."""

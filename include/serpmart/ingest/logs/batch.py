@@ -1,0 +1,226 @@
+"""Reading deliveries into raw rows and rejects. Rows of many small files share one query."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from serpmart.base.errors import DataError
+from serpmart.config import Settings
+from serpmart.config.inputs import Reading
+from serpmart.ingest.deliveries import Delivery
+from serpmart.ingest.folders import SELECTS, Folder
+from serpmart.ingest.logs import ubi
+from serpmart.ingest.logs.blocks import Converted, convert
+from serpmart.ingest.logs.order_lines import OrderLines
+from serpmart.ingest.logs.selects import Reshaping
+from serpmart.ingest.logs.shapes import shape
+from serpmart.readers.archives import Member
+from serpmart.readers.content import TEXT, Content
+from serpmart.readers.layout import Layout, fetch_block, show_block
+from serpmart.readers.reading import Wanted, explained, locate, open_content
+from serpmart.storage.ledger import REJECTS
+from serpmart.storage.writer import DayWriter
+
+_QUERY_BYTES = 48_000_000
+# While one block is planned or checked, on one core, the other's query has the rest.
+_BLOCKS_AT_ONCE = 2
+_MAX_ROW_TEXT = 20_000
+_DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
+_Blocks = list[tuple[Delivery, pa.Table]]
+
+
+@dataclass(frozen=True)
+class _Route:
+    """Blocks with the same route take the same query."""
+
+    input: str  # or "ubi"
+    layout: Layout
+    schema: pa.Schema
+
+
+@dataclass
+class Cells:
+    """Counts of one column's cells, in a delivery's rows that were not rejected."""
+
+    filled: int = 0
+    unreadable: int = 0
+    misplaced: int = 0  # unreadable, and perhaps another column's
+
+
+class Batch:
+    """Deliveries of one folder. It counts each one's rows, and gives a refusal to those that it can't read."""
+
+    def __init__(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        select_db: Callable[[], duckdb.DuckDBPyConnection],
+        settings: Settings,
+        folder: Folder,
+        writer: DayWriter,
+        first_row_id: int,
+    ) -> None:
+        self._db, self._select_db, self._settings, self._folder, self._writer = db, select_db, settings, folder, writer
+        self.next_row_id = first_row_id
+        self.filled: set[str] = set()  # the columns in which some row has a value
+        self.cells: dict[str, dict[str, Cells]] = defaultdict(lambda: defaultdict(Cells))  # by delivery and column
+        self._order_lines = OrderLines(db, folder)
+        self._deliveries: dict[str, Delivery] = {}
+        self._waiting: dict[_Route, _Blocks] = defaultdict(list)
+        self._waiting_bytes = 0
+        self._threads = ThreadPoolExecutor(_BLOCKS_AT_ONCE)
+        self._converting: deque[tuple[_Route, _Blocks, Future[Converted]]] = deque()
+        self._typical_times: dict[str, tuple[int, bool]] = {}
+
+    def read(self, deliveries: Iterable[Delivery]) -> None:
+        with self._threads:
+            for delivery in deliveries:
+                self._deliveries[delivery.id] = delivery
+                try:
+                    for member in delivery.members:
+                        with explained(member):
+                            (self._reshape if self._folder.selects else self._read)(delivery, member)
+                except DataError as error:
+                    delivery.refusal = str(error)
+            self._flush(leaving=0)
+        for id, refusal in self._order_lines.refusals().items():
+            self._deliveries[id].refusal = self._deliveries[id].refusal or refusal
+
+    @cached_property
+    def _reading(self) -> Reading:
+        """A SELECT gives serpmart's own names, pages, positions and decimal mark."""
+        reading = self._folder.reading
+        return (
+            Reading(**reading.model_dump(include={"date_format", "ignored_columns"}))
+            if self._folder.selects
+            else reading
+        )
+
+    def _wanted(self, input: str) -> Wanted:
+        if input == "ubi":
+            return ubi.wanted(self._settings.segments)
+        return shape(input, self._settings, self._reading).wanted()
+
+    def _read(self, delivery: Delivery, member: Member) -> None:
+        input = self._folder.name
+        self._add(delivery, input, open_content(self._db, member.path, self._wanted(input), self._reading))
+
+    def _reshape(self, delivery: Delivery, member: Member) -> None:
+        reshaping = Reshaping(
+            self._select_db(), member.path, member.full_name(delivery.file.name), self._folder.reading
+        )
+        for input, query in self._folder.selects.items() if reshaping.has_columns else ():
+            label = f"{SELECTS}/{self._folder.name}/{input}.sql"
+            self._add(delivery, input, reshaping.result(label, query, self._wanted(input).numbers))
+        if faults := reshaping.faults():
+            self._add(delivery, next(iter(self._folder.selects)), Content((), lambda: iter([faults])))
+
+    def _add(self, delivery: Delivery, input: str, content: Content) -> None:
+        layout = locate(content, self._wanted(input), self._reading)
+        for rows in content.blocks():
+            self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
+            self._waiting_bytes += rows.nbytes
+            if self._waiting_bytes > _QUERY_BYTES:
+                self._flush(leaving=_BLOCKS_AT_ONCE)
+
+    def _flush(self, leaving: int) -> None:
+        for route, blocks in self._waiting.items():
+            self._start(route, blocks)
+        self._waiting.clear()
+        self._waiting_bytes = 0
+        while len(self._converting) > leaving:
+            self._store_or_blame(*self._converting.popleft())
+
+    def _start(self, route: _Route, blocks: _Blocks) -> None:
+        block = pa.concat_tables(
+            rows.append_column("delivery_id", pa.repeat(delivery.id, len(rows))) for delivery, rows in blocks
+        )
+        block = self._numbered(block)
+        work = self._threads.submit(
+            convert, self._db.cursor(), block, route.input, route.layout, self._settings, self._reading
+        )
+        self._converting.append((route, blocks, work))
+
+    def _store_or_blame(self, route: _Route, blocks: _Blocks, work: Future[Converted]) -> None:
+        try:
+            self._store(work.result(), route.layout)
+        except _DAMAGE as error:
+            if len(blocks) == 1:
+                blocks[0][0].refusal = f"it can't be read ({type(error).__name__})"  # its text may quote a row
+                return
+            self._start(route, blocks[: len(blocks) // 2])
+            self._start(route, blocks[len(blocks) // 2 :])
+
+    def _store(self, converted: Converted, layout: Layout) -> None:
+        for input, rows in converted.rows.items():
+            texts = converted.texts[input]
+            self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
+            self._count(rows)
+        if "events" in converted.rows:
+            self._order_lines.add(converted, layout)
+        for input, rows in converted.rows.items():
+            if rows["reason"].null_count < len(rows):
+                rejected = rows.filter(rows["reason"].is_valid())
+                show_block(self._db, converted.as_read(rejected))
+                self._reject(input, rejected, converted.text_query)
+                rows = rows.filter(rows["reason"].is_null())
+            self._count_cells(input, rows)
+            if len(converted.rows[input]) > len(converted.texts[input]):
+                rows = self._numbered(rows.sort_by("row_id").drop_columns("row_id")).select(rows.column_names)
+            self._writer.write(input, rows.drop_columns(["reason", "misplaced"]))
+
+    def _numbered(self, rows: pa.Table) -> pa.Table:
+        self.next_row_id += len(rows)
+        return rows.append_column("row_id", pa.array(np.arange(self.next_row_id - len(rows), self.next_row_id)))
+
+    def _count(self, rows: pa.Table) -> None:
+        show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
+        counts = "select delivery_id, reason, has_zone, count(*), quantile_disc(logged_us, 0.5) from block group by all"
+        for id, reason, has_zone, count, middle in self._db.execute(f"{counts} order by 4 desc, 2, 3").fetchall():
+            self._deliveries[id].rows_read += count
+            if reason:
+                self._deliveries[id].reasons[reason] += count
+            if middle:
+                self._typical_times.setdefault(id, (middle, has_zone))
+
+    def _count_cells(self, input: str, rows: pa.Table) -> None:
+        columns = shape(input, self._settings, self._reading)
+        stored = {name: "logged_us" if name == columns.time else name for name in columns.may_be_unknown}
+        if not stored:
+            return
+        counts = ", ".join(
+            f"""[count({column}), count(*) filter (list_contains(unreadable, '{name}')),
+                count(*) filter (list_contains(misplaced, '{name}'))]"""
+            for name, column in stored.items()
+        )
+        show_block(self._db, rows.select(["delivery_id", "unreadable", "misplaced", *stored.values()]))
+        for id, *found in self._db.execute(f"select delivery_id, {counts} from block group by 1").fetchall():
+            for name, (readable, unreadable, misplaced) in zip(stored, found, strict=True):
+                cells = self.cells[id][f"{input}.{name}"]
+                cells.filled += readable + unreadable
+                cells.unreadable += unreadable
+                cells.misplaced += misplaced
+
+    def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
+        """`block` holds these rows as they were read."""
+        ids = rows["delivery_id"].unique().to_pylist()
+        times = [self._typical_times.get(id, (None, True)) for id in ids]
+        files = {
+            "delivery_id": ids,
+            "file": [self._deliveries[id].file.name for id in ids],
+            "typical_us": pa.array([us for us, _ in times], pa.int64()),
+            "typical_zone": [has_zone for _, has_zone in times],
+        }
+        show_block(self._db, pa.table(files), "files")
+        show_block(self._db, rows.select(["row_id", "delivery_id", "logged_us", "has_zone", "reason"]), "reasons")
+        query = f"""
+            select
+                delivery_id, file, '{input}' as input, coalesce(logged_us, typical_us) as logged_us,
+                if(logged_us is null, typical_zone, has_zone) as has_zone, reason, {TEXT}[:{_MAX_ROW_TEXT}] as row_text
+            from reasons join files using (delivery_id) join (select row_id, {TEXT} from ({texts})) using (row_id)"""
+        self._writer.write(REJECTS, fetch_block(self._db, query))

@@ -1,0 +1,74 @@
+"""Turning one block of a log into raw rows. Blocks share nothing, so several are turned at once."""
+
+from dataclasses import dataclass
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serpmart.config import Settings
+from serpmart.config.inputs import Reading, UbiReading
+from serpmart.ingest.logs import ubi
+from serpmart.ingest.logs.conversion import raw_rows
+from serpmart.ingest.logs.event_cells import currency_apart, one_row_an_item
+from serpmart.ingest.logs.shapes import shape
+from serpmart.readers.content import TEXT, fold
+from serpmart.readers.layout import Layout, fetch_block, select_text, show_block
+
+
+@dataclass(frozen=True)
+class Converted:
+    block: pa.Table
+    text_query: str  # the columns of text of a registered `block`
+    # For each input that the block has rows of: its columns of text, and its raw rows with a `reason` for each reject.
+    texts: dict[str, pa.Table]
+    rows: dict[str, pa.Table]
+
+    def as_read(self, rows: pa.Table) -> pa.Table:
+        """The rows of the block that gave these raw rows."""
+        return self.block.take(pc.subtract(rows["row_id"].unique(), self.block["row_id"][0]))
+
+
+def convert(
+    db: duckdb.DuckDBPyConnection, block: pa.Table, input: str, layout: Layout, settings: Settings, reading: Reading
+) -> Converted:
+    """The block has row_id and delivery_id. The connection is this call's own, and is closed."""
+    with db:
+        show_block(db, block)
+        text_query = select_text(db, layout, carried="row_id, delivery_id,")
+        texts = {name: cells for name, cells in _texts(db, input, text_query, reading).items() if cells}
+        rows = {name: _typed(db, name, cells, settings, reading) for name, cells in texts.items()}
+    return Converted(block, text_query, texts, rows)
+
+
+def _texts(db: duckdb.DuckDBPyConnection, input: str, query: str, reading: Reading) -> dict[str, pa.Table]:
+    texts = f"select * exclude ({TEXT}) from ({query})"
+    if isinstance(reading, UbiReading):
+        show_block(db, fetch_block(db, texts), "ubi")
+        queries = ubi.sources("from ubi", reading)
+    else:
+        base = getattr(reading, "position_base", 1)
+        queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
+    return {input: fetch_block(db, query) for input, query in queries.items()}
+
+
+def _typed(
+    db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, settings: Settings, reading: Reading
+) -> pa.Table:
+    columns = shape(input, settings, reading, ubi.SEGMENTS if isinstance(reading, UbiReading) else ())
+    ignored = set(map(fold, reading.ignored_columns))
+    for name in columns.kinds:
+        if name in texts.column_names and fold(reading.columns.get(name, name)) in ignored:
+            texts = texts.drop_columns(name)
+        if name not in texts.column_names:
+            texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
+    cells = currency_apart(db, one_row_an_item(db, texts)) if input == "events" else texts
+    show_block(db, cells, "texts")
+    rows = fetch_block(db, raw_rows(columns, cells, settings.inputs, reading.date_format))
+    if len(rows) == len(texts) or rows["reason"].null_count == len(rows):
+        return rows
+    # A row that became several is stored whole or rejected once.
+    show_block(db, rows, "items")
+    first = "first_value(reason) over (partition by row_id order by reason nulls last)"
+    number = "row_number() over (partition by row_id order by reason nulls last)"
+    return fetch_block(db, f"from items qualify {first} is null or {number} = 1")

@@ -1,0 +1,203 @@
+"""A file corrected in place: its new version replaces the old, whose rows are kept aside.
+
+Log rotation and an export of "the last seven days" also reuse a name, and must lose nothing. So the rows decide.
+"""
+
+import shlex
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from serpmart.base.errors import spell_count
+from serpmart.engines.duck import DuckEngine, file_list
+from serpmart.engines.sql import is_in, literal
+from serpmart.ingest.deliveries import Delivery
+from serpmart.storage.ledger import ASIDE, REJECTS, SHOWN_ID_LENGTH, Ledger
+from serpmart.storage.raw import LOG_TABLES
+from serpmart.storage.raw_store import Change, label_of
+
+_WHO = "coalesce(user_id, client_id, session_id)"
+# Two ways to know a row again at its instant, so that either may be what was corrected. Each needs its first value.
+_LIKENESSES = {
+    "searches": (("search_id", "surface, page"), (_WHO, "query")),
+    "impressions": (("search_id", "position"), ("search_id", "item_id")),
+    "events": (("coalesce(order_id, event_id, search_id)", "type, item_id"), (_WHO, "type, item_id")),
+    "predictions": (("user_id", "item_id, model"), ("item_id", "predicted, actual")),
+}
+
+
+@dataclass(frozen=True)
+class _Overlap:
+    """The rows of an old version, counted by what the new version has of them."""
+
+    rows: int
+    same: int
+    changed: int
+    dropped: int  # from the middle: a file that was cut or has moved on in time lacks rows only at its ends
+    has_moved: bool  # the new version has hours beyond the old one's, or shares neither its start nor its end
+
+    def replaced_rows(self, had_rejects: bool) -> str | None:
+        """The SQL condition on `compared` for the rows that the new version replaces, if it is a correction."""
+        if 2 * (self.same + self.changed) <= self.rows:
+            return "comes_again" if self.same > self.changed > 0 else None
+        if not self.changed + self.dropped:
+            return "true" if had_rejects and self.same == self.rows else None
+        return "comes_again or is_inside" if self.has_moved else "true"
+
+
+class Corrections:
+    """The corrections among the deliveries of a batch. `notes` tells the user of each."""
+
+    def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change) -> None:
+        self._ledger, self._db, self._change = ledger, db, change
+        self._engine = DuckEngine(db)
+        self.notes: list[str] = []
+        self.whole: list[str] = []  # the versions of which no row is left, whose rejects go too
+        db.execute("create or replace temp table set_aside (delivery_id varchar, row_id bigint)")
+
+    def find(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> None:
+        """Add to the table `set_aside` what a delivery corrects in earlier ones of its name, but for `others`."""
+        name = delivery.file.name
+        for old in self._earlier_versions(delivery, held_before, others):
+            overlap = self._compare(old, delivery.id)
+            retract = f"serpmart retract {shlex.quote(f'inbox/{name}')} --delivery"
+            if condition := overlap.replaced_rows(REJECTS in self._ledger.files_holding([old]).values()):
+                rows = self._choose(old, condition)
+                self.whole += [old] * (rows == overlap.rows)
+                self.notes.append(
+                    f"inbox/{name} was corrected: it replaces {spell_count(rows, 'row')} of an earlier version, which "
+                    f"is kept aside. To go back to that version: {retract} {delivery.id[:SHOWN_ID_LENGTH]}"
+                )
+            elif overlap.same < overlap.rows < 2 * overlap.same and not overlap.has_moved:
+                self.notes.append(
+                    f"inbox/{name} no longer has {spell_count(overlap.rows - overlap.same, 'row')} at its start or "
+                    f"end. Such rows still count. If they were wrong: {retract} {old[:SHOWN_ID_LENGTH]}"
+                )
+
+    def copy_aside(self) -> list[str]:
+        """Gives the deliveries that have rows in `set_aside`. The caller removes those rows."""
+        ids = [id for (id,) in self._db.execute("select distinct delivery_id from set_aside").fetchall()]
+        _copy_rows(self._db, self._change, self._files(ids), "row_id in (select row_id from set_aside)", ASIDE)
+        return ids
+
+    def _earlier_versions(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> list[str]:
+        """Those with rows in the delivery's hours. For rows without times, only the latest version."""
+        name = delivery.file.name.removesuffix(".gz")
+        with self._ledger.transaction() as book:
+            named = "select id from delivery where (name in (?, ?) or id = ?) and not is_retracted order by rowid"
+            ids = [id for (id,) in book.execute(named, [name, f"{name}.gz", held_before]) if id not in others]
+        new = [path for path, input in self._change.added.items() if input != REJECTS] if ids else []
+        labels = set(map(label_of, new))
+        if not (near := [path for path in self._files(ids) if label_of(path) in labels]):
+            return []
+        rows = "(from read_parquet({}, hive_partitioning = false, union_by_name = true) where {})".format
+        found = self._db.execute(f"""
+            select distinct delivery_id from {rows(file_list(near), is_in("delivery_id", ids))}, (
+                select min(logged_us) as first_us, max(logged_us) as last_us, bool_or(logged_us is null) as is_untimed
+                from {rows(file_list(new), is_in("delivery_id", [delivery.id]))}
+            )
+            where logged_us between first_us and last_us or is_untimed and delivery_id = {literal(ids[-1])}""")
+        return sorted(id for (id,) in found.fetchall())
+
+    def _files(self, ids: Collection[str]) -> dict[Path, str]:
+        files = self._ledger.files_holding(ids).items()
+        return {path: input for path, input in files if input != REJECTS and not is_aside(path)}
+
+    def _keys(self, files: Mapping[Path, str], id: str) -> str:
+        queries = []
+        for input, likenesses in _LIKENESSES.items():
+            table = LOG_TABLES[input]
+            fields = ", ".join(f'"{name}"' for name in table.column_names if name not in ("row_id", "delivery_id"))
+            by_id, by_content = (f"if({a} is null, null, hash({a}, {b}, logged_us))" for a, b in likenesses)
+            rows = self._engine.scan(table, [path for path, of in files.items() if of == input])
+            queries.append(f"""
+                select '{input}' as input, row_id, logged_us, hash({fields}) as whole,
+                    {by_id} as by_id, {by_content} as by_content,
+                    {"hash(search_id)" if input == "impressions" else "null"} as search
+                from ({rows}) where delivery_id = {literal(id)}""")
+        return " union all ".join(queries)
+
+    def _compare(self, old: str, new: str) -> _Overlap:
+        """Makes the table `compared`, of the old version's rows."""
+        self._db.execute(f"""
+            create or replace temp table compared as
+            with
+                old as materialized ({self._keys(self._files([old]), old)}),
+                new as materialized ({self._keys(self._change.added, new)}),
+                like_instants as (
+                    select input, logged_us, count(*) from old where logged_us is not null group by all
+                    intersect select input, logged_us, count(*) from new group by all
+                ),
+                marked as (
+                    select old.*, whole in (select whole from new) as is_same,
+                        like_instants.input is not null as is_at_like_instant
+                    from old left join like_instants using (input, logged_us)
+                ),
+                -- Where most instants have as many rows as before, these are the same rows, whatever their ids.
+                pattern as (
+                    select avg(is_at_like_instant::int) > 0.5 and min(logged_us) < max(logged_us) as is_same_pattern
+                    from marked
+                ),
+                matched as (
+                    select
+                        input, row_id, logged_us, search, is_same,
+                        coalesce(
+                            is_same or by_id in (select by_id from new) or by_content in (select by_content from new)
+                                or is_at_like_instant and is_same_pattern,
+                            false
+                        ) as comes_again
+                    from marked, pattern
+                ),
+                hours as (select min(logged_us) as first_us, max(logged_us) as last_us from new)
+            select
+                row_id, is_same, comes_again,
+                coalesce(logged_us > first_us and logged_us < last_us, search in (select search from new), false)
+                    and row_id between min(row_id) filter (comes_again) over of_input
+                        and max(row_id) filter (comes_again) over of_input as is_inside,
+                coalesce(first_us < began_us or last_us > ended_us or first_us > began_us and last_us < ended_us, true)
+                    as has_moved
+            from matched, hours, (select min(logged_us) as began_us, max(logged_us) as ended_us from old)
+            window of_input as (partition by input)""")
+        [counts] = self._db.execute("""
+            select count(*), count(*) filter (is_same), count(*) filter (comes_again and not is_same),
+                count(*) filter (is_inside and not comes_again), bool_or(has_moved)
+            from compared""").fetchall()
+        return _Overlap(*counts)
+
+    def _choose(self, old: str, condition: str) -> int:
+        [(rows,)] = self._db.execute(
+            f"insert into set_aside select {literal(old)}, row_id from compared where {condition}"
+        ).fetchall()
+        return rows
+
+
+def rows_aside(book: sqlite3.Connection) -> Counter[str]:
+    """By delivery."""
+    held = f"select delivery_id, sum(rows) from holding where path like '%/{ASIDE}%' group by delivery_id"
+    return Counter(dict(book.execute(held).fetchall()))
+
+
+def put_back(ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change, id: str) -> None:
+    """Let a delivery's rows that were kept aside count again."""
+    files = {path: input for path, input in ledger.files_holding([id]).items() if is_aside(path)}
+    _copy_rows(db, change, files, is_in("delivery_id", [id]), "")
+    change.remove_rows(files, is_in("delivery_id", [id]))
+
+
+def is_aside(file: Path) -> bool:
+    return file.name.startswith(ASIDE)
+
+
+def _copy_rows(
+    db: duckdb.DuckDBPyConnection, change: Change, files: Mapping[Path, str], condition: str, prefix: str
+) -> None:
+    """Copy the rows that meet a SQL condition to files whose label has this prefix."""
+    for path, input in files.items():
+        rows = f"from read_parquet({file_list([path])}, hive_partitioning = false) where {condition}"
+        if db.execute(f"{rows} limit 1").fetchall():
+            target = change.new_file(input, prefix + label_of(path).removeprefix(ASIDE))
+            db.execute(f"copy ({rows}) to {literal(target)} (format parquet)")

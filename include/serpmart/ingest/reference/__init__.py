@@ -1,0 +1,1 @@
+"""Storing the catalogue, the blocklist, judgments and runs."""

@@ -1,0 +1,60 @@
+"""Keeping the stored catalogue and blocklist in step with the inbox."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import date
+from hashlib import sha256
+
+from serpmart.ingest.folders import READER_VERSION
+from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
+from serpmart.ingest.report import IngestReport
+from serpmart.storage.reference.store import INPUTS, Input, Store, open_store
+from serpmart.workspace import Workspace
+
+
+def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
+    inbox = Inbox(workspace)
+    with open_store(workspace) as store:
+        # The catalogue comes first, as a line of the blocklist may name one of its attributes.
+        for name in INPUTS:
+            _ingest(workspace, inbox, store, name, report)
+
+
+def snapshot_day(name: str) -> date | None:
+    """The day of the dated folder that a file of the inbox lies in."""
+    for found in DATED_FOLDER.finditer(name):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
+
+
+def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
+    shelf, reading = store.shelf(name), workspace.settings.inputs.reading(name)
+    # What is replaced as one: an undated file, or all the files of a day.
+    units: dict[str, list[InboxFile]] = defaultdict(list)
+    for file in inbox.files(name):
+        units[str(snapshot_day(file.name) or file.name)].append(file)
+    attributes = store.manifest.attributes if name == "blocklist" else None
+    read_with = (READER_VERSION, reading.model_dump(exclude_defaults=True), attributes)
+    stamps = {unit: sha256(repr((files, read_with)).encode()).hexdigest()[:16] for unit, files in units.items()}
+    changed = [unit for unit in sorted(units) if shelf.seen.get(unit) != stamps[unit]]
+    deleted = [unit for unit in shelf.seen if unit not in units]
+    if not changed and not deleted:
+        return
+
+    from serpmart.ingest.reference.loader import Loader
+
+    with Loader(workspace, inbox, store, name, report) as loader:
+        refusals = len(report.refused)
+        for unit in changed:
+            if loader.load(unit, units[unit], snapshot_day(units[unit][0].name)):
+                shelf.seen[unit] = stamps[unit]
+                store.commit()
+        # A refused file may be a deleted one under its new name.
+        if len(report.refused) == refusals:
+            for unit in deleted:
+                loader.forget(unit)
+                del shelf.seen[unit]
+            store.commit()
+        loader.warn_of_rival_rows()
+        loader.warn_of_unknown_prices()

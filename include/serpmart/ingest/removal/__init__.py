@@ -1,0 +1,1 @@
+"""Taking stored rows away: retract, forget and retention."""

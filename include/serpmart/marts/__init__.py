@@ -1,0 +1,1 @@
+"""What a mart is, and the relations that several subjects read."""

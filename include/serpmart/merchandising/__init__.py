@@ -1,0 +1,1 @@
+"""Merchandising: the marts on what was shown."""

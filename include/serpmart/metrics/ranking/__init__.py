@@ -1,0 +1,1 @@
+"""The ranking measures, such as nDCG, and the SQL that scores them."""

@@ -1,0 +1,91 @@
+"""Reading a metric's name: `ndcg@10`, `rbp(p=0.8)`, and trec_eval's and ir_measures' spellings."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from serpmart.base.errors import UsageError, did_you_mean
+from serpmart.metrics.ranking.measures import MEASURES, Measure
+from serpmart.metrics.ranking.scoring import Choice
+
+DEFAULT_METRICS = ("ndcg@10", "map", "mrr", "precision@10", "recall@100", "judged@10")
+
+_CUTOFFS = r"(?P<cutoffs>\d{1,9}(?:,\d{1,9})*)"
+_SPELLINGS = (
+    re.compile(rf"(?P<name>\w+?)(?:\((?P<options>[^()]*)\))?(?:[@._]{_CUTOFFS})?"),
+    re.compile(rf"(?P<name>\w+)@{_CUTOFFS}\((?P<options>[^()]*)\)"),
+    re.compile(r"(?P<name>\w+)[._](?P<options>[a-z]+=.*)(?P<cutoffs>)"),
+)
+_BY_NAME = {
+    name.lower(): measure
+    for measure in MEASURES.values()
+    for name in (measure.name, measure.trec_name, measure.trec_cut_name, *measure.aliases)
+    if name
+}
+# What trec_eval reports for these names when no cutoff is given.
+_USUAL_CUTOFFS = dict.fromkeys(("p", "ndcg_cut", "map_cut"), "5,10,15,20,30,100,200,500,1000") | {"unj": "5,10,20"}
+
+
+def parse_metrics(names: Iterable[str]) -> dict[str, Choice]:
+    """Each name as it was typed. One with several cutoffs, such as `P.5,10`, gives an entry for each."""
+    return {label: choice for name in names for label, choice in _parse(name.strip()).items()}
+
+
+def trec_label(label: str, choice: Choice) -> str:
+    """The name that trec_eval prints, where it has the measure."""
+    measure = choice.measure
+    if choice.min_grade is not None or choice.parameter != _default(measure):
+        return label
+    if choice.k is None:
+        return measure.trec_name or label
+    return f"{measure.trec_cut_name}_{choice.k}" if measure.trec_cut_name else label
+
+
+def _parse(text: str) -> dict[str, Choice]:
+    match = next(filter(None, (spelling.fullmatch(text.replace(" ", "")) for spelling in _SPELLINGS)), None)
+    if not match:
+        raise UsageError(f"'{text}' is not a metric. Write one as in map, ndcg@10 or rbp(p=0.8).")
+    name = match["name"].lower()
+    if name not in _BY_NAME:
+        raise UsageError(f"'{text}' is not a metric.{did_you_mean(name, MEASURES)} There are: {', '.join(MEASURES)}.")
+    measure = _BY_NAME[name]
+    options = _options(text, measure, match["options"] or "")
+    parameter = options.get(measure.parameter.name, _default(measure)) if measure.parameter else None
+    cutoffs = [int(k) for k in (match["cutoffs"] or _USUAL_CUTOFFS.get(name, "")).split(",") if k]
+    if cutoffs and not measure.takes_cutoff:
+        raise UsageError(f"'{text}': {measure.name} takes no cutoff.")
+    if 0 in cutoffs:
+        raise UsageError(f"'{text}': a cutoff is 1 or more.")
+    if len(cutoffs) < 2:
+        return {text: Choice(measure, next(iter(cutoffs), None), parameter, options.get("rel"))}
+    stem = match["name"] + (f"({match['options']})" if options else "") + ("@" if "@" in text else ".")
+    return {f"{stem}{k}": Choice(measure, k, parameter, options.get("rel")) for k in cutoffs}
+
+
+def _default(measure: Measure) -> float | None:
+    return measure.parameter.default if measure.parameter else None
+
+
+def _options(text: str, measure: Measure, listed: str) -> dict[str, float]:
+    """`rel` is the minimum relevant grade for this metric alone."""
+    parameter = measure.parameter
+    known = ["rel", parameter.name] if parameter else ["rel"]
+    options = {}
+    for option in filter(None, listed.split(",")):
+        name, _, given = option.partition("=")
+        if name not in known:
+            raise UsageError(f"'{text}': {measure.name} has no option '{name}'. It has: {', '.join(known)}.")
+        try:
+            options[name] = value = float(given)
+        except ValueError:
+            raise UsageError(f"'{text}': {name} must be a number.") from None
+        if name == "rel":
+            check_min_grade(value)
+        elif parameter and not (math.isfinite(value) and parameter.is_allowed(value)):
+            raise UsageError(f"'{text}': {name} must be {parameter.allowed}.")
+    return options
+
+
+def check_min_grade(grade: float) -> None:
+    if not 0 <= grade < math.inf:
+        raise UsageError(f"The minimum relevant grade must be 0 or more, not {grade:g}.")

@@ -1,0 +1,64 @@
+"""The step that builds marts: each day's from its facts, and those that span days from the lake."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from serpmart.base.tables import Table
+from serpmart.engines import Engine
+from serpmart.engines.sql import literal
+from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
+from serpmart.metrics.custom import refuse_faulty_expressions
+from serpmart.pipeline.catalog import all_marts
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import fact_tables
+from serpmart.storage.reference import REFERENCE_TABLES
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    from serpmart.marts.mart import Rows
+
+
+def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk) -> None:
+    for table in [*fact_tables().values(), *REFERENCE_TABLES.values()]:
+        engine.attach(table, chunk.files(table))
+    refuse_faulty_expressions(engine, workspace.settings)
+    context = DayContext(engine, workspace, chunk.days)
+    for mart in all_marts(workspace.settings):
+        if isinstance(mart, DailyMart):
+            write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
+            engine.attach(mart.table, chunk.files(mart.table))
+
+
+def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:
+    """Each result is handed to `replace` at once, so that the marts after it can read it."""
+    for mart in all_marts(context.settings):
+        if isinstance(mart, SpanningMart) and (restated := mart.build(context)):
+            replace(mart.table, restated.days, restated.rows)
+
+
+def write_rows(engine: Engine, table: Table, rows: "Rows | None", folder: Path, days: Sequence[date]) -> None:
+    if isinstance(rows, str):
+        engine.write(table, rows, folder, days)
+    elif rows is not None and len(rows):
+        engine.put("computed_rows", rows)
+        engine.write(table, "select * from computed_rows", folder, days)
+
+
+@dataclass(frozen=True)
+class PublishedTables:
+    """`mart.Published`, over whatever lists a table's files."""
+
+    engine: Engine
+    tables: dict[str, Table]
+    files: Callable[[Table, date | None, date | None], list[Path]]
+    days: list[date]
+    first_day_with_facts: date | None
+
+    def attach(self, table: str, first: date | None = None, last: date | None = None, name: str | None = None) -> None:
+        declared, name = self.tables[table], name or table
+        self.engine.attach(declared, self.files(declared, first, last), f"{name}_files")
+        bounds = [f"{declared.day_column} {sign} {literal(day)}" for sign, day in ((">=", first), ("<=", last)) if day]
+        self.engine.view(name, f"select * from {name}_files where {' and '.join(bounds) or 'true'}")

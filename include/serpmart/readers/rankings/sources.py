@@ -1,0 +1,91 @@
+"""Reading judgments and runs from files, frames and dicts."""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import duckdb
+
+from serpmart.base.errors import DataError, UsageError
+from serpmart.readers.rankings import trec
+from serpmart.readers.rankings.roles import Role
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from serpmart.config.inputs import Reading
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Any]"
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _unpacked(path: Path, copies: ExitStack) -> Path:
+    """The one data file of an archive, or the file itself."""
+    with path.open("rb") as file:
+        # Every archive's header has a zero byte. Plain text is spared the import, which takes longer than a small run.
+        if 0 not in file.read(512):
+            return path
+    from serpmart.readers.archives import unpacked
+
+    first, *others = copies.enter_context(unpacked(path))
+    if others:
+        raise DataError(f"it holds {len(others) + 1} files, which may or may not belong together: unpack it")
+    return first.path
+
+
+class Reader:
+    def __init__(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        scratch: Path,
+        note: Callable[[str], None],
+        reading: "Reading | None" = None,
+    ) -> None:
+        self._db = db
+        self._scratch = scratch
+        self._note = note
+        self._reading = reading
+
+    def read(self, source: Source, name: str, role: Role, store: Callable[[str, bool], object]) -> None:
+        """Call `store` with a query of query, item_id and value, and whether it has query_id too.
+
+        A failed call may be followed by another, so `store` must replace what it wrote. Faults start with `name`.
+        """
+        try:
+            with ExitStack() as copies:
+                if isinstance(source, str | os.PathLike):
+                    source = _unpacked(self._readable_twice(Path(source)), copies)
+                    if layout := trec.layout_of(source, role, bool(self._reading and self._reading.header)):
+                        return trec.read(self._db, source, layout, lambda rows: store(rows, False))
+                from serpmart.readers.rankings import tabular
+
+                tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)
+        except DataError as error:
+            from serpmart.readers.content import SET_ENCODING
+
+            # Outside a workspace there are no settings to change.
+            cause = str(error)
+            if not self._reading:
+                cause = cause.replace(SET_ENCODING, "save it as UTF-8")
+                cause = cause.replace("name its columns with the setting `header`", "add one")
+            raise DataError(f"{name}: {cause.rstrip('.')}.") from None
+        except duckdb.IOException as error:
+            raise DataError(f"{name}: it is damaged or cut off: {error}") from None
+        return None
+
+    def _readable_twice(self, path: Path) -> Path:
+        """A pipe, such as /dev/stdin, can be read only once."""
+        if path.is_file():
+            return path.absolute()
+        if not path.exists() or path.is_dir():
+            raise UsageError(f"There is no file {path}.")
+        copy = self._scratch / "piped"
+        with path.open("rb") as pipe, copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        return copy

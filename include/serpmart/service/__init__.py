@@ -1,0 +1,1 @@
+"""Service quality: the marts on searches, queries, users and revenue."""

@@ -1,0 +1,1 @@
+"""What a workspace keeps for itself: the ledger, raw rows and reference data."""

@@ -1,0 +1,183 @@
+"""The ledger: which deliveries were read, and which stored files hold rows of which times."""
+
+import json
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from serpmart.base.days import local_day, wall_to_utc
+from serpmart.base.durable import is_whole_parquet
+from serpmart.base.errors import DataError
+from serpmart.engines.sql import is_in
+from serpmart.storage.ledger_file import LedgerFile
+from serpmart.workspace import Workspace
+
+REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
+ASIDE = "aside-"  # starts the name of a file of rows that a corrected delivery has replaced
+SHOWN_ID_LENGTH = 8
+_QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stored file's rows within one span of at most 24 hours."""
+
+    input: str  # a key of raw.LOG_TABLES, or "runs"
+    path: Path
+    first_us: int  # true instants, both inclusive, each the time of a real row
+    last_us: int
+    rows: int
+    has_logins: bool = False  # some row has both a client_id and a user_id
+    has_sessions: bool = False  # some search has a session_id
+    event_types: Mapping[str, int] = field(default_factory=dict)  # rows of each type
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The ledger at one moment."""
+
+    version: int  # grows with every change to the stored rows
+    pieces: list[Piece]
+    rejected: Mapping[tuple[date, str], int]  # rows by day and input
+    lost: Collection[Path] = ()  # files of pieces that are missing or damaged
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The deliveries that count, and their rows."""
+
+    deliveries: int
+    rows_read: int
+    rows_rejected: int
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace) -> None:
+        self.folder = workspace.state
+        self._zone = workspace.settings.zone
+        self.file = LedgerFile(workspace)
+
+    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
+        return self.file.transaction()
+
+    def snapshot(self, with_aside: bool = False) -> Snapshot:
+        with self.transaction() as db:
+            (version,) = db.execute("select version from counter").fetchone()
+            pieces = db.execute(f"""
+                select input, path, has_zone, first_us, last_us, piece.rows, has_logins, has_sessions, event_types
+                from piece join file using (path)
+                where {with_aside} or path not like '%/{ASIDE}%' order by first_us, path
+            """).fetchall()
+            lost = {self.folder / path for (path,) in db.execute("select path from file where is_lost")}
+            quarters = db.execute("select input, has_zone, logged_us, sum(rows) from rejected group by 1, 2, 3")
+            rejected: Counter[tuple[date, str]] = Counter()
+            for input, has_zone, logged_us, rows in quarters:
+                rejected[local_day(self._instant(logged_us, has_zone), self._zone), input] += rows
+        return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected), lost)
+
+    def first_kept_day(self) -> date | None:
+        """The day before which `privacy.keep_days` has dropped the raw rows."""
+        with self.transaction() as db:
+            (day,) = db.execute("select first_day from privacy").fetchone()
+        return date.fromisoformat(day) if day else None
+
+    def id(self) -> str:
+        with self.transaction() as db:
+            return db.execute("select id from counter").fetchone()[0]
+
+    def refusals(self) -> list[str]:
+        """A message for each file of logs in the inbox that was refused."""
+        with self.transaction() as db:
+            return [text for (text,) in db.execute("select refusal from seen where refusal is not null order by name")]
+
+    def reference_refusals(self) -> list[str]:
+        """The same for the catalogue, the blocklist, judgments and runs."""
+        with self.transaction() as db:
+            return [text for (text,) in db.execute("select message from refused_reference order by message")]
+
+    def keep_reference_refusals(self, messages: Iterable[str]) -> None:
+        """In place of the earlier ones, and without the text that they quote, which may name a user."""
+        kept = sorted(_QUOTED.sub("'...'", message) for message in messages)
+        if kept != self.reference_refusals():
+            with self.transaction() as db:
+                db.execute("delete from refused_reference")
+                db.executemany("insert into refused_reference values (?)", [(message,) for message in kept])
+
+    def names(self) -> set[str]:
+        """Of the files of logs that were read or refused."""
+        with self.transaction() as db:
+            return {name for (name,) in db.execute("select name from delivery union select name from seen")}
+
+    def totals(self) -> Totals:
+        with self.transaction() as db:
+            sums = "count(*), coalesce(sum(rows_read), 0), coalesce(sum(rows_rejected), 0)"
+            return Totals(*db.execute(f"select {sums} from delivery where not is_retracted").fetchone())
+
+    def files(self, input: str) -> list[Path]:
+        """The stored files with rows of an input, or of REJECTS. Lost files are left out."""
+        with self.transaction() as db:
+            paths = db.execute("select path from file where input = ? and rows > 0 and not is_lost", [input]).fetchall()
+        return [self.folder / path for (path,) in paths if is_whole_parquet(self.folder / path)]
+
+    def files_holding(self, deliveries: Iterable[str]) -> dict[Path, str]:
+        """The files with stored or rejected rows of the deliveries, and each one's input. Lost files are left out."""
+        with self.transaction() as db:
+            held = db.execute(f"""
+                select distinct path, input from holding join file using (path)
+                where file.rows > 0 and not is_lost and {is_in("delivery_id", deliveries)}""").fetchall()
+        return {self.folder / path: input for path, input in held if is_whole_parquet(self.folder / path)}
+
+    def damaged_files(self, is_good: Callable[[Path], bool] = is_whole_parquet) -> list[Path]:
+        """The files that are marked as lost, or fail a check now."""
+        with self.transaction() as db:
+            files = db.execute("select path, is_lost from file where rows > 0 order by path").fetchall()
+        return [self.folder / path for path, is_lost in files if is_lost or not is_good(self.folder / path)]
+
+    def losses(self) -> dict[Path, str]:
+        """For each damaged file, a message that says how to get its rows back."""
+        messages = {}
+        damaged = self.damaged_files()
+        with self.transaction() as db:
+            for file in damaged:
+                names = db.execute(
+                    """select 'inbox/' || name from holding join delivery on id = delivery_id join file using (path)
+                    where path = ? and (not is_lost or id in (select delivery_id from lost)) order by name""",
+                    [file.relative_to(self.folder).as_posix()],
+                ).fetchall()
+                listed = ", ".join(name for (name,) in names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+                messages[file] = (
+                    f"{file.relative_to(self.folder.parent)} is missing or damaged. Restore it from a backup, or put "
+                    f"{listed} back and run again. To go on without its rows: serpmart verify --accept-loss"
+                )
+        return messages
+
+    def refuse_losses(self) -> None:
+        """For work that must see every stored row of the logs."""
+        for file, message in self.losses().items():
+            if file.parent.name != REJECTS:
+                raise DataError(message)
+
+    def _piece(
+        self,
+        input: str,
+        path: str,
+        has_zone: int,
+        first: int,
+        last: int,
+        rows: int,
+        logins: int,
+        sessions: int,
+        types: str,
+    ) -> Piece:
+        # Around a change of the clocks, the earlier wall time may be the later instant.
+        first, last = sorted((self._instant(first, has_zone), self._instant(last, has_zone)))
+        return Piece(input, self.folder / path, first, last, rows, bool(logins), bool(sessions), json.loads(types))
+
+    def _instant(self, logged_us: int, has_zone: int) -> int:
+        return logged_us if has_zone else wall_to_utc(logged_us, self._zone)

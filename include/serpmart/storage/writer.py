@@ -1,0 +1,67 @@
+"""Raw rows into Parquet files, one for each input and date."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import date, timedelta
+from types import TracebackType
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from serpmart.base.days import DAY
+from serpmart.storage.raw_store import Change
+
+UNTIMED = "untimed"
+_MAX_OPEN_FILES = 200
+_RARELY_REPEATED = ("row_id", "logged_us", "serp_id", "fields_key", "event_id", "search_id", "dwell_ms")
+
+
+class DayWriter:
+    """Writes in a thread of its own, one table behind the caller."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._open: dict[tuple[str, str], pq.ParquetWriter] = {}
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._thread.shutdown()
+        for writer in self._open.values():
+            writer.close()
+        if self._writing and not error:
+            self._writing.result()
+
+    def write(self, input: str, rows: pa.Table) -> None:
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._write_days, input, rows)
+
+    def _write_days(self, input: str, rows: pa.Table) -> None:
+        days = pc.divide(rows["logged_us"], DAY)
+        distinct = days.unique().to_pylist()
+        for day in distinct:
+            label = UNTIMED if day is None else str(date(1970, 1, 1) + timedelta(days=day))
+            of_day = rows if len(distinct) == 1 else rows.filter(days.is_null() if day is None else pc.equal(days, day))
+            self._writer(input, label, rows.schema).write_table(of_day)
+
+    def _writer(self, input: str, label: str, schema: pa.Schema) -> pq.ParquetWriter:
+        if (input, label) not in self._open:
+            if len(self._open) == _MAX_OPEN_FILES:
+                self._open.pop(next(iter(self._open))).close()
+            leaves = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]
+            self._open[input, label] = pq.ParquetWriter(
+                self._change.new_file(input, label),
+                schema,
+                compression="zstd",
+                compression_level=1,
+                use_dictionary=[name for name in leaves if name not in _RARELY_REPEATED],
+                dictionary_pagesize_limit=16_000_000,
+                write_statistics=["logged_us", "delivery_id"],
+                store_schema=False,
+            )
+        return self._open[input, label]

@@ -1,0 +1,1 @@
+"""System health: the marts on load, latency and indexing."""
