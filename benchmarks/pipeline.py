@@ -1,26 +1,17 @@
-"""The speed table: whole processes side by side, with default settings, every check on and every mart built.
+"""Other work than the nights of nights.py: whole processes, every check on and every mart built.
 
-python benchmarks/pipeline.py BENCH [--only PATTERN] [--scale 0.1] [--keep DIR]
-
-BENCH is the folder of make_inputs.py, pandas_baseline.py and floor.py.
+python benchmarks/pipeline.py [--only PATTERN] [--scale 0.1] [--keep DIR]
 """
 
-import argparse
+import os
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import date, timedelta
-from pathlib import Path
+from datetime import timedelta
 
 from pipeline_inputs import SHAPES
-from processes import Usage, measure
+from processes import measure
+from workspaces import FIRST_DAY, HERE, SHOP_SETTINGS, Bench, deliver, main, serpmart, show
 
-HERE = Path(__file__).parent
-FIRST_DAY = date(2026, 12, 1)
 DASHBOARD_QUERY = """
 import sys, time, duckdb
 start = time.perf_counter()
@@ -29,68 +20,6 @@ duckdb.connect(sys.argv[1], read_only=True).execute(
 ).fetchall()
 print(time.perf_counter() - start)
 """
-
-
-@dataclass(frozen=True)
-class Bench:
-    references: Path
-    inputs: Path
-    scratch: Path
-    scale: float
-
-    def days(self, searches: int, days: int = 1, first: date = FIRST_DAY) -> Path:
-        searches = round(searches * self.scale)
-        return self._made(f"{first}+{days}x{searches}", "days", self.references, first, days, searches)
-
-    def reshaped(self, shape: str, source: Path) -> Path:
-        return self._made(f"{source.name} {shape}", shape, source)
-
-    def workspace(self, *inboxes: Path, settings: str = "") -> Path:
-        """A new one, in the place of the last."""
-        root = self.scratch / "workspace"
-        shutil.rmtree(root, ignore_errors=True)
-        root.mkdir()
-        (root / "serpmart.yml").write_text(settings)
-        for inbox in inboxes:
-            deliver(inbox, root)
-        return root
-
-    def _made(self, name: str, kind: str, source: Path, *more: object) -> Path:
-        if not (inbox := self.inputs / name).exists():
-            command = [sys.executable, HERE / "pipeline_inputs.py", kind, source, self.inputs / "partial", *more]
-            shutil.rmtree(self.inputs / "partial", ignore_errors=True)
-            subprocess.run(list(map(str, command)), check=True)
-            (self.inputs / "partial").rename(inbox)
-        return inbox
-
-
-def deliver(inbox: Path, root: Path) -> None:
-    for file in inbox.rglob("*.*"):
-        if not (target := root / "inbox" / file.relative_to(inbox)).exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.hardlink_to(file)
-
-
-def serpmart(*arguments: str | Path) -> Usage:
-    return measure([sys.executable, "-m", "serpmart", *arguments])
-
-
-def show(work: str, usage: Usage) -> None:
-    print(f"| {work} | {usage.seconds:.2f} | {usage.cpu_seconds:.1f} | {usage.megabytes:,.0f} |", flush=True)
-
-
-def references(bench: Bench) -> None:
-    inbox = bench.days(1_000_000)
-    for name in ("pandas_baseline.py", "floor.py"):
-        show(f"1M searches, {name}", measure([sys.executable, bench.references / name, inbox]))
-
-
-def nights(bench: Bench) -> None:
-    root = bench.workspace(bench.days(1_000_000))
-    show("1M searches", serpmart("run", "-w", root))
-    show("A run with nothing new", serpmart("run", "-w", root))
-    deliver(bench.days(1_000_000, first=FIRST_DAY + timedelta(days=1)), root)
-    show("The next night, restating the day before", serpmart("run", "-w", root))
 
 
 def dag(bench: Bench) -> None:
@@ -131,27 +60,14 @@ def report(bench: Bench) -> None:
 
 
 def shapes(bench: Bench) -> None:
-    for shape in SHAPES:
-        root = bench.workspace(bench.reshaped(shape, bench.days(300_000)))
-        show(f"300,000 searches: {shape}", serpmart("run", "-w", root))
+    """The variable SHAPES is a pattern that picks some of them."""
+    for shape in filter(re.compile(os.environ.get("SHAPES", "")).search, SHAPES):
+        root = bench.workspace(settings=SHOP_SETTINGS)
+        for night in (1, 2):
+            day = bench.days(300_000, first=FIRST_DAY + timedelta(days=night - 1), kind="shop")
+            deliver(bench.reshaped(shape, day), root)
+            show(f"{shape}, night {night} of 300,000", serpmart("run", "-w", root))
 
-
-CASES: tuple[Callable[[Bench], None], ...] = (references, nights, dag, large_day, history, backfill, report, shapes)
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("bench", type=Path)
-    parser.add_argument("--only", default="", help=f"a pattern: {'|'.join(case.__name__ for case in CASES)}")
-    parser.add_argument("--scale", type=float, default=1, help="the share of each case's searches to make")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs for the next time")
-    arguments = parser.parse_args()
-    if arguments.keep:
-        arguments.keep.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=arguments.keep) as scratch:
-        setup = Bench(arguments.bench.resolve(), arguments.keep or Path(scratch), Path(scratch), arguments.scale)
-        # Untimed: it fills dbt's parse cache, as any earlier night would have.
-        serpmart("run", "-w", setup.workspace(setup.days(2_000)))
-        print("| Work | Seconds | CPU seconds | Peak MB |\n|---|--:|--:|--:|")
-        for case in CASES:
-            if re.search(arguments.only, case.__name__):
-                case(setup)
+    main(__doc__, (dag, large_day, history, backfill, report, shapes))

@@ -16,6 +16,7 @@ import yaml
 from serpmart.workspace import Workspace
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+WORKED_EXAMPLE = REPOSITORY / "examples" / "worked"
 
 
 def missing(what):

@@ -6,7 +6,7 @@ import pytest
 from deltalake import DeltaTable
 
 from tests.engines.shops import OWN_CHECKS, QUICK_JAVA, example_and_week
-from tests.support import cli, program, shared
+from tests.support import WORKED_EXAMPLE, cli, program
 from tests.warehouses import assert_same_warehouse, read_warehouse
 
 pytestmark = pytest.mark.slow
@@ -17,14 +17,14 @@ def on_spark(tmp_path_factory):
     program("java")
     folder = tmp_path_factory.mktemp("spark")
     spark = {"master": "local[2]", "conf": {"spark.driver.extraJavaOptions": QUICK_JAVA}}
-    shop = example_and_week(folder / "it's [a] 100%25 店", shared("example"), engine="spark", spark=spark)
+    shop = example_and_week(folder / "it's [a] 100%25 店", WORKED_EXAMPLE, engine="spark", spark=spark)
     done = cli("run", "-w", shop.root, cwd=folder)
     assert done.returncode == 0, done.stdout + done.stderr
     return shop
 
 
 def test_the_worked_example_gives_the_expected_marts(on_spark):
-    for table, expected in json.loads(shared("example", "expected.json").read_text()).items():
+    for table, expected in json.loads((WORKED_EXAMPLE / "expected.json").read_text()).items():
         columns = ", ".join(f'"{name}"' for name in expected[0])
         rows = on_spark.rows(f"select {columns} from {table} where metric_date <= '2026-12-02' order by 1, 2, 3")
         for (day, *row), wanted in zip(rows, expected, strict=True):
@@ -32,7 +32,7 @@ def test_the_worked_example_gives_the_expected_marts(on_spark):
 
 
 def test_every_fact_and_mart_equals_duckdbs(on_spark, tmp_path):
-    on_duckdb = example_and_week(tmp_path, shared("example"))
+    on_duckdb = example_and_week(tmp_path, WORKED_EXAMPLE)
     on_duckdb.run()
 
     assert_same_warehouse(on_spark.root, on_duckdb.root)

@@ -7,11 +7,11 @@ import pytest
 
 from tests.oracle.facts import Facts
 from tests.oracle.mart import search_daily
-from tests.support import shared
+from tests.support import WORKED_EXAMPLE
 
 
 def test_the_oracle_gives_the_worked_example():
-    example = shared("example")
+    example = WORKED_EXAMPLE
     logs = {
         name: [json.loads(line) for line in (example / "inbox" / name / "log.jsonl").read_bytes().splitlines()]
         for name in ("searches", "events")

@@ -18,7 +18,7 @@ from psycopg import sql
 from serpmart.alerts import URL_VARIABLE
 from tests.orchestration.server import Server
 from tests.ports import reserved_port
-from tests.support import REPOSITORY, Shop, program, shared
+from tests.support import REPOSITORY, WORKED_EXAMPLE, Shop, program
 from tests.webhook import webhook
 
 
@@ -66,7 +66,7 @@ def settings():
 def shop(tmp_path_factory, settings):
     """The worked example. Its logs end before yesterday."""
     shop = Shop(tmp_path_factory.mktemp("workspace"), **settings)
-    shutil.copytree(shared("example", "inbox"), shop.root / "inbox", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copytree(WORKED_EXAMPLE / "inbox", shop.root / "inbox", dirs_exist_ok=True, copy_function=shutil.copyfile)
     return shop
 
 
@@ -129,7 +129,7 @@ def test_a_night_without_its_logs_fails_at_once_and_says_what_is_missing(airflow
 def test_the_dag_gives_the_worked_example_in_the_warehouse_and_the_mirror(night, shop, environment, postgres):
     reader = postgres.url("marts", "serpmart_reader", environment["SERPMART_POSTGRES_READER_PASSWORD"])
     with psycopg.connect(reader) as mirror:
-        for table, expected in json.loads(shared("example", "expected.json").read_text()).items():
+        for table, expected in json.loads((WORKED_EXAMPLE / "expected.json").read_text()).items():
             columns = list(expected[0])
             query = "select " + ", ".join(f'"{name}"' for name in columns) + " from {} order by 1, 2, 3"
             expected.sort(key=lambda row: list(row.values())[:3])

@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
-from tests.support import Shop, cli, shared
+from tests.support import WORKED_EXAMPLE, Shop, cli
 
 
 def test_the_command_line_gives_the_expected_marts(tmp_path):
     root = tmp_path / "it's [a] shop"
-    shutil.copytree(shared("example"), root, copy_function=shutil.copyfile)
+    shutil.copytree(WORKED_EXAMPLE, root, copy_function=shutil.copyfile)
     root.chmod(0o755)
 
     done = cli("run", "-w", root)

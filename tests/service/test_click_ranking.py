@@ -11,7 +11,7 @@ from serpmart.metrics.registry import BUILT_IN
 from serpmart.metrics.search_metric import aggregate_query
 from serpmart.service.click_ranking import marts
 from tests.offline.facts import DAY, context_with
-from tests.support import Shop, shared
+from tests.support import WORKED_EXAMPLE, Shop
 
 GRADES = {"click": 1, "action": 2, "conversion": 3}
 
@@ -100,10 +100,10 @@ def test_without_clicks_or_positions_in_the_logs_nothing_is_known(shop, steps, c
 
 
 def test_the_worked_example(tmp_path):
-    shutil.copytree(shared("example"), tmp_path / "shop")
+    shutil.copytree(WORKED_EXAMPLE, tmp_path / "shop")
     shop = Shop(tmp_path / "shop")
     shop.run()
-    expected = json.loads(shared("example", "expected.json").read_text())["mart_click_ranking_daily"]
+    expected = json.loads((WORKED_EXAMPLE / "expected.json").read_text())["mart_click_ranking_daily"]
     found = shop.rows(f"select {', '.join(expected[0])} from mart_click_ranking_daily order by all")
     assert len(found) == len(expected)
     for row, wanted in zip(found, expected, strict=True):
