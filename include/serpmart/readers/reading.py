@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from serpmart.base.errors import DataError
 from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
-from serpmart.ingest import delimited
-from serpmart.readers import json_files, table_files
+from serpmart.readers import delimited, json_files, table_files
 from serpmart.readers.archives import EMPTY, Member, naming
 from serpmart.readers.content import FAULT, HEAD_BYTES, SET_ENCODING, TEXT, Content, choose_encoding, fold, open_utf8
 from serpmart.readers.layout import Layout, select_text, show_block

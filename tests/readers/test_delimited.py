@@ -5,7 +5,7 @@ import pytest
 
 from serpmart.base.errors import DataError
 from serpmart.config.inputs import Reading
-from serpmart.ingest import delimited
+from serpmart.readers import delimited
 from serpmart.readers.reading import Wanted, read_table
 
 
