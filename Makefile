@@ -28,6 +28,7 @@ lint: install ## check style, types and SQL
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint dbt_project/models
+	$(BIN)/sqlfluff lint include --templater jinja --ignore templating --processes 0
 
 docs: install ## write the metric, table and settings references from their declarations
 	$(BIN)/python docs/generate.py

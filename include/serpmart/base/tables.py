@@ -1,6 +1,7 @@
 """How a table is declared: its columns, their meaning and how it is stored."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 # `timestamp` is an instant, `list` holds text, and `map` is from text to text.
@@ -9,6 +10,55 @@ Family = Literal["service", "ranking", "offline", "merchandising", "system", "ex
 Unit = Literal["count", "ratio", "score", "position", "money", "seconds", "milliseconds", "per_second"]
 Better = Literal["higher", "lower", "neither"]
 Language = Literal["en", "ja"]
+
+
+class Need(StrEnum):
+    """An input without which a metric is NULL. The value is what users read in `dim_metric.needs`."""
+
+    CLICKS = "click events"
+    CLICK_POSITIONS = "click events with positions"
+    ACTIONS = "action events"
+    CONVERSIONS = "conversion events"
+    REFUNDS = "refund events"
+    REVENUE = "revenue"
+    DWELL = "dwell_ms"
+    QUERY = "query"
+    USER = "user_id"
+    QUERY_AND_USER = "query and user_id"
+    HITS = "total_hits"
+    HITS_OR_LISTS = "total_hits or item_ids"
+    LISTS = "item_ids or impressions"
+    VIEWS = "is_viewed"
+    LATENCY = "latency_ms"
+    ITEMS = "items"
+    INDEX_TIMES = "indexed_at"
+    BLOCKLIST = "blocklist"
+    JUDGMENTS = "judgments"
+    PREDICTIONS = "predictions"
+    VARIANTS = "experiment and variant"
+    TEAMS = "teams"
+    PROPENSITY = "propensity"
+
+    @property
+    def is_late(self) -> bool:
+        """Whether it comes from events that can be credited long after their search."""
+        return self in (Need.ACTIONS, Need.CONVERSIONS, Need.REVENUE)
+
+    @property
+    def is_of_events(self) -> bool:
+        return self.is_late or self in (Need.CLICKS, Need.CLICK_POSITIONS, Need.REFUNDS, Need.DWELL)
+
+
+@dataclass(frozen=True)
+class AlertFloor:
+    """How much a metric must change before it raises an alert."""
+
+    # The relative standard deviation from day to day that is assumed until the metric has history.
+    variation: float
+    # The smallest relative change.
+    least_change: float = 0
+    # The smallest change in the metric's own unit, for a metric that is usually 0.
+    least_amount: float = 0
 
 
 @dataclass(frozen=True)
@@ -31,8 +81,12 @@ class Metric(Column):
     # A rate names the two columns beside it whose sums give it over any set of rows.
     numerator: str | None = None
     denominator: str | None = None
-    # The input without which it is NULL: an inbox folder, an event kind or a column.
-    needs: str | None = None
+    needs: Need | None = None
+    # None gives the default for its unit and its input.
+    alert_floor: AlertFloor | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "needs", self.needs and Need(self.needs))
 
 
 @dataclass(frozen=True)

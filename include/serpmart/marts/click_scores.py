@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from serpmart.base.tables import Better, Unit
+from serpmart.base.tables import Better, Need, Unit
 from serpmart.engines.sql import divide, identifier
 from serpmart.marts.mart import DayContext, once
 from serpmart.marts.outcomes import name_known
@@ -57,7 +57,7 @@ def click_metrics(k: int | None = None) -> list[SearchMetric]:
     Their expressions are over a row of `scored_searches`. Without k they have bare names, for a table with a k column.
     """
     at, label = (f"_at_{k}", f"@{k}") if k else ("", "")
-    common: dict[str, Any] = {"family": "ranking", "needs": "click events with positions"}
+    common: dict[str, Any] = {"family": "ranking", "needs": Need.CLICK_POSITIONS}
     clicked = Total(
         f"top_clicked_searches{at}",
         "bigint",
@@ -67,6 +67,7 @@ def click_metrics(k: int | None = None) -> list[SearchMetric]:
         unit="count",
         better="higher",
         per_search=f"cast(mean_clicks{at} > 0 as int)",
+        counts_searches=True,
         **common,
     )
     metrics: list[SearchMetric] = [clicked]

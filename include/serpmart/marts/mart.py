@@ -1,14 +1,15 @@
-"""How a mart is declared."""
+"""How a mart is declared, and what it can use while it is built."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import wraps
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from serpmart.base.tables import Table
 from serpmart.config import Settings
 from serpmart.engines import Engine
+from serpmart.marts.queries import is_intermediate, queries, upstream
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,10 +26,44 @@ class DayContext:
     workspace: Workspace
     days: Sequence[date]
     prepared: set[object] = field(default_factory=set, kw_only=True)
+    # The intermediates that the engine holds now.
+    built: set[str] = field(default_factory=set, kw_only=True)
 
     @property
     def settings(self) -> Settings:
         return self.workspace.settings
+
+    def sql(self, name: str, /, **variables: Any) -> str:
+        """Render `<name>.sql`. The intermediates that it refers to are built now, with the same variables."""
+        shared = {"settings": self.settings, "days": self.days, "has_rows": self.has_rows}
+        return queries()[name].template.render(shared | variables, ref=partial(self._ref, variables))
+
+    def ref(self, name: str, /, **variables: Any) -> str:
+        """Make a table or an intermediate ready to read, and return its name."""
+        return self._ref(variables, name)
+
+    def has_rows(self, relation: str) -> bool:
+        return not self.engine.frame(f"select 1 as found from {relation} limit 1").empty
+
+    def free_all_but(self, reads: Iterable[str]) -> None:
+        """Free the intermediates that are not needed for these reads."""
+        tables = {name for name in self.built if queries()[name].is_table}
+        unneeded = self.built - upstream(reads, stop_at=tables)
+        for name in unneeded & tables:
+            self.engine.drop(name)
+        self.built.difference_update(unneeded)
+
+    def _ref(self, variables: Mapping[str, Any], name: str, **days: date) -> str:
+        if not is_intermediate(name):
+            return self._stored(name, **days)
+        if name not in self.built:
+            create = self.engine.cache if queries()[name].is_table else self.engine.view
+            create(name, self.sql(name, **variables))
+            self.built.add(name)
+        return name
+
+    def _stored(self, table: str) -> str:
+        return table
 
 
 def once(prepare: Callable[[DayContext], None]) -> Callable[[DayContext], None]:
@@ -66,6 +101,12 @@ class SpanContext(DayContext):
     # What the marts add here ends up in the run's summary.
     warnings: list[str] = field(default_factory=list)
 
+    def _stored(self, table: str, first: date | None = None, last: date | None = None) -> str:
+        """Attach a table of the lake, whole or from `first` to `last`, and return the name that it gets."""
+        name = f"{table}_{first or date.min:%Y%m%d}_{last or date.max:%Y%m%d}" if first or last else table
+        self.published.attach(table, first, last, name)
+        return name
+
 
 @dataclass(frozen=True)
 class Restated:
@@ -81,6 +122,8 @@ class DailyMart:
 
     table: Table
     build: Callable[[DayContext], "Rows | None"]
+    # The tables and `.sql` files that `build` uses.
+    reads: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -92,6 +135,15 @@ class SpanningMart:
 
     table: Table
     build: Callable[[SpanContext], Restated | None]
+    # The tables and `.sql` files that `build` uses.
+    reads: Sequence[str] = ()
 
 
 Mart = DailyMart | SpanningMart
+
+
+def sql_mart(table: Table, **variables: Any) -> DailyMart:
+    """The daily mart whose query is `<table name>.sql`. The query gets `table` and these variables."""
+    return DailyMart(
+        table, lambda context: context.sql(table.name, table=table, **variables), queries()[table.name].reads
+    )

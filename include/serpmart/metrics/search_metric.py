@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serpmart.base.tables import Metric
+from serpmart.base.tables import Column, Metric
 from serpmart.engines.sql import divide, identifier
 
 
@@ -13,6 +13,8 @@ class Total(Metric):
 
     per_search: str
     is_additive: bool = True
+    # Whether the number is 0 or 1 for each search.
+    counts_searches: bool = False
 
     @property
     def aggregate(self) -> str:
@@ -66,11 +68,15 @@ def aggregate_query(metrics: Sequence[SearchMetric], searches: str, keys: dict[s
     return with_ratios(metrics, f"select {', '.join(grouped)} from {searches} group by {', '.join(keys.values())}")
 
 
+def ratios(columns: Sequence[Column]) -> str:
+    """The select list that computes each ratio among these columns from its two totals."""
+    return ", ".join(
+        f"{divide(identifier(c.numerator), identifier(c.denominator))} as {identifier(c.name)}"
+        for c in columns
+        if isinstance(c, Ratio)
+    )
+
+
 def with_ratios(metrics: Sequence[Metric], totals: str) -> str:
     """Add each ratio to a query that has its two totals."""
-    ratios = "".join(
-        f", {divide(identifier(m.numerator), identifier(m.denominator))} as {identifier(m.name)}"
-        for m in metrics
-        if isinstance(m, Ratio)
-    )
-    return f"select *{ratios} from ({totals}) as totals"
+    return f"select {', '.join(filter(None, ['*', ratios(metrics)]))} from ({totals}) as totals"

@@ -10,6 +10,7 @@ from serpmart.base.tables import Table
 from serpmart.engines import Engine
 from serpmart.engines.sql import literal
 from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
+from serpmart.marts.order import in_build_order
 from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.pipeline.catalog import all_marts
 from serpmart.storage.chunk import Chunk
@@ -26,16 +27,15 @@ def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk) -> None:
         engine.attach(table, chunk.files(table))
     refuse_faulty_expressions(engine, workspace.settings)
     context = DayContext(engine, workspace, chunk.days)
-    for mart in all_marts(workspace.settings):
-        if isinstance(mart, DailyMart):
-            write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
-            engine.attach(mart.table, chunk.files(mart.table))
+    for mart in in_build_order(context, [m for m in all_marts(workspace.settings) if isinstance(m, DailyMart)]):
+        write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
+        engine.attach(mart.table, chunk.files(mart.table))
 
 
 def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:
     """Each result is handed to `replace` at once, so that the marts after it can read it."""
-    for mart in all_marts(context.settings):
-        if isinstance(mart, SpanningMart) and (restated := mart.build(context)):
+    for mart in in_build_order(context, [m for m in all_marts(context.settings) if isinstance(m, SpanningMart)]):
+        if restated := mart.build(context):
             replace(mart.table, restated.days, restated.rows)
 
 

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Table
+from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Need, Table
 from serpmart.config import Settings
-from serpmart.marts.mart import DailyMart, Mart
+from serpmart.marts.mart import Mart, sql_mart
 from serpmart.metrics.registry import BUILT_IN, count, ratio
-from serpmart.metrics.search_metric import with_ratios
 
 _SHARED = {metric.name: metric for metric in BUILT_IN}
 _METRICS = (
@@ -18,7 +17,7 @@ _METRICS = (
         name_ja="アクションがあった検索数",
         description="Searches credited with an action of the type.",
         per_search="cast(actions > 0 as int)",
-        needs="action events",
+        needs=Need.ACTIONS,
         better="higher",
     ),
     replace(
@@ -33,7 +32,7 @@ _METRICS = (
         description="Searches with the action ÷ searches.",
         numerator="action_searches",
         denominator="searches",
-        needs="action events",
+        needs=Need.ACTIONS,
         better="higher",
     ),
 )
@@ -44,22 +43,6 @@ ACTION_DAILY = Table(
     key=("metric_date", "surface", "action_type"),
 )
 
-_TOTALS = """
-    select
-        days.metric_date,
-        days.surface,
-        actions.type as action_type,
-        count(*) as actions,
-        nullif(count(distinct searches.acting_user_id), 0) as action_users,
-        count(distinct searches.first_serp_id) as action_searches,
-        days.searches
-    from fct_interaction as actions
-    inner join fct_search as searches on actions.first_serp_id = searches.first_serp_id
-    inner join mart_search_daily as days on searches.search_date = days.metric_date and searches.surface = days.surface
-    where actions.kind = 'action' and actions.is_counted
-    group by days.metric_date, days.surface, actions.type, days.searches
-"""
-
 
 def marts(settings: Settings) -> list[Mart]:
-    return [DailyMart(ACTION_DAILY, lambda context: with_ratios(_METRICS, _TOTALS))]
+    return [sql_mart(ACTION_DAILY)]

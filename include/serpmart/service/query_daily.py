@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Metric, Table
+from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Metric, Need, Table
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
 from serpmart.marts.mart import DailyMart, DayContext, Mart
@@ -13,7 +13,7 @@ from serpmart.service.shown_by_query import shown_by_query
 
 _QUERY = Column("query", "string", "The query as it is compared. Empty for a search without one.")
 
-_shown = partial(Metric, family="merchandising", needs="items")
+_shown = partial(Metric, family="merchandising", needs=Need.ITEMS)
 # fmt: off
 _SHOWN = (
     _shown("priced_impressions", "bigint", "Impressions of items with a price.", unit="count", is_additive=True,
@@ -30,13 +30,13 @@ _PAIR_METRICS = (
     count("reformulations", name_en="Reformulations", name_ja="再検索数", per_search="1",
           description="Searches for the query whose next search in the session was for the next query."),
     count("zero_hit_reformulations", name_en="Reformulations after zero hits", name_ja="ゼロ件ヒット後の再検索数",
-          per_search="cast(is_zero_hit as int)", needs="total_hits or item_ids",
+          per_search="cast(is_zero_hit as int)", needs=Need.HITS_OR_LISTS,
           description="Reformulations whose first search found nothing."),
     count("successful_reformulations", name_en="Successful reformulations", name_ja="成功した再検索数", better="higher",
-          per_search="cast(is_next_clicked as int)", needs="click events",
+          per_search="cast(is_next_clicked as int)", needs=Need.CLICKS,
           description="Reformulations whose next search has a click."),
     ratio("reformulation_success_rate", name_en="Reformulation success rate", name_ja="再検索成功率", better="higher",
-          numerator="successful_reformulations", denominator="reformulations", needs="click events",
+          numerator="successful_reformulations", denominator="reformulations", needs=Need.CLICKS,
           description="Successful reformulations ÷ reformulations."),
 )
 # fmt: on

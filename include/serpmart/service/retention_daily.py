@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from serpmart.base.days import day_range
-from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Metric, Table
+from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Metric, Need, Table
 from serpmart.config import Settings
 from serpmart.engines.sql import is_in, literal
 from serpmart.marts.mart import Mart, Restated, SpanContext, SpanningMart
@@ -27,7 +27,7 @@ RETENTION_DAILY = Table(
         _users("retained_users", name_en="Retained users", name_ja="再訪ユーザー数", better="higher",
                description="Cohort users who searched on the day."),
         Ratio("retention_rate", "double", "Retained users ÷ cohort users.", family="service", unit="ratio",
-              name_en="Retention rate", name_ja="再訪率", better="higher", needs="user_id",
+              name_en="Retention rate", name_ja="再訪率", better="higher", needs=Need.USER,
               numerator="retained_users", denominator="cohort_users"),
         _users("continuing_users", name_en="Continuing users", name_ja="継続ユーザー数", better="higher",
                description="Users who searched on each of the n days that end on the day."),

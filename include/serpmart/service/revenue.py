@@ -4,16 +4,16 @@ from datetime import date, timedelta
 from functools import partial
 from math import ceil
 
-from serpmart.base.tables import METRIC_DATE, Column, Metric, Table
+from serpmart.base.tables import METRIC_DATE, Column, Metric, Need, Table
 from serpmart.config import Settings
 from serpmart.engines.sql import divide, identifier, is_in, literal
 from serpmart.marts.mart import DailyMart, Restated, SpanContext
 from serpmart.metrics.search_metric import Ratio
 
-_money = partial(Metric, type="double", family="service", unit="money", needs="revenue")
+_money = partial(Metric, type="double", family="service", unit="money", needs=Need.REVENUE)
 # fmt: off
 REVENUE_METRICS = (
-    _money("refunds", name_en="Refunds", name_ja="返金額", is_additive=True, better="lower", needs="refund events",
+    _money("refunds", name_en="Refunds", name_ja="返金額", is_additive=True, better="lower", needs=Need.REFUNDS,
            description="Money given back for the credited order lines, within refund_days of the order."),
     _money("net_revenue", name_en="Net revenue", name_ja="純売上", is_additive=True, better="higher",
            description="Revenue − refunds."),
@@ -21,7 +21,7 @@ REVENUE_METRICS = (
            description="All of the day's revenue, credited or not, on each surface's row."),
     Ratio("revenue_share", "double", "Revenue ÷ total revenue.", family="service", unit="ratio", better="higher",
           name_en="Share of revenue", name_ja="検索経由売上比率", numerator="revenue", denominator="total_revenue",
-          needs="revenue"),
+          needs=Need.REVENUE),
 )
 # fmt: on
 

@@ -1,0 +1,21 @@
+"""The order in which marts are built. It follows from what each reads."""
+
+from collections.abc import Iterator, Sequence
+from graphlib import TopologicalSorter
+from typing import TypeVar
+
+from serpmart.marts.mart import DailyMart, DayContext, SpanningMart
+from serpmart.marts.queries import upstream
+
+AnyMart = TypeVar("AnyMart", DailyMart, SpanningMart)
+
+
+def in_build_order(context: DayContext, marts: Sequence[AnyMart]) -> Iterator[AnyMart]:
+    """Yield each mart after those that it reads. Between marts, free the intermediates that are no longer needed."""
+    waiting = {mart.table.name: mart for mart in marts}
+    before = {name: upstream(mart.reads) & waiting.keys() - {name} for name, mart in waiting.items()}
+    TopologicalSorter(before).prepare()  # raises an error that names any cycle
+    while waiting:
+        yield waiting.pop(next(name for name in waiting if before[name].isdisjoint(waiting)))
+        if all(mart.reads for mart in waiting.values()):
+            context.free_all_but(name for mart in waiting.values() for name in mart.reads)

@@ -1,0 +1,61 @@
+"""The package's `.sql` files. As in dbt, each is a Jinja template that is known by its file name."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from serpmart.base.days import HOUR, SECOND, day_end, day_start
+from serpmart.base.tables import NO_VALUE
+from serpmart.engines.sql import divide, identifier, is_in, literal
+from serpmart.metrics.search_metric import ratios
+
+_PACKAGE = Path(__file__).parent.parent
+_JINJA = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
+_JINJA.globals.update({f.__name__: f for f in (day_end, day_start, divide, identifier, is_in, literal, ratios)})
+_JINJA.globals.update(HOUR=HOUR, SECOND=SECOND, NO_VALUE=NO_VALUE, config=lambda materialized: "")
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+
+    @cached_property
+    def reads(self) -> list[str]:
+        return re.findall(r"\bref\('(\w+)'", self.text)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether its rows are computed once and kept. Otherwise it is a view."""
+        return "config(materialized='table')" in self.text
+
+    @cached_property
+    def template(self) -> Template:
+        return _JINJA.from_string(self.text)
+
+
+@cache
+def queries() -> dict[str, Query]:
+    """Every query by name. An installed package also holds the dbt project, under `_shipped`, which is left out."""
+    found: dict[str, Query] = {}
+    for file in _PACKAGE.glob("[a-z]*/**/*.sql"):
+        if file.stem in found:
+            raise ValueError(f"Two files are named {file.name}.")
+        found[file.stem] = Query(file.read_text(encoding="utf-8"))
+    return found
+
+
+def is_intermediate(name: str) -> bool:
+    """Whether the name is that of a query whose rows are not stored in the lake."""
+    return name in queries() and not name.startswith(("mart_", "state_", "dim_"))
+
+
+def upstream(names: Iterable[str], stop_at: Collection[str] = ()) -> set[str]:
+    """The names, and all that the intermediates among them read, directly or not."""
+    found = set(names)
+    for name in [name for name in found if is_intermediate(name) and name not in stop_at]:
+        found |= upstream(queries()[name].reads, stop_at)
+    return found
