@@ -7,13 +7,13 @@ from serpmart.base.errors import UsageError
 from serpmart.config import Settings
 from serpmart.engines.sql import is_in, literal
 from serpmart.marts.mart import DailyMart, DayContext, Mart
+from serpmart.metrics.ranking.judgments import placed
 from serpmart.metrics.ranking.measures import MEASURES
 from serpmart.metrics.ranking.names import parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
+from serpmart.metrics.ranking.stored import JUDGMENTS, attach_judgments, run_rows
 from serpmart.offline.tables import OFFLINE_DAILY, OFFLINE_QUERY, UNJUDGED, UNJUDGED_DEPTH, UNJUDGED_PAIRS
-from serpmart.storage.collection_rows import JUDGMENTS, attach_judgments, run_rows
 from serpmart.storage.collection_store import CollectionStore
-from serpmart.storage.ranked_rows import placed
 
 if TYPE_CHECKING:
     import pandas as pd

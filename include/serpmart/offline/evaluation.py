@@ -12,11 +12,11 @@ import duckdb
 from serpmart.base.errors import DataError
 from serpmart.base.queries import normalize_query
 from serpmart.engines.duck import connect
+from serpmart.metrics.ranking.judgments import IS_FRACTION, merged_judgments, placed, query_names
 from serpmart.metrics.ranking.names import DEFAULT_METRICS, check_min_grade, parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
 from serpmart.readers.rankings.roles import JUDGMENTS, RUN
 from serpmart.readers.rankings.sources import Reader, Source, is_path
-from serpmart.storage.ranked_rows import IS_FRACTION, merged_judgments, placed, query_names
 
 if TYPE_CHECKING:
     import numpy as np

@@ -7,8 +7,8 @@ from serpmart.base.queries import HIRAGANA, KATAKANA
 from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.engines.sql import literal
+from serpmart.metrics.ranking.judgments import merged_judgments, query_names
 from serpmart.storage.collection_store import STORED, CollectionStore, Entry
-from serpmart.storage.ranked_rows import merged_judgments, query_names
 
 # metric_date, collection, query, item_id, grade, top_grade and has_fractions.
 JUDGMENTS = "offline_judgments"

@@ -1,4 +1,4 @@
-"""From labels and scores to the judged items that measures read, on either engine."""
+"""SQL that prepares judgments for the measures, on either engine."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ IS_FRACTION = "grade > 0 and grade % 1 <> 0"
 
 
 def merged_judgments(labels: str, keys: Sequence[str]) -> str:
-    """One grade for each item: the mean of its labels, where a negative one counts only if there is no other."""
+    """One grade for each item: the mean of its labels. A negative label counts only if there is no other."""
     columns = ", ".join([*keys, "item_id"])
     return f"""
         select {columns}, coalesce(avg(case when grade >= 0 then grade end), max(grade)) as grade,
@@ -24,7 +24,7 @@ def placed(scored: str, keys: Sequence[str]) -> str:
 
 
 def query_names(labels: str, keys: Sequence[str]) -> str:
-    """What a run may call each judged query: its text, or the id beside it. A text outranks an equal id."""
+    """The names that a run may use for each judged query: its text and its id. A text wins over an equal id."""
     scope = "".join(f"{key}, " for key in keys)
     return f"""
         select {scope}name, coalesce(min(case when name = query then query end), min(query)) as query
