@@ -28,8 +28,8 @@ def connect(workspace: Workspace) -> "DuckDBPyConnection":
     try:
         _attach(db, workspace.warehouse)
     except (duckdb.IOException, duckdb.BinderException):
-        # A client that opened the file for writing, as notebooks do by default, locks all others out. It is small.
-        # A copy also serves where a publish replaced the file between DuckDB's reading its header and the rest.
+        # Read a copy, which is small. Either a client has locked the file by opening it for writing, as notebooks do by
+        # default, or a publish replaced the file while DuckDB was opening it.
         with TemporaryDirectory() as folder:
             _attach(db, Path(shutil.copy(workspace.warehouse, folder)))
     return db

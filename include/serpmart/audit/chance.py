@@ -1,4 +1,4 @@
-"""Whether a figure could be chance. A check judges a day by how unlikely it is, whatever its size."""
+"""Tests of whether an unusual count or share could be chance, so that small days are not blocked by noise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 _UNLIKELY = 1 / 2000
 # One person makes several rows, so a count varies at least this many times as much as one of independent rows.
 _LEAST_DISPERSION = 3
-# The same for requests, which come in longer runs. It is also the most that is assumed for a small feed.
+# The same for requests, of which one person makes more. It is also the most that is assumed for a small feed.
 REQUEST_DISPERSION = 8
 # Faults in the history must not hide the next one, so a large count is assumed to vary by at most 35% a day.
 _MOST_RELATIVE_VARIANCE = 0.35**2
@@ -22,13 +22,13 @@ class Forecast:
 
     @classmethod
     def of(cls, history: Sequence[tuple[int, int]], pages: int) -> "Forecast":
-        """For a day of this many pages, from the requests and the count of earlier days. Some count is above 0."""
-        # Among days that mostly have a count, an empty one is a fault. Otherwise it is how the feed is.
+        """Predict the count for a day of `pages` pages. `history` has each earlier day's requests and count."""
+        # If most days have a count, the empty days were faults and are left out. Otherwise they are normal.
         filled = [(requests, count) for requests, count in history if count]
         days = filled if len(filled) * 2 > len(history) else history
         total = sum(count for _, count in days)
         rate = total / sum(requests for requests, _ in days)
-        # A flood of searches, or a new surface without tracking, doesn't bring more than the busiest day had.
+        # Limited to the busiest day's count: a flood of searches, or a surface without tracking, adds no events.
         mean = min(pages * min(rate, 1), max(count for _, count in days))
         seen = sum((count - requests * rate) ** 2 / (requests * rate) for requests, count in days)
         most = REQUEST_DISPERSION + mean * _MOST_RELATIVE_VARIANCE
@@ -37,7 +37,7 @@ class Forecast:
         return cls(mean, dispersion * (1 + mean / total))
 
     def rules_out(self, count: int) -> bool:
-        """Whether chance hardly ever gives a count this far from the mean, on this side of it."""
+        """Whether a count this far above or below the mean is too unlikely to be chance."""
         from scipy.special import betainc
 
         shape, success = self.mean / (self.dispersion - 1), 1 / self.dispersion

@@ -1,4 +1,4 @@
-"""Whether a day's clicks can be believed and, where they can't, why."""
+"""Figures that show whether a day's clicks match its searches, and the likely cause when they don't."""
 
 from serpmart.audit.chance import share_beyond_chance
 from serpmart.audit.summary import Figures, Summary
@@ -16,10 +16,10 @@ CLICK_COLUMNS = (
     Column("unknown_item_surfaces", "bigint", "Surfaces whose clicked items are almost never in their lists."),
     Column("unknown_item_surfaces_in", "string", "Their names."),
     Column("unlisted_click_share", "double", "The share of credited clicks on items that their page didn't list."),
-    Column("click_delay_hours", "double", "The time-zone offset by which nearly all clicks trail their searches."),
+    Column("click_delay_hours", "double", "The time-zone offset by which nearly all clicks follow their searches."),
     Column("possible_clicks", "bigint", "Events of unknown names. NULL without searches, or if clicks are logged."),
     Column("possible_click_names", "string", "The commonest of those names."),
-    Column("likely_cause", "string", "Why clicks match no search, or trail them."),
+    Column("likely_cause", "string", "Why clicks match no search, or come late."),
 )
 
 # Every zone is a whole number of quarter hours from UTC.
@@ -58,7 +58,7 @@ _NAMES_QUOTED = 5
 
 
 def add_click_figures(summary: Summary, settings: Settings) -> None:
-    """Needs the day's `serps`, `searches` and `impressions`."""
+    """Add the figures of `CLICK_COLUMNS`. The summary must already have `serps`, `searches` and `impressions`."""
     summary.add(_CLICKS)
     summary.add(_LOGGED_CLICKS)
     for row in summary.rows(f"select search_date as metric_date, surface from ({UNKNOWN_ITEMS}) as days order by 2"):
@@ -84,7 +84,7 @@ def add_click_figures(summary: Summary, settings: Settings) -> None:
 
 
 def add_possible_clicks(summary: Summary) -> None:
-    """Needs the figures of clicks, `expected_clicks` and `unknown_events`."""
+    """For a day with no clicks and none expected, list the unknown event names: one of them may be the click."""
     unknown = summary.rows(_UNKNOWN_NAMES)
     for day, figures in summary.days.items():
         if figures["searches"] and not (figures["expected_clicks"] or figures["clicks"] or figures["logged_clicks"]):
@@ -94,7 +94,10 @@ def add_possible_clicks(summary: Summary) -> None:
 
 
 def _offset_hours(figures: Figures) -> float:
-    """People click within seconds, so a wrong zone shows as most clicks bunched just after a whole offset."""
+    """The time-zone offset between clicks and searches, or 0.
+
+    People click within seconds, so with a wrong zone most delays are close to that offset.
+    """
     if figures.get("timed_clicks", 0) * 2 <= figures["clicks"]:
         return 0
     quick = figures["quick_click_seconds"]

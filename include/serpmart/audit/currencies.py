@@ -1,4 +1,4 @@
-"""Whether a day's money is all in the workspace's one currency, so that no day or period adds two."""
+"""Figures that show whether all of a day's amounts are in the workspace's currency."""
 
 from collections.abc import Collection
 from datetime import date
@@ -37,7 +37,7 @@ def add_currency_figures(summary: Summary, workspace: Workspace, payments: Volum
 def _first_currency(engine: Engine, workspace: Workspace, payments: Volumes) -> str | None:
     """The commonest currency of the first day that has one, for as long as that day's logs have it.
 
-    It is kept, so that earlier logs which arrive later can't bring a second currency in beside published days.
+    It is saved, so that logs of earlier days that arrive later don't change the currency of published days.
     """
     record = workspace.state / "currency.json"
     with workspace.lock("currency"):

@@ -1,4 +1,4 @@
-"""Faults that follow from a table's declaration, so that a new table is audited without a suite of its own."""
+"""Checks made from a table's declared key and columns, so that a new table is audited without its own suite."""
 
 from serpmart.audit.summary import Summary
 from serpmart.base.tables import Column, Metric, Table
@@ -17,7 +17,7 @@ VALUE_COLUMNS = (
     Column("odd_ratios_in", "string", "The columns that have them."),
 )
 
-# The count that it adds to, the column, and what is true of a faulty row.
+# The name of the summary's count, the column, and the SQL condition that a faulty row meets.
 _Fault = tuple[str, str, str]
 
 

@@ -110,7 +110,7 @@ _RAW_THAT_AGREE = {
 
 
 def add_fact_figures(summary: Summary, tables: Sequence[Table], workspace: Workspace, snapshot: Snapshot) -> None:
-    """`tables` are those that have rows."""
+    """Fill the summary from the facts. `tables` are the facts that have rows."""
     for query in _COUNTS:
         summary.add(query)
     for table in tables:

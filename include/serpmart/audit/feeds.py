@@ -19,19 +19,19 @@ _NEAR_USUAL = 0.5
 
 
 def add_feed_figures(summary: Summary, usual: Usual, audit: Audit) -> None:
-    """Needs the day's `human_serps`, `listed_serps` and `clicks`."""
+    """Add the figures of `FEED_COLUMNS`. The summary must already have `human_serps`, `listed_serps` and `clicks`."""
     days, stopped = summary.days, audit.stopped_feed_share
     pages = {day: figures.get("human_serps", 0) for day, figures in days.items()}
     for day, forecast in usual.forecasts("clicks", pages).items():
         days[day]["expected_clicks"] = forecast.mean
         if forecast.mean >= audit.min_clicks:
             days[day]["share_of_expected_clicks"] = forecast.share(days[day]["clicks"], max(stopped, _NEAR_USUAL))
-    # These often follow their search by hours, so the next day's could hide that the day's own are missing.
+    # Counted on the day they were made: the next day's are often credited to this one, and would hide a missing file.
     for feed in ("actions", "conversions"):
         forecasts = usual.forecasts(feed, pages)
         for day, count in usual.volumes(feed).on(forecasts).items():
             days[day][f"share_of_expected_{feed}"] = forecasts[day].share(count, stopped)
-    # Impressions are the largest log, so their history is read only for a day that lacks lists.
+    # Impressions are the largest log, so their history is read only for a day with too few lists.
     unlisted = {day: served for day, served in pages.items() if days[day].get("listed_serps", 0) < served * stopped}
     for day, forecast in usual.forecasts("impressions", unlisted).items():
         if listed := days[day]["listed_serps"]:

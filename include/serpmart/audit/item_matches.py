@@ -1,4 +1,4 @@
-"""How many shown items the catalogue and the blocklist know. A list that matches nothing looks like an all-clear."""
+"""How many shown items are in the catalogue and the blocklist. Ids that never match would hide blocked items."""
 
 import pandas as pd
 

@@ -40,7 +40,7 @@ _TOTALS = ("searches", "impressions", "item_views", "conversions")
 
 
 def add_mart_figures(summary: Summary, tables: Sequence[Table], filled: Sequence[Table], settings: Settings) -> None:
-    """`filled` are the tables that have rows."""
+    """Fill the summary from the daily marts. `filled` are those of `tables` that have rows."""
     for table in filled:
         if table.key:
             declared.note_repeated_keys(summary, table)

@@ -1,4 +1,4 @@
-"""`mart_data_quality_daily`: what became of every row, and each check's result."""
+"""`mart_data_quality_daily`: how many rows were kept or left out, and each check's result."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any

@@ -5,20 +5,16 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from serpmart.audit.duck_source import DuckSource
 from serpmart.audit.facts_summary import FACTS_BY_DAY, add_fact_figures
 from serpmart.audit.marts_summary import MARTS_BY_DAY, add_mart_figures
 from serpmart.audit.results import CheckResult
-from serpmart.audit.spark_source import SparkSource
 from serpmart.audit.suites import Check, read_checks, refuse_repeated_names
 from serpmart.audit.summary import Summary
-from serpmart.audit.verdicts import Judge, Source, Verdict
+from serpmart.audit.verdicts import Judge, Verdict
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.base.resources import shipped
 from serpmart.base.tables import Table
-from serpmart.engines import Engine, open_engine
-from serpmart.engines.duck import DuckEngine
-from serpmart.engines.spark import SparkEngine
+from serpmart.engines import open_engine
 from serpmart.storage.chunk import Chunk
 from serpmart.storage.fact_tables import fact_tables
 from serpmart.storage.ledger import Snapshot
@@ -45,11 +41,10 @@ def run_suites(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snap
             _refuse_unknown_tables(own_checks, tables)
             add_mart_figures(summary, tables, filled, settings)
         summary.store()
-        source, parameters = _source(engine), settings.audit.model_dump()
         results = []
         for table in (summary.table, *tables):
             suite = [check for check in checks if check.table == table.name]
-            verdicts = Judge(engine, source, table, chunk.days, parameters).verdicts(suite)
+            verdicts = Judge(engine, table, chunk.days, settings.audit.model_dump()).verdicts(suite)
             results += [
                 _result(check, day, verdicts[check.name, day], summary.days[day] if table is summary.table else {})
                 for check in suite
@@ -58,15 +53,8 @@ def run_suites(workspace: Workspace, chunk: Chunk, tables: Sequence[Table], snap
         return results
 
 
-def _source(engine: Engine) -> Source:
-    if isinstance(engine, SparkEngine):
-        return SparkSource(engine)
-    assert isinstance(engine, DuckEngine)
-    return DuckSource(engine)
-
-
 def _refuse_unknown_tables(checks: Sequence[Check], marts: Sequence[Table]) -> None:
-    """A suite that never runs would pass for one that never fails."""
+    """Refuse a suite whose table is not audited, as it would silently never run."""
     known = [*fact_tables(), *(table.name for table in (FACTS_BY_DAY, MARTS_BY_DAY, *marts))]
     for check in checks:
         if check.table not in known:
@@ -77,12 +65,12 @@ def _refuse_unknown_tables(checks: Sequence[Check], marts: Sequence[Table]) -> N
 
 
 def _result(check: Check, day: date, verdict: Verdict, figures: Mapping[str, Any]) -> CheckResult:
-    """On a summary, what is observed is the day's figure itself, and a message can quote any figure."""
+    """Build a check's result. On a summary, `observed` is the day's figure, and the message can quote any figure."""
     figure = figures.get(getattr(check.expectation, "column", ""), verdict.observed)
     observed = None if isinstance(figure, str | date) else figure
     values = {**figures, "observed": observed}
     in_japanese = values | {name.removesuffix("_ja"): text for name, text in figures.items() if name.endswith("_ja")}
-    is_said = not verdict.passed or (check.severity == "info" and observed is not None)
+    has_message = not verdict.passed or (check.severity == "info" and observed is not None)
     return CheckResult(
         day=day,
         table=check.table,
@@ -90,17 +78,17 @@ def _result(check: Check, day: date, verdict: Verdict, figures: Mapping[str, Any
         severity=check.severity,
         passed=verdict.passed,
         observed=observed,
-        message=_filled(check.message, values, "unknown") if is_said else "",
-        message_ja=_filled(check.message_ja, in_japanese, "不明") if is_said else "",
+        message=_filled(check.message, values, "unknown") if has_message else "",
+        message_ja=_filled(check.message_ja, in_japanese, "不明") if has_message else "",
     )
 
 
 def _filled(message: str, values: Mapping[str, Any], unknown: str) -> str:
-    return re.sub(r"\{(\w+)(%?)\}", lambda field: _spell(field, values, unknown), message)
+    return re.sub(r"\{(\w+)(%?)\}", lambda field: _format_field(field, values, unknown), message)
 
 
-def _spell(field: re.Match[str], values: Mapping[str, Any], unknown: str) -> str:
-    """`{name}` or, for a percentage, `{name%}`. Any other braces stay as they were written."""
+def _format_field(field: re.Match[str], values: Mapping[str, Any], unknown: str) -> str:
+    """Format `{name}` or, for a percentage, `{name%}`. Any other braces stay as they were written."""
     value = values.get(field[1], field[0])
     if not isinstance(value, int | float):
         return unknown if value is None else str(value)

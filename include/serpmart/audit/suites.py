@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from great_expectations.exceptions import ExpectationNotFoundError, SuiteParameterError
 from great_expectations.expectations.expectation import Expectation
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 from great_expectations.expectations.registry import get_expectation_impl, list_registered_expectation_implementations
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict
+from yaml import CSafeLoader
 
 from serpmart.audit.results import Severity
 from serpmart.base.errors import UsageError, did_you_mean
-from serpmart.config.base import Section
+from serpmart.config.base import Section, load_yaml
 from serpmart.workspace import suite_files
 
 
@@ -65,7 +65,7 @@ def read_checks(folder: Path) -> list[Check]:
     """The checks of every suite below a folder. A suite is for the table that it names, else its file's name."""
     checks = []
     for file in suite_files(folder):
-        suite = _read(file)
+        suite = load_yaml(file, _SuiteFile, CSafeLoader, " is not a suite")
         checks += [_check(file, suite.table or file.stem, entry) for entry in suite.expectations]
     return checks
 
@@ -78,16 +78,6 @@ def refuse_repeated_names(checks: list[Check]) -> None:
             raise check.fault(f"{earlier.file} already has a check of that name on {check.table}. Give it a `name`.")
 
 
-def _read(file: Path) -> _SuiteFile:
-    try:
-        return _SuiteFile.model_validate(yaml.load(file.read_bytes(), yaml.CSafeLoader))
-    except yaml.YAMLError as error:
-        raise UsageError(f"{file} is not valid YAML in UTF-8: {error}") from None
-    except ValidationError as error:
-        faults = [".".join(map(str, fault["loc"])) + ": " + fault["msg"] for fault in error.errors()]
-        raise UsageError(f"{file} is not a suite. " + "; ".join(faults).replace("Value error, ", "")) from None
-
-
 def _check(file: Path, table: str, entry: _Entry) -> Check:
     name = entry.name or ".".join(filter(None, [str(entry.kwargs.get("column", "")), entry.type]))
     try:
@@ -95,7 +85,7 @@ def _check(file: Path, table: str, entry: _Entry) -> Check:
     except ExpectationNotFoundError:
         hint = did_you_mean(entry.type, list_registered_expectation_implementations())
         raise UsageError(f"{file}: '{entry.type}' is not an expectation.{hint}") from None
-    except Exception as error:  # each expectation checks its own arguments, and raises what it likes
+    except Exception as error:  # each expectation checks its own arguments, and may raise any type
         raise UsageError(f"{file}: the kwargs of '{name}' are wrong. {' '.join(str(error).split())}") from None
     message = entry.message or f"{table} fails the check {name}."
     unwritten_ja = "" if entry.message else f"{table} が検査 {name} を通過しませんでした。"

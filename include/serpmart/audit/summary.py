@@ -28,7 +28,7 @@ class Summary:
         return [row for row in known if row.get("metric_date") in self.days]
 
     def add(self, query: str) -> None:
-        """Take figures from a query with one row a day."""
+        """Add the columns of a query, which has one row a day, to the days' figures."""
         for row in self.rows(query):
             self.days[row["metric_date"]] |= row
 
@@ -48,6 +48,6 @@ class Summary:
                 self.note(day, count, abs(one - other), f"{english}, {one} and {other}", f"{japanese}が{one}と{other}")
 
     def store(self) -> None:
-        """Give the engine the table."""
+        """Create the summary's table in the engine."""
         self.engine.put("summary_rows", pd.DataFrame(self.days.values(), columns=self.table.column_names))
         self.engine.cache(self.table.name, self.engine.typed(self.table.columns, "select * from summary_rows"))

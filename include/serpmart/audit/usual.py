@@ -1,4 +1,4 @@
-"""What earlier days were like. It is read from the stored logs, so it doesn't depend on which days are published."""
+"""Usual volumes, from earlier days. They come from the stored logs, so they don't depend on what is published."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
@@ -20,13 +20,13 @@ class Usual:
         self._searches = self.volumes("searches")
 
     def requests(self, days: Sequence[date]) -> dict[date, float]:
-        """The median of the latest earlier days, for each day that has three."""
+        """The median requests of the latest earlier days, for each day that has at least three earlier days."""
         searches = history(self._searches, days)
         earlier = {day: _latest_before(searches, day) for day in days}
         return {day: median(searches[d] for d in before) for day, before in earlier.items() if len(before) >= 3}
 
     def forecasts(self, feed: str, pages: dict[date, int]) -> dict[date, Forecast]:
-        """For days of so many pages, from the days up to the last that had the feed, however long ago it stopped."""
+        """Predict each day's count from its pages. The history ends on the last day that had the feed."""
         volumes = self.volumes(feed)
         counts = history(volumes, pages)
         filled = {day: before for day in pages if (before := _latest_before(counts, day))}
@@ -45,7 +45,7 @@ class Usual:
 def history(volumes: Volumes, days: Collection[date]) -> dict[date, int]:
     """The counts above 0 of the latest days before each of these.
 
-    The days themselves are counted too, as their rows may be dropped before a later day asks.
+    The days themselves are counted too, because retention may drop their rows before a later day needs the count.
     """
     counts: dict[date, int] = {}
     while True:

@@ -1,24 +1,23 @@
-"""Each day's verdict on each check of one table, in as few validations as give the same answers as one a day."""
+"""Runs one table's checks and gives a verdict for each day. Days are validated together where that is the same."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from math import isfinite
-from typing import Any, Protocol
+from typing import Any
 
 from great_expectations.core import ExpectationValidationResult
-from great_expectations.validator.validator import Validator
 
 from serpmart.audit.suites import Check
+from serpmart.audit.validators import open_validator
 from serpmart.base.tables import Table
 from serpmart.engines import Engine
 from serpmart.engines.spark_errors import cause_in
 from serpmart.engines.sql import identifier, literal
 
-# These judge each row by itself, so a row fares the same in a chunk as in its own day.
+# These judge each row by itself, so all days can be validated at once.
 _ROW_BY_ROW = {
     "expect_column_values_to_be_between",
     "expect_column_values_to_be_in_set",
@@ -37,18 +36,6 @@ _ROW_BY_ROW = {
 _MOST_ROWS_LISTED = 200
 
 
-class QuietValidator(Validator):
-    def _determine_progress_bars(self) -> bool:
-        return False
-
-
-class Source(Protocol):
-    """Great Expectations on one engine."""
-
-    def validator(self, relation: str) -> AbstractContextManager[Validator]:
-        """A validator of the table or view that the engine knows by this name."""
-
-
 @dataclass(frozen=True)
 class Verdict:
     passed: bool
@@ -63,7 +50,6 @@ class Judge:
     """Validates a table that the engine holds by name."""
 
     engine: Engine
-    source: Source
     table: Table
     days: Sequence[date]
     parameters: Mapping[str, Any]
@@ -71,13 +57,13 @@ class Judge:
     def verdicts(self, checks: Sequence[Check]) -> Verdicts:
         """By check name and day."""
         verdicts = self._whole_chunk([check for check in checks if _is_row_by_row(check)])
-        unsettled = [check for check in checks if (check.name, self.days[0]) not in verdicts]
-        for day in self.days if unsettled else ():
-            verdicts |= self._one_day(unsettled, day)
+        remaining = [check for check in checks if (check.name, self.days[0]) not in verdicts]
+        for day in self.days if remaining else ():
+            verdicts |= self._one_day(remaining, day)
         return verdicts
 
     def _whole_chunk(self, checks: Sequence[Check]) -> Verdicts:
-        """Settles the checks that no row fails, and those whose failing rows are few enough to be listed."""
+        """Verdicts of the checks that no row fails, and of those with few enough failing rows to list."""
         results = self._validate(self.table.name, checks, {"result_format": "BOOLEAN_ONLY"})
         failing = [check for check in checks if not results[check.name].success]
         listing = {
@@ -108,7 +94,7 @@ class Judge:
         if not checks:
             return {}
         configurations = [check.configuration(self.parameters) for check in checks]
-        with self.source.validator(relation) as validator:
+        with open_validator(self.engine, relation) as validator:
             results = validator.graph_validate(configurations, {"result_format": result_format})
         # Results come back in any order, and one that crashed looks like one that failed.
         by_name = {result.expectation_config.meta["name"]: result for result in results if result.expectation_config}
@@ -127,7 +113,7 @@ def _is_row_by_row(check: Check) -> bool:
 
 
 def _crash(result: ExpectationValidationResult) -> str | None:
-    """Exception info is one record, or one for each metric that raised."""
+    """The error that a check raised, if any. Its info is one record, or one for each metric that raised."""
     info = result.exception_info or {}
     for record in [info] if "raised_exception" in info else info.values():
         if record["raised_exception"]:

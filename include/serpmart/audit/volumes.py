@@ -1,7 +1,7 @@
 """How many distinct rows of a feed each day's stored logs hold, however often and in whatever files they came.
 
-A count is kept with a digest of the files that it is of. So a night reads only what is new, and a count outlives the
-rows that `privacy.keep_days` drops.
+Each count is saved with a digest of its files. So a night reads only new files, and the count is still known after
+`privacy.keep_days` has dropped the rows.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ from serpmart.storage.ledger import Piece, Snapshot
 from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
-# No zone's midnight cuts a quarter of an hour.
+# In every zone, midnight is at the start of a UTC quarter of an hour.
 _QUARTER = 15 * MINUTE
 
 
@@ -109,7 +109,7 @@ class Volumes:
 
 
 def _quarters(days: Iterable[date], zone: ZoneInfo) -> pd.DataFrame:
-    """A time without a zone is stored as if its wall clock were UTC's."""
+    """Each quarter of an hour of these days. A time without a zone is stored as if it were in UTC."""
     rows = [
         (day, is_zoned, start)
         for day in days

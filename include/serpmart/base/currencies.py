@@ -51,7 +51,7 @@ _KNOWN = {word: name for name, words in _SPELLINGS.items() for word in (name, *w
 
 
 def one_currency(marks: str) -> str | None:
-    """The currency that all of some words name, as `$ CAD` names CAD. None if one is unknown, or if they disagree."""
+    """The currency that all the words name, as `$ CAD` names CAD. None if one is unknown, or if they disagree."""
     names = set(map(_name, unicodedata.normalize("NFKC", marks).split()))
     agreed = (name for name in names if all(name in (other, *SHARED_SIGNS.get(other or "", ())) for other in names))
     return next(agreed, None)

@@ -1,4 +1,4 @@
-"""Faults that a user can mend. The CLI prints them without a traceback and Airflow doesn't retry them."""
+"""Faults that a user can fix. The CLI prints them without a traceback and Airflow doesn't retry them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -23,7 +23,7 @@ class UsageError(SerpmartError):
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """DuckDB, SQLite, Arrow, Delta and dbt each wrap the system's error in a type of their own.
+    """Whether an error means that the disk is full. It is found by its text, as each library has its own type.
 
     SQLite reports a quota only as an I/O error.
     """

@@ -6,6 +6,6 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def shipped(folder: str) -> Path:
-    """A wheel holds them inside the package; a checkout has them at its top level."""
+    """The path of a shipped folder: inside the package in a wheel, or at the top of a checkout."""
     in_wheel = _PACKAGE / "_shipped" / folder
     return in_wheel if in_wheel.is_dir() else _PACKAGE.parents[1] / folder

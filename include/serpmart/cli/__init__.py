@@ -27,14 +27,11 @@ _COMMANDS = (
     "drop",
 )
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+_HELP = "Daily search and recommendation quality marts from your own logs."
+
+app = typer.Typer(help=_HELP, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _COMMANDS:
     app.command(_name)(getattr(import_module(f"serpmart.cli.{_name}"), _name))
-
-
-@app.callback()
-def _describe() -> None:
-    """Daily search and recommendation quality marts from your own logs."""
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from serpmart.cli.options import WorkspaceFolder
 
 
 def drop(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="An own metric, a segment, a column or a table.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A custom metric, a segment, a column or a table.")],
     workspace: WorkspaceFolder = Path(),
 ) -> None:
     """Delete the history of something that is no longer in serpmart.yml."""

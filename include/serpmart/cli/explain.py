@@ -1,5 +1,4 @@
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,35 +7,28 @@ import typer
 from serpmart.cli.options import WorkspaceFolder, day_option
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-
-
 def explain(
     metric: Annotated[str, typer.Argument(metavar="METRIC", help="A ratio or a total, such as ctr or revenue.")],
     folder: WorkspaceFolder = Path(),
     day: Annotated[date | None, day_option("--date", "The day to explain. By default the latest.")] = None,
     against: Annotated[
-        date | None, day_option("--against", "By default a week earlier, passing over sales and missing days.")
+        date | None, day_option("--against", "By default a week earlier, skipping sales and missing days.")
     ] = None,
     surface: Annotated[str | None, typer.Option(metavar="NAME", help="By default search, else the busiest.")] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="The rows of each table. JSON has them all.")] = 5,
-    form: Annotated[Format, typer.Option("--format")] = Format.TABLE,
+    form: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
     language: Annotated[Literal["en", "ja"], typer.Option()] = "en",
 ) -> None:
     """Split a metric's change into traffic mix and rate, by query and by segment, and rank its causes."""
     from serpmart import warehouse
     from serpmart.explain import explain as explain_change
     from serpmart.explain import output
-    from serpmart.publish import Lake
     from serpmart.workspace import Workspace
 
     workspace = Workspace.open(folder)
-    Lake(workspace).restore_warehouse()
     with warehouse.connect(workspace) as db:
         explanation = explain_change(db, workspace.settings, metric, day, against, surface)
-    if form is Format.JSON:
+    if form == "json":
         print(output.as_json(explanation, language))
     else:
         output.show(explanation, language, top)

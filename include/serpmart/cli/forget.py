@@ -16,7 +16,7 @@ def forget(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and change nothing.")] = False,
 ) -> None:
-    """Erase users from everything but the inbox, for good, and build their days again."""
+    """Erase users from everything but the inbox, permanently, and build their days again."""
     from serpmart.ingest.removal import forgetting
     from serpmart.workspace import Workspace
 

@@ -38,10 +38,7 @@ def rejects(
             if not any(name in f"inbox/{file}" for file in known):
                 raise UsageError(f"No file has '{name}' in its path. Leave it out to see every file's rejected rows.")
         if output:
-            draft = Path(scratch) / "rejects.csv"
-            export.write_csv(db, db.sql(f"{rows} order by all"), draft)
-            with output.open("wb") as target:
-                export.send(draft, target, marks_encoding=True)
+            export.save(db, db.sql(f"{rows} order by all"), "csv", output)
             return
         counts = db.sql(f"select file, reason, count(*), min(row_text) {rows} group by all order by all").fetchall()
     lines = []

@@ -17,10 +17,7 @@ def report(
     ] = None,
 ) -> None:
     """Write the morning report, one HTML file: what moved, why, and what to fix first."""
-    from serpmart.publish import Lake
     from serpmart.report import write_report
     from serpmart.workspace import Workspace
 
-    opened = Workspace.open(workspace)
-    Lake(opened).restore_warehouse()
-    print(write_report(opened, day, language, output))
+    print(write_report(Workspace.open(workspace), day, language, output))

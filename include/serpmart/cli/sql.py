@@ -1,8 +1,7 @@
 import sys
-from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -12,13 +11,7 @@ from serpmart.cli.options import WorkspaceFolder
 _SHOWN_ROWS = 1000
 _UNLIMITED_WIDTH = 1_000_000
 
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-    PARQUET = "parquet"
-    XLSX = "xlsx"
+Format = Literal["table", "csv", "json", "parquet", "xlsx"]
 
 
 def sql(
@@ -35,38 +28,31 @@ def sql(
     from serpmart.publish import export
     from serpmart.workspace import Workspace
 
-    form = _choose_format(form, output)
+    chosen = _choose_format(form, output)
     workspace = Workspace.open(folder)
     with TemporaryDirectory() as scratch, warehouse.connect(workspace) as db:
         db.execute(f"set TimeZone = {literal(workspace.settings.timezone)}")
         db.execute(f"set temp_directory = {literal(f'{scratch}/spill')}; set preserve_insertion_order = true")
-        # Written aside, so that a query that fails halfway leaves the user's file as it was.
-        draft = Path(scratch) / "result"
         try:
             if (result := db.sql(query)) is None:
                 return
-            if form is Format.TABLE:
+            if chosen == "table":
                 width = None if sys.stdout.isatty() else _UNLIMITED_WIDTH
                 result.show(max_rows=_SHOWN_ROWS, max_width=width, max_col_width=width)
-                return
-            export.WRITERS[form](db, result, draft)
+            else:
+                export.save(db, result, chosen, output)
         except duckdb.Error as error:
             raise UsageError(str(error)) from None
-        if output is None:
-            export.send(draft, sys.stdout.buffer)
-        else:
-            with output.open("wb") as target:
-                export.send(draft, target, marks_encoding=form is Format.CSV)
 
 
-def _choose_format(form: Format | None, output: Path | None) -> Format:
+def _choose_format(form: Format | None, output: Path | None) -> str:
     if output is None:
-        if form in (Format.PARQUET, Format.XLSX):
+        if form in ("parquet", "xlsx"):
             raise UsageError(f"--format {form} needs --output FILE.")
-        return form or Format.TABLE
+        return form or "table"
     chosen = form or output.suffix.lower().removeprefix(".")
-    if chosen == Format.TABLE or chosen not in list(Format):
+    if chosen == "table" or chosen not in get_args(Format):
         raise UsageError("--output needs a file that ends in .csv, .json, .parquet or .xlsx, or such a --format.")
     if not output.parent.is_dir():
         raise UsageError(f"There is no folder {output.parent} to write {output.name} in.")
-    return Format(chosen)
+    return chosen

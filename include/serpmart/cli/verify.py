@@ -6,7 +6,7 @@ import typer
 from serpmart.cli.options import WorkspaceFolder
 from serpmart.cli.run import run
 
-_ACCEPT_LOSS = "Give up what can't be rebuilt, and build its days from what is left. Their figures may fall."
+_ACCEPT_LOSS = "Discard what can't be rebuilt, and build its days from what is left. Their figures may fall."
 
 
 def verify(

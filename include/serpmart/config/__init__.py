@@ -1,16 +1,15 @@
 """`serpmart.yml`: its sections, and reading it."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-import yaml
-from pydantic import Field, StringConstraints, ValidationError, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
-from serpmart.base.errors import UsageError, did_you_mean
+from serpmart.base.errors import did_you_mean
 from serpmart.config.alerts import Alerts
 from serpmart.config.audit import Audit
-from serpmart.config.base import Section
+from serpmart.config.base import Section, load_yaml
 from serpmart.config.breakdowns import Breakdowns
 from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.definitions import Definitions, EventKinds
@@ -51,7 +50,7 @@ class Settings(Section):
     experiments: Experiments = Field(default_factory=Experiments)
     """A/B tests and interleaving."""
     alerts: Alerts = Field(default_factory=Alerts)
-    """What raises an alert, and who is told."""
+    """What raises an alert, and who is notified."""
     report: Report = Field(default_factory=Report)
     """The morning report."""
     publish: Publish = Field(default_factory=Publish)
@@ -82,30 +81,5 @@ class Settings(Section):
         return name
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML would keep the last of two equal keys, and drop a pasted `timezone` or a whole section in silence."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        lines: dict[str, int] = {}
-        for key, _ in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
-            if name in lines:
-                raise ValueError(f"'{name}' is set twice, on lines {lines[name]} and {line}. Keep one.")
-            lines[name] = line
-        return node
-
-
 def load_settings(path: Path) -> Settings:
-    try:
-        return Settings.model_validate(yaml.load(path.read_bytes(), _UniqueKeyLoader))
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path} is not valid YAML in UTF-8: {error}") from None
-    except ValidationError as error:
-        faults = [
-            ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
-            for fault in error.errors()
-        ]
-        raise UsageError(f"{path}: " + "\n".join(faults)) from None
-    except ValueError as error:  # a repeated key, or a date that the calendar lacks
-        raise UsageError(f"{path}: {error}") from None
+    return load_yaml(path, Settings)

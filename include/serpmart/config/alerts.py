@@ -34,11 +34,11 @@ class Alerts(Section):
     false_alarm_rate: float = Field(0.02, ge=0.0001, le=0.5)
     """The share of ordinary days that may have an alert by chance. Raise it to hear of smaller changes."""
     least_change: float = Field(0.03, ge=0, le=1)
-    """A change of less than this share of the expected value is no alert, however sure it is."""
+    """A change of less than this share of the expected value is no alert, even if it is certain."""
     special_days: list[SpecialDays] = []
     """Sales and holidays, such as [2026-11-27, {first: 2026-12-29, last: 2027-01-03, name: New Year}]."""
     webhook: bool = True
-    """Tell the webhook, where SERPMART_WEBHOOK_URL names one. false keeps this workspace quiet."""
+    """Notify the webhook, if SERPMART_WEBHOOK_URL is set. false sends nothing for this workspace."""
     language: Literal["en", "ja"] = "en"
     """The language of the messages sent to the webhook in SERPMART_WEBHOOK_URL: en or ja."""
 

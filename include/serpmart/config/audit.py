@@ -7,7 +7,7 @@ from serpmart.config.base import Section
 
 class Audit(Section):
     min_clicks: int = Field(1, ge=1)
-    """The click checks pass over a day that has, or should have, fewer clicks. They allow for chance without it."""
+    """The click checks skip a day with fewer actual or expected clicks. They allow for chance at any value."""
     stopped_feed_share: float = Field(0.1, ge=0, le=1)
     """A day with under this share of the clicks, actions, conversions or impressions that earlier days predict is
     blocked, unless that could be chance. 0 turns the check off."""

@@ -10,7 +10,7 @@ class CustomMetric(Section):
     numerator: str = Field(min_length=1)
     """A SQL expression over a row of `fct_search`, summed over searches. True counts as 1."""
     denominator: str = Field("1", min_length=1)
-    """Likewise; by default each search counts once."""
+    """The same kind of expression. By default each search counts once."""
     name_en: str | None = None
     """Its English name."""
     name_ja: str | None = None
@@ -18,4 +18,4 @@ class CustomMetric(Section):
     unit: Unit = "ratio"
     """How to show it."""
     better: Better = "higher"
-    """Which way is good."""
+    """Whether higher or lower values are better."""

@@ -28,7 +28,7 @@ class Plan(Section):
     planned_users: int = Field(default=10_000, ge=100)
     """Always-valid intervals are tightest near this many users, and valid at any number. Set it before the start."""
     cuped_days: int = Field(default=14, ge=0, le=90)
-    """How many days before the start are used to take out what users did anyway. 0 turns CUPED off."""
+    """How many days before the start are used to adjust for each user's usual behaviour. 0 turns CUPED off."""
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

@@ -7,7 +7,7 @@ from serpmart.config.base import Section
 
 class Offline(Section):
     metrics: list[str] = Field(["ndcg@10", "map", "mrr", "precision@10", "recall@100"], min_length=1)
-    """What mart_offline_daily holds, spelled as for `serpmart evaluate`."""
+    """What mart_offline_daily holds, written as for `serpmart evaluate`."""
     min_grade: float | None = Field(None, ge=0)
     """The lowest grade that is relevant. By default 1, or any grade above 0 where a collection's have fractions."""
     searches_per_query: int = Field(50, ge=1)

@@ -1,4 +1,4 @@
-"""The settings that bound what a run may use."""
+"""The settings that limit what a run may use."""
 
 import re
 from typing import Any, Self
@@ -28,14 +28,14 @@ class Spark(Section):
 
     @field_validator("conf", mode="before")
     @classmethod
-    def _spell_booleans(cls, given: Any) -> Any:
+    def _format_booleans(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         return {name: str(value).lower() if isinstance(value, bool) else value for name, value in given.items()}
 
     @model_validator(mode="after")
     def _refuse_unreachable_driver(self) -> Self:
-        """Spark would wait for ever for workers that can't call back."""
+        """Spark would wait for ever for workers that can't connect to the driver."""
         if not re.fullmatch(_ON_THIS_MACHINE, self.master) and "spark.driver.host" not in self.conf:
             raise ValueError(
                 f"the workers of {self.master} must reach this machine, where serpmart listens only on loopback. "

@@ -30,5 +30,5 @@ def _lines(section: Section, depth: int) -> Iterator[str]:
             yield f"{indent}{name}:"
             yield from _lines(value, depth + 1)
         else:
-            spelled = json.dumps(to_jsonable_python(value), ensure_ascii=False)
-            yield f"{indent}{name}: {value if name == 'timezone' else spelled}"
+            written = json.dumps(to_jsonable_python(value), ensure_ascii=False)
+            yield f"{indent}{name}: {value if name == 'timezone' else written}"

@@ -1,4 +1,4 @@
-"""Having dbt-spark work in an engine's own session."""
+"""Running dbt-spark in an engine's own session."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from serpmart.engines.spark import SparkEngine
 
 @contextmanager
 def lent_to_dbt(engine: SparkEngine) -> Iterator[None]:
-    """dbt-spark has no hook for this. Its own cursor would take the process's first session, and turn ANSI mode off."""
+    """Replace dbt-spark's cursor for the block. Its own would use the process's first session, with ANSI mode off."""
     own_cursor = session.Cursor
     # Each model is made once, so its plan can be kept, where Spark would analyse its text again at every use.
     engine.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")

@@ -1,4 +1,4 @@
-"""Spark's errors, cut down from pages of Java frames to their cause."""
+"""Spark's errors, shortened from a Java stack trace to their cause."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from serpmart.base.errors import UsageError
 _LONGEST_PART = 300
 _CODED = re.compile(r"(\[[A-Z][A-Z_.\d]+\] .*?)\s*SQLSTATE: (\w\w)", re.DOTALL)
 _JAVA_CAUSE = re.compile(r"^(?:Caused by)?: (.*)", re.MULTILINE)
-# serpmart overrules that setting.
+# Spark's advice is removed, as serpmart overrides that setting.
 _ANSI_ADVICE = re.compile(r' If necessary set "?spark\.sql\.ansi\.enabled.*?this error\.')
-# The standard's classes for a bad value and for a wrong query. Another try would fail the same way.
+# The SQLSTATE classes for a bad value and for a wrong query. Another try would fail the same way.
 _MISTAKES = ("22", "42")
 
 
@@ -27,7 +27,7 @@ def cause_in(message: str) -> str:
 
 @contextmanager
 def short_errors(subject: str = "a query") -> Iterator[None]:
-    """A fault of the cluster or its files becomes an OSError, which Airflow retries."""
+    """Shorten Spark's errors. A fault of the cluster or its files becomes an OSError, which Airflow retries."""
     from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
 

@@ -39,7 +39,7 @@ _DEFAULTS = {
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
 }
 
-# The results depend on these, so they hold whatever the cluster's or the user's properties say.
+# The results depend on these, so they override the cluster's and the user's properties.
 _REQUIRED = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.ansi.doubleQuotedIdentifiers": "true",
@@ -69,14 +69,14 @@ def import_pyspark() -> None:
 
 
 def new_session(settings: "Settings", searches: int) -> "SparkSession":
-    """A session with names of its own, in the process's one application, sized for this many searches."""
+    """A session with its own views, in the process's one application, sized for this many searches."""
     import psutil
 
     memory = settings.resources.memory or psutil.virtual_memory().total // 4
     chosen = {"spark.master": settings.spark.master, "spark.driver.memory": f"{memory // 2**20}m"}
     session = _application(tuple((_DEFAULTS | chosen | settings.spark.conf).items())).newSession()
     partitions = max(session.sparkContext.defaultParallelism, searches // _SEARCHES_PER_PARTITION)
-    # For few rows, compiling a query and planning it anew after each stage cost more than they save.
+    # For few rows, compiling a query and planning it again after each stage cost more than they save.
     is_large = str(searches >= _SEARCHES_PER_PARTITION).lower()
     sized = {
         "spark.sql.shuffle.partitions": str(partitions),

@@ -1,3 +1,3 @@
-"""Everything that knows of Airflow: what the DAGs are wired from, the plugin, and the launcher."""
+"""All code that uses Airflow: the DAGs' tasks and timetable, the plugin, and the launcher."""
 
 DAG_IDS = {"serpmart_daily", "serpmart_backfill"}

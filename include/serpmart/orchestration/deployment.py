@@ -30,16 +30,13 @@ def checked_workspace() -> Workspace:
 
 
 def open_workspace() -> Workspace:
-    """The workspace for a DAG file, or to tell of a failure. Wrong settings give way to the last valid schedule.
+    """The workspace for a DAG file, or to report a failure. With wrong settings, the last valid ones are used.
 
     A DAG file that raised would take its DAG out of Airflow, and then no run could fail and say why.
     """
     root = workspace_folder()
     record = root / ".serpmart" / "last-schedule.json"
-    try:
-        saved = read_json(record)
-    except ValueError:
-        saved = None
+    saved = read_json(record)
     try:
         workspace = Workspace.open(root)
     except SerpmartError:
@@ -53,7 +50,7 @@ def open_workspace() -> Workspace:
 
 
 def export_mirror_connection(workspace: Workspace) -> None:
-    """Hand the Airflow connection named in the settings to the PostgreSQL mirror, for this task's process only."""
+    """Pass the Airflow connection named in the settings to the PostgreSQL mirror, for this task's process only."""
     if not (name := workspace.settings.publish.postgres.connection):
         return
     try:

@@ -1,4 +1,4 @@
-"""A nightly run ingests at every look for its logs, and reports on them all as on one ingest."""
+"""A nightly run ingests each time that it checks for its logs. This merges those reports into one."""
 
 from collections import Counter
 from typing import Any
@@ -7,10 +7,10 @@ from serpmart.ingest import STILL_REFUSED, IngestReport
 
 
 def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
-    """The counts summed, and each message once. An empty report stands for no ingest.
+    """Sum two reports' counts, and keep each message once. An empty report means that there was no ingest.
 
     A file that was refused and is still there stays refused, though later ingests only warn of it. One that has been
-    replaced or removed, as when it was caught half written, is no longer a fault.
+    replaced or removed, as when it was read while half written, is no longer a fault.
     """
     if not earlier or not later:
         return earlier or later

@@ -1,6 +1,6 @@
 """Run Airflow's processes until told to stop.
 
-`airflow standalone` is no use here: it serves logs on every interface and leaves its password readable to all.
+`airflow standalone` is not used: it serves logs on every interface and leaves its password readable to all.
 """
 
 import contextlib
@@ -67,7 +67,7 @@ def _has_dags(home: AirflowHome) -> bool:
 
 
 def _stop(process: psutil.Process) -> None:
-    """Ask a process and all that it started to end, and kill what lingers."""
+    """Ask a process and all that it started to end, and kill those that don't."""
     with contextlib.suppress(psutil.NoSuchProcess):
         family = [process, *process.children(recursive=True)]
         for ending in (signal.SIGTERM, signal.SIGKILL):

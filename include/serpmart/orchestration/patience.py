@@ -17,7 +17,7 @@ _RECORD = "waits.json"
 
 
 def hours_to_wait(workspace: Workspace, day: date) -> float:
-    """By default until just before the next run, as some exports come in the afternoon; less where none has come."""
+    """How long to wait for a day's logs: by default until just before the next run, or less after a week of none."""
     settings = workspace.settings
     if settings.schedule.wait_hours is not None:
         return settings.schedule.wait_hours
@@ -32,13 +32,10 @@ def is_unusually_late(workspace: Workspace, hours: float) -> bool:
 
 
 def remember_wait(workspace: Workspace, day: date, hours: float) -> None:
-    """Keep how long a day's logs took. A run that is cleared later doesn't change it."""
+    """Save how long a day's logs took. A run that is cleared later doesn't change it."""
     waits = {str(day): hours} | _recent_waits(workspace)
     write_json(workspace.state / _RECORD, dict(sorted(waits.items())[-_NIGHTS_KEPT:]))
 
 
 def _recent_waits(workspace: Workspace) -> dict[str, float]:
-    try:
-        return read_json(workspace.state / _RECORD) or {}
-    except ValueError:  # a damaged record is learned again
-        return {}
+    return read_json(workspace.state / _RECORD) or {}

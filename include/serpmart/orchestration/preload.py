@@ -34,5 +34,5 @@ for _name in _MODULES:
 # Ready for either engine, as the setting may change while Airflow runs.
 audit.warm_up("spark" if find_spec("pyspark") else "duckdb")
 lake_tables(Settings())
-# Or each task's collector would walk, and so copy, all that was loaded.
+# Otherwise each task's garbage collector would touch all that was loaded, and so copy its memory.
 gc.freeze()

@@ -1,4 +1,4 @@
-"""Which day a DAG run is for. Airflow hands over instants, in UTC, where people picked days."""
+"""Which day a DAG run is for. Airflow gives instants, in UTC, where people picked days."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -19,7 +19,7 @@ def run_day(run_type: str, logical_date: datetime | None, run_after: datetime, z
     if logical_date and run_type in ("scheduled", "backfill"):
         return RunDay(first_picked_day(logical_date, zone), restates=run_type == "scheduled")
     today = run_after.astimezone(zone).date()
-    # The trigger form fills in the present moment, so a day that isn't over stands for "as the nightly run does".
+    # The trigger form fills in the present moment, so a day that isn't over means "as the nightly run does".
     if logical_date and (day := named_day(logical_date, zone)) < today:
         return RunDay(day, restates=False)
     return RunDay(today - ONE_DAY, restates=True)
@@ -32,7 +32,7 @@ def named_day(moment: datetime, zone: ZoneInfo) -> date:
 
 
 def first_picked_day(start: datetime, zone: ZoneInfo) -> date:
-    """The backfill form sends the day's midnight in the browser's zone, and doesn't say which zone that is."""
+    """A backfill's first day. The form sends its midnight in the browser's zone, without naming that zone."""
     start = start.replace(microsecond=0)  # a nightly run starts just past midnight where another run has that instant
     local_day = start.astimezone(zone).date()
     if start.astimezone(UTC) == on_the_clock(local_day, time(), zone) or not _is_a_midnight_somewhere(start):
@@ -42,7 +42,7 @@ def first_picked_day(start: datetime, zone: ZoneInfo) -> date:
 
 
 def last_picked_day(end: datetime, zone: ZoneInfo) -> date:
-    """The form sends the day's last minute; the command line and the API may name the day by its start."""
+    """A backfill's last day. The form sends its last minute; the command line and the API may send its start."""
     next_minute = end.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=1)
     if _is_a_midnight_somewhere(next_minute):
         return first_picked_day(next_minute, zone) - ONE_DAY

@@ -1,4 +1,4 @@
-"""The tasks that the DAGs are wired from. Each calls a step of `serpmart.pipeline`."""
+"""The tasks of the DAGs. Each calls a step of `serpmart.pipeline`."""
 
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, cast
@@ -42,7 +42,7 @@ DEFAULT_ARGS = {
 }
 # A backfill ignores the DAG's `max_active_runs`, but not this. One chunk's step uses every core already.
 _PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "map_index_template": "{{ days | default('') }}"}
-# A task that blocked a day is red, yet the other days go on. The one success that this asks for is that of `plan`.
+# A task that blocked a day fails, but the other days go on. The one success that this rule needs is `plan`.
 _AFTER_AN_AUDIT: dict[str, Any] = _PER_CHUNK | {"trigger_rule": "all_done_min_one_success"}
 _NO_DAYS: dict[str, Any] = {"first": None, "last": None, "restate_through": None, "missing": [], "late": {}}
 
@@ -71,7 +71,7 @@ def wait_for_logs() -> PokeReturnValue:
     picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
     print(f"This run evaluates {picked.day}.")
     missing: list[str] = []
-    # Each look is a process of its own, and starts without the XComs of the one before.
+    # Each check runs in a new process, and starts without the XComs of the one before.
     late = cast(dict[str, Any], memory.get("late", {}))
     if run.run_type == "scheduled":
         if late or pipeline.missing_logs(workspace, picked.day):
@@ -144,14 +144,14 @@ def compute_metrics(chunk: str) -> None:
 def publish(chunk: str) -> None:
     """Publish the days that passed. Shown as skipped where none did."""
     _skip_after_a_fault()
-    _hand_on(chunk, pipeline.publish_chunk(_open_labelled(chunk), chunk))
+    _save_outcome(chunk, pipeline.publish_chunk(_open_labelled(chunk), chunk))
 
 
 @task(**_PER_CHUNK)
 @keeping_reason
 def build_and_publish(chunk: str) -> None:
     """Every step for one chunk, in one process. Shown as skipped where no day passed."""
-    _hand_on(chunk, pipeline.build_chunk(_open_labelled(chunk), chunk))
+    _save_outcome(chunk, pipeline.build_chunk(_open_labelled(chunk), chunk))
 
 
 # One at a time, so that the report written last is of the latest publish.
@@ -202,7 +202,7 @@ def report(
 
 
 def _open_labelled(chunk: str) -> Workspace:
-    """The workspace, once Airflow's pages have been told which days this task is for."""
+    """Open the workspace, and label this task with its chunk's days in Airflow's pages."""
     workspace = checked_workspace()
     cast(dict[str, Any], get_current_context())["days"] = spell_days(open_chunk(workspace, chunk)[1].days)
     return workspace
@@ -222,7 +222,7 @@ def _skip_after_a_fault() -> None:
             raise AirflowSkipException(f"{earlier} did not finish.")
 
 
-def _hand_on(chunk: str, outcome: dict[str, Any]) -> None:
+def _save_outcome(chunk: str, outcome: dict[str, Any]) -> None:
     get_current_context()["ti"].xcom_push(f"outcome_{chunk}", outcome)
     print(*(f"Blocked    {line}" for line in spell_blocked(outcome["blocked"])), sep="\n")
     if not outcome["published"]:

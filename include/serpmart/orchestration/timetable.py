@@ -54,7 +54,7 @@ class WorkspaceDays(Timetable):
                 return None
             # Airflow names a backfill's run after this instant, without asking `generate_run_id`.
             return DagRunInfo(pendulum.instance(label_moment(day)), self._interval(day))
-        # A day that had only a backfill or a manual run is still owed its nightly run.
+        # A day that had only a backfill or a manual run still gets its nightly run.
         owed = last_day if last and last.start == last.end else None
         day = next_nightly_day(now, self._at, self._zone, owed - ONE_DAY if owed else last_day)
         interval = self._interval(day)

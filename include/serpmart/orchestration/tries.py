@@ -25,7 +25,7 @@ _NO_REASON = "See the task's log."
 
 
 class VerdictError(DataError):
-    """A task did its work, and fails to show what it found. The summary and the webhook give that elsewhere."""
+    """Fails a task that finished but found a problem. The summary and the webhook report the problem separately."""
 
 
 def reason(error: Exception) -> str:
@@ -36,7 +36,7 @@ def reason(error: Exception) -> str:
 
 
 def keeping_reason(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Have a task leave the reason of its failure for the summary."""
+    """Decorate a task so that it saves the reason of its failure for the summary."""
 
     @wraps(step)
     def kept(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -53,7 +53,7 @@ def keeping_reason(step: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
 
 def tell_of_failures(context: Any) -> None:
-    """Tell the webhook that the last task failed. As its callback, this runs only once no retry is left."""
+    """Notify the webhook that the last task failed. As its callback, this runs only once no retry is left."""
     if not isinstance(context.get("exception"), VerdictError):
         failures = [*context.get("notices", []), _notice(context["ti"], context["ti"].task_id)]
         print(*tell_webhook(open_workspace(), failures=failures), sep="\n")
@@ -78,11 +78,11 @@ class PresentTry:
         return self._states.get((task_id, index)) == "success"
 
     def blocked_a_day(self, task_id: str, index: int) -> bool:
-        """Whether a task is red only for that."""
+        """Whether a task failed only because it blocked a day."""
         return self._states.get((task_id, index)) == "failed" and bool(self._pull(task_id, index, "has_blocked"))
 
     def outcomes(self, chunks: list[str], publisher: str) -> list[Outcome]:
-        """One for each chunk, after one for whatever failed before them."""
+        """An outcome for each chunk. If a task before the chunks failed, its outcome comes first."""
         found = [failed] if (failed := self._failed(-1, "")) else []
         planned = self._pull("plan", -1, "days") or {}
         for index, chunk in enumerate(chunks):

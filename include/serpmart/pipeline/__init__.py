@@ -1,4 +1,4 @@
-"""The steps of a run, which the command line and the DAGs both call. Besides the workspace, they trade only JSON."""
+"""The steps of a run, which the command line and the DAGs both call. They take the workspace, and pass JSON."""
 
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.outcome import RunReport

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def finish_forgetting(workspace: Workspace) -> list[str]:
-    """Give warnings about what is left. Every run ends with this, so it finishes a `forget` that was cut off."""
+    """Erase what is left of forgotten users, and return warnings. Every run calls this, in case `forget` crashed."""
     ledger, lake = Ledger(workspace), Lake(workspace)
     if not (version := forgetting.erasing_since(ledger)):
         return []
@@ -56,7 +56,7 @@ def finish_forgetting(workspace: Workspace) -> list[str]:
 
 
 def _end_older_builds(workspace: Workspace, version: int) -> None:
-    """Their scratch holds the user's facts. A command is waited for; a DAG's chunk has no lock, and is discarded."""
+    """Remove the scratch of builds that began before `forget`. Waits for commands, and discards the DAGs' chunks."""
     for lock in scratch.runs_folder(workspace).glob("*.lock"):
         with FileLock(lock):
             pass
@@ -67,7 +67,7 @@ def _end_older_builds(workspace: Workspace, version: int) -> None:
 
 
 def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
-    """From where no build has taken them: these days, tables that are no longer built, and scores by user."""
+    """Remove the user's rows that no build has replaced: in stale days, undeclared tables and scores by user."""
     declared = lake_tables(workspace.settings)
     with Lake(workspace).publishing(declared) as publish, open_duck(workspace, publish.scratch) as engine:
         tombstones = Tombstones(Ledger(workspace), engine.db)
@@ -107,7 +107,7 @@ def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
 def _remove(
     publish: Publish, engine: "DuckEngine", table: Table, files: list[Path], is_theirs: str, blanked: dict[str, str]
 ) -> None:
-    """`blanked` has the columns that can name the user in somebody else's row, each with the condition that it does."""
+    """Delete the rows that meet `is_theirs`. In other rows, set each column of `blanked` to NULL on its condition."""
     rows, day = engine.scan(table, files), table.day_column or "true"
     holding = f"select distinct {day} from ({rows}) where {' or '.join([is_theirs, *blanked.values()])}"
     if days := [found for (found,) in engine.db.sql(holding).fetchall()]:

@@ -1,4 +1,4 @@
-"""Own metrics, segments, columns and tables outlive their removal from the settings, until `serpmart drop`."""
+"""Custom metrics, segments, columns and tables that left the settings are kept until `serpmart drop`."""
 
 from serpmart.base.durable import write_json
 from serpmart.base.errors import UsageError, did_you_mean
@@ -14,7 +14,7 @@ from serpmart.workspace import KEPT_FILE, Workspace, read_kept
 
 
 def remember(workspace: Workspace, chunk: Chunk) -> None:
-    """Record the chunk's own metrics, and its segments that have a value. The caller holds the `publish` lock."""
+    """Record the chunk's custom metrics, and its segments that have a value. The caller holds the `publish` lock."""
     settings, before = workspace.settings, read_kept(workspace.root)
     metrics = {name: metric.model_dump(exclude_unset=True) for name, metric in settings.metrics.items()}
     segments = [
@@ -34,7 +34,7 @@ def kept_messages(workspace: Workspace) -> list[str]:
 
 
 def drop(workspace: Workspace, name: str) -> str:
-    """Say what was done."""
+    """Delete a kept metric, segment, column or table. Returns a sentence that says what was done."""
     tables = Manifest.read(workspace.lake).tables
     hidden = {column.name for stored in tables.values() for column in stored.hidden_columns}
     hidden |= {table for table, stored in tables.items() if not stored.is_declared and stored.files}

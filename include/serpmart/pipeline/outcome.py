@@ -13,7 +13,7 @@ from serpmart.ingest import STILL_REFUSED, IngestReport
 
 
 class Outcome(BaseModel):
-    """Of one chunk, or of a step that failed."""
+    """The result of one chunk, or of a step that failed."""
 
     published: list[date] = []
     blocked: dict[date, list[str]] = {}

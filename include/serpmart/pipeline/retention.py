@@ -12,16 +12,16 @@ from serpmart.publish import Lake
 from serpmart.storage.ledger import Ledger, Snapshot
 from serpmart.workspace import Workspace
 
-# A day with fewer rows than this share of the third busiest day's is taken for the work of a wrong clock.
+# A day with fewer rows than this share of the third busiest day's is assumed to come from a wrong clock.
 _LEAST_SHARE = 0.01
 
 
 def drop_old_days(workspace: Workspace) -> list[str]:
-    """Give warnings about days that are kept for longer."""
+    """Drop the raw rows and facts past `privacy.keep_days`. Returns warnings about days that are kept longer."""
     if not (keep_days := workspace.settings.privacy.keep_days):
         return []
     lake, ledger = Lake(workspace), Ledger(workspace)
-    # No late file may slip in between choosing the days and dropping them.
+    # No late file may be stored between choosing the days and dropping them.
     with workspace.lock("ingest"):
         state, snapshot = lake.state(), ledger.snapshot()
         known, reach = read_days(state), Reach(workspace.settings, snapshot)

@@ -1,4 +1,4 @@
-"""The folders in which chunks are built. Those that a dead run left are swept up by the next."""
+"""The folders in which chunks are built. The next run deletes those that a crashed run left."""
 
 import shutil
 import time
@@ -28,7 +28,7 @@ def new_chunk_id(owner: str) -> str:
 
 @contextmanager
 def owning_chunks(workspace: Workspace) -> Iterator[str]:
-    """An owner's name. Its chunks are swept once the block ends or the process dies."""
+    """Yield a name for this run's chunks. They can be deleted once the block ends or the process dies."""
     owner = uuid4().hex[:12]
     alive = FileLock(runs_folder(workspace) / f"{owner}.lock")
     with workspace.lock("sweep"):  # or a sweep could find the file before it is locked, and delete it

@@ -33,7 +33,7 @@ class Findings:
 
 
 def verify(workspace: Workspace, accept_loss: bool = False) -> Findings:
-    """With `accept_loss`, what can't be rebuilt is given up. A read-only workspace is only checked."""
+    """Check and repair the workspace, or only check a read-only one. `accept_loss` discards what can't be rebuilt."""
     ledger = Ledger(workspace)
     if not workspace.is_writable:
         damaged = [*ledger.damaged_files(is_readable_parquet), *find_damage(workspace, reads_rows=True)]
@@ -116,7 +116,7 @@ def _repair_reference(workspace: Workspace, accept_loss: bool) -> list[Path]:
             if (accept_loss or has_all_days) and any(part.file in damaged for part in shelf.snapshots):
                 shelf.seen = {unit: stamp for unit, stamp in shelf.seen.items() if "/" in unit}
                 shelf.snapshots, shelf.snapshot_days, shelf.snapshot_files = [], [], {}
-        # Changes are history, of which the inbox may hold only the end.
+        # The inbox may hold only the latest changes, so these can't be read again.
         for parts in (manifest.items.changes, manifest.indexing) if accept_loss else ():
             if any(part.file in damaged for part in parts):
                 parts[:] = [part for part in parts if part.file not in damaged]
@@ -126,7 +126,7 @@ def _repair_reference(workspace: Workspace, accept_loss: bool) -> list[Path]:
 
 
 def _repair_collections(workspace: Workspace, accept_loss: bool) -> list[Path]:
-    """The same for judgments and runs."""
+    """Take out the damaged judgments and runs that the inbox can replace."""
     store = CollectionStore(workspace)
     store.record.repair()
     files = {name: store.path(entry.content) for name, entry in store.entries.items()}

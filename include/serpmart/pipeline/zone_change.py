@@ -38,7 +38,7 @@ def days_to_move(workspace: Workspace, state: dict[str, Any]) -> set[date]:
 
 
 def refuse_other_zone(workspace: Workspace, state: dict[str, Any], moved: Sequence[date]) -> None:
-    """Another run may have changed the zone, or published in the old one, since these days were planned."""
+    """Refuse to publish if another run has changed the zone, or published in the old one, since the plan."""
     if state.get("timezone") in (None, workspace.settings.timezone):
         return
     first_kept = first_day_with_facts(state) or date.min
@@ -49,7 +49,7 @@ def refuse_other_zone(workspace: Workspace, state: dict[str, Any], moved: Sequen
 def refuse_torn_days(
     workspace: Workspace, publish: Publish, chunks: Sequence[Chunk], blocked: Mapping[date, list[str]]
 ) -> None:
-    """A blocked day keeps its old rows or has none. So no search may move into it or out of it."""
+    """Refuse a change of zone that moves a search into or out of a blocked day, which keeps its old rows."""
     if not blocked:
         return
     table, near = fact_tables()["fct_serp"], _with_neighbours(list(blocked))
@@ -61,7 +61,7 @@ def refuse_torn_days(
             rows = f"from ({engine.scan(table, files)}) where {is_in(str(table.day_column), near)}"
             return f"(select distinct search_id, {table.day_column} as day {rows})"
 
-        # Only pairs that the other side lacks, as an id may be used again on the next day.
+        # Only pairs that are missing on the other side, as an id may be used again on the next day.
         moves = engine.db.sql(f"""
             with before as {pages(old)}, after as {pages(new)}
             select distinct before.day, after.day

@@ -10,6 +10,6 @@ __all__ = ["URL_VARIABLE", "Lake", "Publish", "refresh"]
 
 
 def refresh(workspace: Workspace, tables: dict[str, Table]) -> list[str]:
-    """Bring everything that readers see up to the last publish, and give warnings about what stays behind."""
+    """Update the Delta logs, the warehouse and the mirror to the last publish. Returns warnings."""
     Lake(workspace).settle(tables)
     return update_mirror(workspace)

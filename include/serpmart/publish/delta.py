@@ -1,4 +1,4 @@
-"""Bringing a table's Delta log up to the manifest."""
+"""Updating a table's Delta log to match the manifest."""
 
 import json
 import shutil
@@ -29,7 +29,7 @@ _PROPERTIES = {"delta.checkpointInterval": "10", "delta.logRetentionDuration": "
 
 
 def update_log(lake: Path, stored: StoredTable) -> bool:
-    """Commit the difference between the log and the manifest, and tell whether its list of files changed."""
+    """Commit the difference between the log and the manifest. Returns whether its list of files changed."""
     from deltalake import DeltaTable
     from deltalake.transaction import AddAction, RemoveAction, create_table_with_add_actions
 
@@ -41,7 +41,7 @@ def update_log(lake: Path, stored: StoredTable) -> bool:
 
     def add(path: str) -> AddAction:
         day, file = live[path]
-        # Only a row count: the least and greatest user id would outlive `forget` in the log.
+        # Only a row count: the least and greatest user id would stay in the log after `forget`.
         stats = json.dumps({"numRecords": file.rows})
         return AddAction(path, file.size, dict.fromkeys(partition_by, day), now, True, stats)
 
@@ -63,7 +63,7 @@ def update_log(lake: Path, stored: StoredTable) -> bool:
     added: list[AddAction | RemoveAction] = [add(path) for path in live if path not in logged]
     removed = [RemoveAction(path, True, now) for path in logged - live.keys()]
     if json.loads(log.schema().to_json()) != json.loads(schema.to_json()):
-        # Only an overwrite changes the schema. Where files stay, it is aimed at a day that has none.
+        # Only an overwrite changes the schema. To keep the files, it overwrites a day that has none.
         if logged.isdisjoint(live):
             log.create_write_transaction(added, "overwrite", schema, partition_by)
             added, removed = [], []
@@ -78,7 +78,7 @@ def update_log(lake: Path, stored: StoredTable) -> bool:
 
 
 def _read_log(folder: Path) -> "tuple[DeltaTable | None, set[str]]":
-    """A table's log and its live files. A damaged log is deleted, as the manifest can give it again."""
+    """A table's log and its live files. A damaged log is deleted, as it can be rebuilt from the manifest."""
     from deltalake import DeltaTable
     from deltalake.exceptions import DeltaError
 

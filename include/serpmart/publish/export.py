@@ -2,11 +2,14 @@
 
 import codecs
 import shutil
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 from serpmart.base.errors import UsageError
 from serpmart.engines.sql import identifier, literal
@@ -30,12 +33,14 @@ _NOT_TEXT = _FLOATING | _INTEGRAL | {"decimal", "boolean", "date", "timestamp"}
 def write_csv(db: "DuckDBPyConnection", result: "DuckDBPyRelation", file: Path) -> None:
     """Text that would be a formula gets an apostrophe before it, in the header too."""
 
-    def inert(text: str) -> str:
+    def escaped(text: str) -> str:
         is_formula = f"regexp_matches({text}, '{_FORMULA_START}') and not regexp_full_match({text}, '{_PLAIN_NUMBER}')"
         return f"case when {is_formula} then '''' || {text} else {text} end"
 
-    (names,) = db.sql(f"select {', '.join(inert(literal(name)) for name in result.columns)}").fetchall()
-    cells = _select(result, lambda column, kind: column if kind in _NOT_TEXT else inert(_as_text(column, kind)), names)
+    (names,) = db.sql(f"select {', '.join(escaped(literal(name)) for name in result.columns)}").fetchall()
+    cells = _select(
+        result, lambda column, kind: column if kind in _NOT_TEXT else escaped(_as_text(column, kind)), names
+    )
     _copy(db, cells, file, "format csv, header")
 
 
@@ -84,15 +89,17 @@ def write_xlsx(db: "DuckDBPyConnection", result: "DuckDBPyRelation", file: Path)
                         sheet.write(number, column, value, formats.get(type(value)))
 
 
-WRITERS = {"csv": write_csv, "json": write_json, "parquet": write_parquet, "xlsx": write_xlsx}
+_WRITERS = {"csv": write_csv, "json": write_json, "parquet": write_parquet, "xlsx": write_xlsx}
 
 
-def send(file: Path, target: BinaryIO, marks_encoding: bool = False) -> None:
-    """Without a byte order mark, Excel reads a CSV file in the system's legacy encoding."""
-    if marks_encoding:
-        target.write(codecs.BOM_UTF8)
-    with file.open("rb") as source:
-        shutil.copyfileobj(source, target)
+def save(db: "DuckDBPyConnection", result: "DuckDBPyRelation", form: str, output: Path | None) -> None:
+    """Write a result to a file or, without one, to stdout. A query that fails halfway leaves the file as it was."""
+    with TemporaryDirectory() as scratch:
+        _WRITERS[form](db, result, draft := Path(scratch) / "result")
+        with draft.open("rb") as source, output.open("wb") if output else nullcontext(sys.stdout.buffer) as target:
+            if output and form == "csv":
+                target.write(codecs.BOM_UTF8)  # Without it, Excel reads the file in the system's legacy encoding.
+            shutil.copyfileobj(source, target)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -32,7 +32,7 @@ class Lake:
 
     @contextmanager
     def publishing(self, tables: dict[str, Table]) -> Iterator[Publish]:
-        """Commit all that the block does, or nothing where it raises."""
+        """Commit everything that the block does, or nothing if it raises."""
         with self._exclusively() as (manifest, scratch):
             self._folder.mkdir(exist_ok=True)
             publish = Publish(self._workspace, manifest, scratch)
@@ -42,7 +42,7 @@ class Lake:
             roll_out(self._workspace, manifest, scratch)
 
     def settle(self, tables: dict[str, Table]) -> None:
-        """Finish a publish that was cut off, follow a move, and apply changed declarations."""
+        """Finish an interrupted publish, update paths after the workspace moved, and apply changed declarations."""
         with self._exclusively() as (manifest, _):
             is_current = manifest.declared() == {name: as_stored(table) for name, table in tables.items()}
         if manifest.publish_id and not is_current:
@@ -65,11 +65,11 @@ class Lake:
 
     @contextmanager
     def _exclusively(self) -> Iterator[tuple[Manifest, Path]]:
-        """Hold the lock over a lake in which no earlier publish is unfinished."""
+        """Take the publish lock, and first finish or undo any interrupted publish."""
         with self._workspace.lock("publish"):
             scratch = self._workspace.state / "publishing"
             manifest_record(self._folder).repair()
-            # The folder outlives only a holder that died.
+            # The folder exists only if the last process to hold the lock died.
             if scratch.exists():
                 self._clean_up(scratch)
             vacuum(self._folder, self._workspace.settings.publish.grace_hours)

@@ -1,6 +1,6 @@
 """The manifest: the one file that says what is published. Replacing it is the commit.
 
-The Delta logs, the warehouse and the mirror are all brought up to it afterwards, by steps that are safe to repeat.
+The Delta logs, the warehouse and the mirror are updated to match it afterwards, by steps that are safe to repeat.
 """
 
 from dataclasses import astuple, dataclass, field, replace
@@ -15,7 +15,7 @@ from serpmart.base.tables import Column, Table
 from serpmart.workspace import STATE_FOLDER
 
 MANIFEST_FILE = "_manifest.json"
-# Stands for a day where a file or a change is of the whole table.
+# Used in place of a day, for a file or a change that covers the whole table.
 WHOLE = ""
 
 
@@ -33,9 +33,9 @@ class StoredTable:
     changed_by: str
     # By ISO day; all under WHOLE in an unpartitioned table.
     files: dict[str, list[DataFile]] = field(default_factory=dict)
-    # The publish that last replaced each day, so that a mirror can tell which days it lacks.
+    # The publish that last replaced each day, so that a mirror can find the days to copy.
     stamps: dict[str, str] = field(default_factory=dict)
-    # False once the settings or the release no longer have it. Its rows stay in the lake, out of BI's sight.
+    # False once the settings or the release no longer have it. Its rows stay in the lake, hidden from readers.
     is_declared: bool = True
     # Columns that are no longer declared. Their values stay in the files, and readers don't see them.
     hidden_columns: tuple[Column, ...] = ()

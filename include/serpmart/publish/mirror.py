@@ -1,7 +1,7 @@
-"""Bringing a PostgreSQL schema up to the manifest, within the caller's transaction.
+"""Updating a PostgreSQL schema to match the manifest, within the caller's transaction.
 
 Tables are altered and their rows deleted, never dropped or truncated, so users' views survive and no reader waits.
-Nothing outlasts a transaction, as a pooler may give the next one another session.
+No session state is kept between transactions, as a pooler may give each one another session.
 """
 
 from io import BytesIO
@@ -53,11 +53,11 @@ class Mirror:
                 self._update_table(stored, before)
                 self._write_progress(name, manifest.lake_id, wanted)
         for name in mirrored.keys() - marts.keys():
-            # Rows that are no longer restated would outlive a retraction or a forgotten user.
+            # The table is no longer updated, so it would keep retracted rows and forgotten users.
             self._db.execute(f"delete from {self._name(name)}")
             self._write_progress(name, manifest.lake_id, mirrored[name] | {"stamps": {WHOLE: "emptied"}})
 
-    def admit_reader(self, name: str) -> None:
+    def grant_reader(self, name: str) -> None:
         self._lock()
         role = identifier(name)
         if not self._db.execute("select 1 from pg_roles where rolname = %s", [name]).fetchone():
@@ -78,13 +78,13 @@ class Mirror:
         self._db.execute("set local lock_timeout = '10s'")
 
     def _identify_replicated_rows(self) -> None:
-        """A table in a publication refuses deletes without a replica identity. A key can't be one: it may be NULL."""
-        lacking = f"""
+        """Set a full replica identity, without which a replicated table refuses deletes. Keys may be NULL."""
+        unidentified = f"""
             select name from {self._progress} join pg_class on pg_class.oid = to_regclass(path)
             where relreplident in ('d', 'n')
                 and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)
                 and name in (select tablename from pg_publication_tables where schemaname = %s)"""
-        for (name,) in self._db.execute(lacking, [self._settings.schema_name]).fetchall():
+        for (name,) in self._db.execute(unidentified, [self._settings.schema_name]).fetchall():
             self._db.execute(f"alter table {self._name(name)} replica identity full")
 
     def _read_progress(self, lake_id: str) -> dict[str, dict[str, Any]]:
@@ -119,7 +119,7 @@ class Mirror:
         days: list[str] | None = None
         if before is None:
             self._db.execute(f"create table {name} ({', '.join(map(_definition, table.columns))})")
-            self._db.execute(f"alter table {name} replica identity full")  # now, while no reader can be in the way
+            self._db.execute(f"alter table {name} replica identity full")  # now, while no reader holds a lock
         elif before["types"] != wanted["types"] or before["stamps"].get(WHOLE) != stored.stamps.get(WHOLE):
             self._db.execute(f"delete from {name}")
             self._alter_columns(table, before["types"])
@@ -187,7 +187,7 @@ def _definition(column: Column) -> str:
 
 
 def _as_copied(column: Column) -> str:
-    """Without NUL characters, which PostgreSQL cannot store."""
+    """The SQL for a column's values without NUL characters, which PostgreSQL cannot store."""
     name = identifier(column.name)
     if column.type == "string":
         return f"replace({name}, chr(0), '')"

@@ -1,4 +1,4 @@
-"""Reaching the PostgreSQL mirror. No message holds a secret."""
+"""Connecting to the PostgreSQL mirror. No message holds a secret."""
 
 import os
 from contextlib import closing
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 URL_VARIABLE = "SERPMART_POSTGRES_URL"
 READER_PASSWORD_VARIABLE = "SERPMART_POSTGRES_READER_PASSWORD"
-# A server that stops answering must not hold up the run. The URL may say otherwise.
+# A server that stops answering must not stop the run. The URL can override these.
 _DEFAULTS = {"application_name": "serpmart", "connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 
 
 def update_mirror(workspace: Workspace) -> list[str]:
-    """Give warnings, or raise MirrorError where the mirror stays behind the lake."""
+    """Update the mirror, if there is one. Returns warnings, and raises MirrorError if it could not be updated."""
     settings, url = workspace.settings.publish.postgres, os.environ.get(URL_VARIABLE)
     is_wanted = bool(url or settings.connection) if settings.enabled is None else settings.enabled
     if not is_wanted:
@@ -51,7 +51,7 @@ def _update(workspace: Workspace, url: str | None) -> list[str]:
             try:
                 if role := workspace.settings.publish.postgres.reader_role:
                     with db.transaction():
-                        mirror.admit_reader(role)
+                        mirror.grant_reader(role)
                     if password := os.environ.get(READER_PASSWORD_VARIABLE):
                         with db.transaction():
                             mirror.set_password(role, password)
@@ -65,7 +65,7 @@ def _update(workspace: Workspace, url: str | None) -> list[str]:
 
 
 def parse_url(url: str) -> dict[str, Any]:
-    """libpq's own messages quote a URL that it can't parse, or a part of a password that it took for a host."""
+    """The URL's connection options. libpq's own error is hidden, because it can quote the password."""
     import psycopg
 
     try:
@@ -81,7 +81,7 @@ def parse_url(url: str) -> dict[str, Any]:
 
 
 def _cause(error: "psycopg.Error") -> str:
-    """Without the context, or the detail of a broken constraint, which quote a row."""
+    """The error's message, without its context or a constraint's detail, which can quote a row."""
     import psycopg
 
     detail = None if isinstance(error, psycopg.IntegrityError) else error.diag.message_detail

@@ -37,7 +37,7 @@ def damaged_files(lake: Path, manifest: Manifest, reads_rows: bool = False) -> l
 
 
 def repair_lake(workspace: Workspace, may_remove: Callable[[DamagedFile, dict[str, Any]], bool]) -> list[Path]:
-    """Give what was repaired. A damaged file that has no copy is removed if `may_remove` agrees.
+    """Repair the lake and return the repaired paths. A damaged file that has no copy is removed if `may_remove` agrees.
 
     `may_remove` also gets the lake's state, in which it can mark days to be built again.
     """
@@ -78,7 +78,7 @@ def repair_lake(workspace: Workspace, may_remove: Callable[[DamagedFile, dict[st
 
 
 def _export_small_tables(workspace: Workspace, manifest: Manifest, scratch: Path) -> dict[str, Path] | None:
-    """The warehouse holds a copy of each. None where it is damaged itself."""
+    """Export the warehouse's copy of each small table. None if the warehouse is damaged too."""
     import duckdb
 
     files = {s.table.name: scratch / f"{s.table.name}.parquet" for s in manifest.public() if not s.table.is_partitioned}

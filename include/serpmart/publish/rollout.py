@@ -1,4 +1,4 @@
-"""Carrying a committed manifest to the Delta logs and the warehouse, and deleting the files that it replaced."""
+"""Applying a committed manifest to the Delta logs and the warehouse, and deleting the files that it replaced."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,14 +18,14 @@ _ROLLOUT_FILE = "_rollout.json"
 
 @dataclass
 class Rollout:
-    """How far readers have been brought."""
+    """Which publish the Delta logs and the warehouse have reached."""
 
     publish_id: str = ""
     # The folder that the warehouse's views point into.
     lake: str = ""
     # The publish that each table's Delta log has reached.
     logs: dict[str, str] = field(default_factory=dict)
-    # When new connections stopped being led to each replaced file, in seconds since the epoch.
+    # When each replaced file was taken out of the logs and the warehouse, in seconds since the epoch.
     retired: dict[str, float] = field(default_factory=dict)
     warehouse_size: int = 0
 

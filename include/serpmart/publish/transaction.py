@@ -1,4 +1,4 @@
-"""A publish under way: files go into the lake's folders, where no reader looks until the manifest names them."""
+"""One publish. Its files go into the lake's folders, but readers see them only once the manifest lists them."""
 
 import hashlib
 import shutil
@@ -40,7 +40,7 @@ class Publish:
         return [stored.table for stored in self._manifest.tables.values()]
 
     def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
-        """As if committed. An unpartitioned table's file holds its other days too."""
+        """The files that a commit would list. An unpartitioned table's file holds its other days too."""
         return self._manifest.tables[table.name].paths(self._lake, first, last)
 
     def replace(self, table: Table, days: Sequence[date] | None, files: Sequence[Path]) -> None:
@@ -117,7 +117,7 @@ class Publish:
         self._stamp(stored, days)
 
     def _merge_days(self, stored: StoredTable, days: Sequence[date] | None, files: Sequence[Path]) -> None:
-        """A small table is one file, written anew."""
+        """Rewrite the one file of a small table."""
         merged = self.scratch / f"{uuid4().hex}.parquet"
         merge_days(stored.with_hidden_columns, days, files, stored.paths(self._lake), merged)
         self._drop(stored, None)
@@ -157,7 +157,7 @@ class Publish:
 
 
 def _fits_files_of(before: Table, table: Table) -> bool:
-    """Whether files can stay under a new declaration. A large table's may lack columns, or have more."""
+    """Whether files can stay under a new declaration. A large table's may have fewer or more columns."""
     old = {column.name: column.type for column in before.columns}
     keeps_layout = before.is_partitioned and table.is_partitioned and before.day_column == table.day_column
     return keeps_layout and all(old.get(column.name, column.type) == column.type for column in table.columns)

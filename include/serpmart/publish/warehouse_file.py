@@ -28,7 +28,7 @@ def write_warehouse(workspace: Workspace, manifest: Manifest, scratch: Path) -> 
                 *(f"comment on column {name}.{identifier(c.name)} is {literal(c.description)}" for c in table.columns),
             ]
             engine.db.execute(";".join(statements))
-        # Closing would checkpoint too, but would keep quiet about a full disk.
+        # Closing would checkpoint too, but would not report a full disk.
         engine.db.execute("commit; checkpoint draft")
     # A client that opened the old file for writing may have left a log, which must not be replayed onto the new one.
     Path(f"{workspace.warehouse}.wal").unlink(missing_ok=True)

@@ -48,7 +48,7 @@ def item_changes(world: World, day: int) -> pa.Table:
 
 
 def variant_ids(parent_ids: pa.Array) -> pa.Array:
-    """Results show the parent, and orders name the variant."""
+    """The ids of the items' variants. Results show the parent, and orders name the variant."""
     return pc.binary_join_element_wise(parent_ids, "m", "-")
 
 

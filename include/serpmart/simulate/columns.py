@@ -24,7 +24,7 @@ def words(choices: Sequence[str | None] | pd.Series, numbers: np.ndarray, where:
 
 
 def only(values: np.ndarray | pd.Series, where: np.ndarray | bool) -> pa.Array:
-    """NULL in the other rows."""
+    """The values in the rows that `where` selects, and NULL in the others."""
     return pa.array(np.asarray(values), mask=~np.broadcast_to(where, len(values)))
 
 
@@ -34,7 +34,7 @@ def lists(values: pa.Array, lengths: np.ndarray, where: np.ndarray) -> pa.Array:
 
 
 def search_ids(day: int, search: np.ndarray, request: np.ndarray | int = 0) -> pa.Array:
-    """`request` tells a search's requests apart: its pages count from 0, and what came before them from 7."""
+    """Ids of a search's requests. `request` counts its pages from 0, and the requests before them from 7."""
     return ids(f"s{day}-", search * 10 + request)
 
 

@@ -21,7 +21,7 @@ _ABSENT = {"item": -1, "position": -1, "dwell_ms": -1, "order": -1, "quantity": 
 
 
 def event_log(world: World, served: Served, day: int) -> pa.Table:
-    """Until the end, an event is a row of numbers. Its `search` gives it a user, whether or not it came from there."""
+    """A day's events. Each is built as a row of numbers, in which `search` only says who the user is."""
     random = world.scenario.random("events", day)
     clicks = _clicks(served, random)
     actions = _actions(clicks, random)
@@ -44,7 +44,7 @@ def event_log(world: World, served: Served, day: int) -> pa.Table:
     is_tracked = np.full(len(events), True)
     for loss, is_on in world.scenario.touching(LostTracking, day + (events["at"] >= world.scenario.start(day + 1))):
         is_tracked &= ~(is_on & (device == DEVICES.index(loss.device)))
-    return _spell(world, served.searches, events[is_tracked], day)
+    return _as_log(world, served.searches, events[is_tracked], day)
 
 
 def _clicks(served: Served, random: np.random.Generator) -> pd.DataFrame:
@@ -75,7 +75,7 @@ def _actions(clicks: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 
 
 def _refinements(searches: pd.DataFrame) -> pd.DataFrame:
-    """A sort or filter is an event on the search before the one that it asks for."""
+    """The sort and filter events. Each is logged on the search before the sorted or filtered one."""
     step = searches["step"].to_numpy()
     refined = np.flatnonzero(np.isin(step, [SORTED, FILTERED]))
     return pd.DataFrame(
@@ -107,7 +107,7 @@ def _purchases(searches: pd.DataFrame, carts: pd.DataFrame, items: int, random: 
     )
 
 
-def _spell(world: World, searches: pd.DataFrame, events: pd.DataFrame, day: int) -> pa.Table:
+def _as_log(world: World, searches: pd.DataFrame, events: pd.DataFrame, day: int) -> pa.Table:
     search, item, position, order, dwell, quantity = (
         events[name].to_numpy() for name in ("search", "item", "position", "order", "dwell_ms", "quantity")
     )

@@ -15,12 +15,12 @@ from serpmart.base.days import day_start, to_micros
 @dataclass(frozen=True)
 class Effect:
     days: Sequence[int]
-    """The days that it holds on, numbered from 0."""
+    """The days that it applies to, numbered from 0."""
 
 
 @dataclass(frozen=True)
 class BlockedItemLeak(Effect):
-    """One blocked item slips past the filter, to the top of the queries that match it."""
+    """One blocked item is shown at the top of the queries that match it."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class Scenario:
     """People's searches on the `search` surface, on average over a week."""
     timezone: str = "UTC"
     ltr_gain: float = 0.6
-    """The share of bm25's ranking error that ltr is free of. At 0 they rank alike, and experiments have no lift."""
+    """The share of bm25's ranking error that ltr doesn't have. At 0 they rank alike, and experiments have no lift."""
     effects: Sequence[Effect] = ()
 
     @property
@@ -145,12 +145,12 @@ class Scenario:
         return to_micros(dt.datetime.combine(self.date(day), dt.time(), self.zone) + dt.timedelta(hours=hour))
 
     def random(self, purpose: str, day: int = 0) -> np.random.Generator:
-        """A stream of its own for each purpose and day, so that an effect disturbs nothing else."""
+        """A separate random stream for each purpose and day, so that an effect changes nothing else."""
         return np.random.default_rng([self.seed, crc32(purpose.encode()), day])
 
     def planted(self, kind: type[EffectT], day: int) -> list[EffectT]:
         return [effect for effect in self.effects if isinstance(effect, kind) and day in effect.days]
 
     def touching(self, kind: type[EffectT], days: np.ndarray) -> list[tuple[EffectT, np.ndarray]]:
-        """Each effect of a kind, with a mask of the rows whose day it holds on."""
+        """Each effect of a kind, with a mask of the rows whose day it applies to."""
         return [(effect, np.isin(days, effect.days)) for effect in self.effects if isinstance(effect, kind)]

@@ -146,7 +146,7 @@ def _latency(scenario: Scenario, at: np.ndarray, day: int, random: np.random.Gen
 
 
 def _bots(world: World, day: int) -> list[pa.Table]:
-    """A crawler that says what it is, and any scrapers, which don't."""
+    """The requests of a crawler with a bot's user agent, and of any scrapers, which have a browser's."""
     scenario = world.scenario
     random = scenario.random("bots", day)
     is_servable = world.servable(day)

@@ -141,7 +141,7 @@ def _rank(
 
 
 def _team_draft(scores: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """In each round a coin says which team picks first. `scores` is team × search × candidate, and is used up."""
+    """Team-draft lists: a coin picks each round's first team. `scores` (team × search × candidate) is overwritten."""
     rows = np.arange(scores.shape[1])
     teams = random.integers(2, size=(len(rows), DEPTH // 2)).repeat(2, axis=1) ^ (np.arange(DEPTH) % 2)
     order = np.empty_like(teams)
