@@ -17,8 +17,8 @@ import pandas as pd
 import yaml
 
 from serpmart import pipeline, warehouse
-from serpmart.alerts import explain_alert, read_alerts
 from serpmart.alerts.mart.building import ALERT_DAILY, alert_daily
+from serpmart.alerts.reading import explain_alert, read_alerts
 from serpmart.engines import open_engine
 from serpmart.explain import Explanation, explain
 from serpmart.marts.mart import SpanContext

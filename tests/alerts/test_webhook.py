@@ -11,6 +11,7 @@ from serpmart.alerts import URL_VARIABLE, tell_webhook
 from serpmart.config import Settings
 from serpmart.explain import Cause, Explanation, wording
 from serpmart.explain.metrics import find_metric
+from serpmart.phrases import Phrases
 from tests.explain.shoe_shop import SETTINGS, december
 from tests.support import at, event, search
 from tests.webhook import SECRET, set_clock, webhook
@@ -209,4 +210,4 @@ def test_a_withheld_query_is_not_named_among_a_categorys_queries():
     explanation = Explanation(
         find_metric(Settings(), "ctr"), "search", december(9), december(2), 0, 0, True, [], [], []
     )
-    assert wording.cause(cause, explanation, "en", {"secret"}).endswith("Chiefly: “common”.")
+    assert wording.cause(Phrases("en"), cause, explanation, {"secret"}).endswith("Chiefly: “common”.")

@@ -6,6 +6,7 @@ from benchmarks.alerts import Trial, judge_again
 from serpmart import warehouse
 from serpmart.explain import explain, wording
 from serpmart.explain.metrics import splittable_metrics
+from serpmart.phrases import Phrases
 from serpmart.simulate import Simulation
 
 pytestmark = pytest.mark.slow
@@ -44,9 +45,9 @@ def test_every_split_of_every_metric_sums_to_the_change_in_the_daily_marts(works
         sums = [sum(part.mix + part.rate for part in split.parts) for split in found.splits]
         assert sums == pytest.approx([change] * len(sums), rel=1e-9, abs=1e-9), name
         assert len(sums) >= 5
-        for language in ("en", "ja"):
-            sentences = [wording.cause(cause, found, language) for cause in found.causes]
-            sentences += [wording.companion(other, language) for other in found.companions]
+        for say in map(Phrases, ("en", "ja")):
+            sentences = [wording.cause(say, cause, found) for cause in found.causes]
+            sentences += [wording.companion(say, other) for other in found.companions]
             assert not [text for text in sentences if "{" in text or "None" in text or "nan" in text.split()]
 
 

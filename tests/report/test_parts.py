@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from serpmart.experiments.verdict import Verdict
+from serpmart.phrases import read_phrases
 from serpmart.report import charts
-from serpmart.report.wording import Wording, phrases
+from serpmart.report.wording import Wording
 from tests.support import REPOSITORY
 
 quick = settings(max_examples=20)
@@ -23,8 +24,8 @@ def blanks(phrase):
 
 
 def test_both_languages_have_the_same_phrases_with_the_same_blanks():
-    english = {key: blanks(phrase) for key, phrase in phrases("en").items()}
-    assert {key: blanks(phrase) for key, phrase in phrases("ja").items()} == english
+    english = {key: blanks(phrase) for key, phrase in read_phrases("en").items()}
+    assert {key: blanks(phrase) for key, phrase in read_phrases("ja").items()} == english
     assert {f"outcome.{verdict}" for verdict in Verdict if verdict != Verdict.CONTROL} <= english.keys()
 
 

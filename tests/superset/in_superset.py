@@ -95,7 +95,7 @@ def check_tabs(page, settings, folder):
     drawn = charts.filter(has=page.locator("canvas, tbody tr, .header-line"))
     empty = charts.filter(has_text=re.compile("No data|No results|No matching|error:", re.IGNORECASE))
     faults = []
-    for number, ((title, _), rows) in enumerate(tabs(settings).items()):
+    for number, (title, rows) in enumerate(tabs(settings).items()):
         page.get_by_role("tab", name=title).click()
         with suppress(AssertionError):
             expect(drawn).to_have_count(wanted := sum(map(len, rows)), timeout=60_000)

@@ -1,16 +1,6 @@
-"""Alerts: judging each day, reading the verdicts back, and telling a webhook."""
+"""Alerts: judging each day, reading the results, and notifying a webhook."""
 
-from serpmart.alerts.reading import Alert, explain_alert, read_alerts
 from serpmart.alerts.webhook import URL_VARIABLE, tell_webhook
-from serpmart.alerts.wording import alert_text, check_text, missing_text
+from serpmart.alerts.wording import missing_text
 
-__all__ = [
-    "URL_VARIABLE",
-    "Alert",
-    "alert_text",
-    "check_text",
-    "explain_alert",
-    "missing_text",
-    "read_alerts",
-    "tell_webhook",
-]
+__all__ = ["URL_VARIABLE", "missing_text", "tell_webhook"]

@@ -1,4 +1,4 @@
-"""What earlier days predict for a day, and how far from that is still normal. Many series are judged at once.
+"""A day's expected value and normal range, predicted from earlier days, for many series at once.
 
 Everything is done on square roots, where a count's noise is nearly normal and doesn't depend on its size.
 """
@@ -14,12 +14,12 @@ HISTORY_DAYS = 7 * WEEKS
 LEAST_DAYS = 5
 # The assumed day-to-day variation weighs as much as this many observed days.
 _PRIOR_DAYS = 4
-# A squared deviation this many times the typical one was an incident, and says nothing about ordinary days.
+# A squared deviation this many times the typical one is an outlier, and is left out of the variance.
 _OUTLYING = 6
 _MEAN_OF_THE_REST = 0.9  # of χ² with one degree of freedom, below that
 _MEDIAN_OF_CHI_SQUARED = 0.455
 # Chance seldom makes this many days in a row outlying on one side.
-_SPELL_DAYS = 3
+_STREAK_DAYS = 3
 # A day of the latest week that was this many standard errors from its own forecast was an incident.
 _INCIDENT_Z = 3
 # The variance of the median of n normal values is at most this many times that of their mean.
@@ -43,12 +43,12 @@ class Forecast:
 def forecast(
     numerator: np.ndarray, denominator: np.ndarray, variance: np.ndarray, variation: np.ndarray, tail: np.ndarray
 ) -> Forecast:
-    """The matrices are series × day: HISTORY_DAYS earlier days, NaN where unusable, and then the day itself.
+    """Forecast the last day. The matrices are series × day: HISTORY_DAYS earlier days (NaN if unusable), then that day.
 
     `variance` is the numerator's sampling variance. `variation` is the relative day-to-day standard deviation that is
     assumed until the history shows it. An ordinary day passes each limit with the chance `tail`.
 
-    The latest week's days are judged first, in turn, so that its incidents can't make one more look normal.
+    The latest week's days are judged first, in turn, so that its incidents don't widen the normal range.
     """
     figures = np.pad([numerator, denominator, variance], ((0, 0), (0, 0), (7, 0)), constant_values=np.nan)
     incidents = np.zeros(figures.shape[1:], bool)
@@ -69,7 +69,7 @@ def _forecast(figures: np.ndarray, incidents: np.ndarray, variation: np.ndarray,
         past, today = roots[:, :-1], roots[:, -1]
         past_sampling = usual * _median(np.where(np.isnan(past), np.nan, 1 / (4 * np.abs(denominator[:, :-1]))))
 
-        # Odd days that are most of a week are a lasting change, or the metric's normal variation.
+        # Unusual days that are most of a week are a lasting change, or the metric's normal variation.
         incidents = incidents & (incidents.sum(axis=1, keepdims=True) <= 3)
         calm = np.where(incidents, np.nan, past)
         weeks = calm.reshape(len(past), WEEKS, 7)
@@ -78,7 +78,7 @@ def _forecast(figures: np.ndarray, incidents: np.ndarray, variation: np.ndarray,
         assumed = (variation * _median(_latest_week(past)) / 2) ** 2
         spread, daily, freedom = _day_to_day(calm, in_week.reshape(past.shape), past_sampling, assumed)
         ordinary = past_sampling + daily
-        # A weekday's only value may be its habit, however odd. Among three values, the median passes over an odd one.
+        # Keep an incident as its weekday's only value, as it may be usual. Among three, the median ignores it.
         is_outvoted = np.sum(~np.isnan(past.reshape(weeks.shape)), axis=1, keepdims=True) == 2
         in_week = np.where(is_outvoted, in_week, past.reshape(weeks.shape) - week_levels)
         offsets, offset_variance, same_weekdays = _weekdays(in_week, spread, ordinary, assumed)
@@ -87,13 +87,13 @@ def _forecast(figures: np.ndarray, incidents: np.ndarray, variation: np.ndarray,
         level = _median(recent)
         total = sampling[:, -1] + daily + _MEDIAN_LOSS * ordinary / _count(recent) + offset_variance
         # Only the day-to-day part is estimated, so the less it matters, the nearer the error is to normal.
-        reach = -stdtrit(freedom * np.minimum(total / daily, 4), tail) * np.sqrt(total)
+        margin = -stdtrit(freedom * np.minimum(total / daily, 4), tail) * np.sqrt(total)
         centre = level + offsets[:, 0]
-        # One or two earlier Mondays may both have been odd, so the plain level counts as normal too.
+        # One or two earlier Mondays may both have been unusual, so the plain level counts as normal too.
         other = np.where(same_weekdays < 3, level, centre)
         lower, upper = np.minimum(centre, other), np.maximum(centre, other)
         one_event = usual / np.abs(denominator[:, -1])
-        low, high = _square(lower - reach) - one_event, _square(upper + reach) + one_event
+        low, high = _square(lower - margin) - one_event, _square(upper + margin) + one_event
         low = np.where((past < 0).any(axis=1) | (today < 0), low, np.maximum(low, 0))
         z_score = np.where(total > 0, (today - centre) / np.sqrt(total), np.nan)
         is_ordinary = np.abs(past - centre[:, None]) <= 2 * np.sqrt(total)[:, None]
@@ -123,28 +123,28 @@ def _week_on_week(past: np.ndarray) -> np.ndarray:
 
 
 def _without_incidents(past: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
-    """Without the days that are far from their weekday's median, in a series that has a spell of them.
+    """Remove the days that are far from their weekday's median, in a series that has several of them in a row.
 
-    A bad week is a fifth of the days, which a median bears, but it is in half of the week-on-week differences.
+    A bad week is a fifth of the days, which barely moves a median, but it is in half of the week-on-week differences.
     """
     usual = _median(past.reshape(len(past), WEEKS, 7).transpose(0, 2, 1))
     gaps = past - np.tile(usual, WEEKS)
     sides = np.where(gaps**2 > _outlying(gaps**2, least_typical), np.sign(gaps), 0)
-    runs = np.abs(sliding_window_view(sides, _SPELL_DAYS, axis=1).sum(axis=-1))
-    has_spell = (runs == _SPELL_DAYS).any(axis=1, keepdims=True)
-    return np.where(has_spell & (sides != 0), np.nan, past)
+    runs = np.abs(sliding_window_view(sides, _STREAK_DAYS, axis=1).sum(axis=-1))
+    has_streak = (runs == _STREAK_DAYS).any(axis=1, keepdims=True)
+    return np.where(has_streak & (sides != 0), np.nan, past)
 
 
 def _weekdays(
     in_week: np.ndarray, spread: np.ndarray, ordinary: np.ndarray, assumed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each weekday's offset, the judged day's first, drawn towards 0 as far as noise could have made it.
+    """Each weekday's offset, the judged day's first, shrunk towards 0 by the part that could be noise.
 
     Then, for the judged weekday, the offset's variance and how often that weekday was seen.
     """
     by_weekday = in_week.transpose(0, 2, 1)
     seen, offsets = _count(by_weekday), _median(by_weekday)
-    # Where two weeks disagree, the odder one had an incident.
+    # Where two weeks disagree, the one further from 0 had an incident.
     lowest, highest = np.fmin.reduce(by_weekday, axis=-1), np.fmax.reduce(by_weekday, axis=-1)
     is_split = (seen == 2) & ((highest - lowest) ** 2 / 2 > _OUTLYING * ordinary[:, None])
     offsets = np.where(is_split, np.clip(0, lowest, highest), offsets)
@@ -160,7 +160,7 @@ def _outlying(squares: np.ndarray, least_typical: np.ndarray) -> np.ndarray:
 
 
 def _mean_square(squares: np.ndarray, least_typical: np.ndarray, calm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of the squares that are not outlying by the measure of the calm ones, and how many those are."""
+    """The mean and the count of the squares that are not outliers. The `calm` squares set the limit."""
     is_kept = squares <= _outlying(calm, least_typical)
     kept = is_kept.sum(axis=1)
     return np.where(is_kept, squares, 0).sum(axis=1) / kept / _MEAN_OF_THE_REST, kept
@@ -183,7 +183,7 @@ def _count(values: np.ndarray) -> np.ndarray:
 
 
 def _median(values: np.ndarray) -> np.ndarray:
-    """Along the last axis, without the NaNs. numpy's own is far slower, and warns where all are NaN."""
+    """The median along the last axis, ignoring NaN. numpy's own is far slower, and warns where all are NaN."""
     count = _count(values)[..., None]
     middle = np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], axis=-1)
     return np.take_along_axis(np.sort(values, axis=-1), middle, axis=-1).mean(axis=-1)

@@ -5,19 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
-from serpmart.alerts import wording
 from serpmart.alerts.record import Record
-from serpmart.base.tables import Language
+from serpmart.alerts.wording import check_text, harm_text
 from serpmart.config import Settings
 from serpmart.experiments.verdict import Verdict
 from serpmart.explain import latest_day
+from serpmart.explain.rows import Connection, read_rows
+from serpmart.phrases import Phrases
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _DAY = timedelta(days=1)
 _INBOX_FOLDER = re.compile(r"(?:inbox/|^)(\w+)/")
@@ -30,7 +28,7 @@ _UNJUDGED = (Verdict.NO_CONTROL, Verdict.UNDECLARED_SPLIT, Verdict.UNFAIR_TEAMS)
 class Concern:
     kind: Literal["failure", "stale", "refused", "experiment", "held"]
     text: str
-    # Each thing that it stands for, named so that a rebuild which changes the text's figures keeps the name.
+    # An identifier for each thing that it reports. These stay the same when a rebuild changes the text's figures.
     causes: Sequence[tuple[object, ...]]
     day: date | None = None  # that is held back
     folder: str = ""  # of the inbox, with the refused files
@@ -40,88 +38,80 @@ def now(settings: Settings) -> datetime:
     return datetime.now(settings.zone)
 
 
-def newest_day(db: "DuckDBPyConnection", today: date) -> date | None:
+def newest_day(db: Connection, today: date) -> date | None:
     """The latest day that has searches or is blocked.
 
-    Today isn't over. A day with only a few rows is a stray, unless it is yesterday: then it is an outage.
+    Today is skipped, as it is not over. So is a day with only a few rows, unless it is yesterday: that is an outage.
     """
     rows = db.execute("select metric_date, status = 'blocked' from mart_day_status").fetchall()
     days = {day for day, is_blocked in rows if is_blocked}
-    if searched := {row["metric_date"] for row in _rows(db, "mart_search_daily", "true")}:
+    if searched := {row["metric_date"] for row in read_rows(db, "select distinct metric_date from mart_search_daily")}:
         last_full_day = latest_day(db) or date.min
         days |= {day for day in searched if day <= last_full_day or day == today - _DAY}
     return max(days - {today} or days or {day for day, _ in rows}, default=None)
 
 
 def read_concerns(
-    workspace: Workspace, db: "DuckDBPyConnection | None", record: Record, language: Language, day: date | None = None
+    workspace: Workspace, db: "Connection | None", record: Record, say: Phrases, day: date | None = None
 ) -> list[Concern]:
-    """Those of a day, by default the newest. A failed run and old logs say nothing about an earlier day."""
+    """The concerns of a day, by default the newest. A failed run and old logs count only for the newest day."""
     settings = workspace.settings
     today = now(settings).date()
     newest = newest_day(db, today) if db else None
     day = day or newest
     found: list[Concern] = []
-    held = [_missing(wanted, log, language) for wanted, log in record.missing]
-    held += _failed_audits(db, language) if db else []
+    held = list(_held_days(say, db, record))
     if day and newest and day < newest:
         held = [concern for concern in held if concern.day and concern.day <= day]
     else:
-        # A failure that lasts is new each day.
+        # The date is in the identifier, so that a lasting failure is sent again each day.
         found += [Concern("failure", text, [(today, text)]) for text in record.failures]
-        found += _stale(settings, newest, language) if newest else []
-    found += _refused(Ledger(workspace), language)
-    found += _experiments(db, settings, day, language) if db and day else []
+        found += _stale(say, settings, newest) if newest else []
+    found += _refused(say, Ledger(workspace))
+    found += _experiments(say, db, settings, day) if db and day else []
     return found + sorted(held, key=lambda concern: concern.day or date.min, reverse=True)
 
 
-def _stale(settings: Settings, newest: date, language: str) -> Iterator[Concern]:
-    """A day is due at the time of the nightly run that follows it."""
+def _stale(say: Phrases, settings: Settings, newest: date) -> Iterator[Concern]:
+    """A concern if a later day is overdue. A day is due at the time of the nightly run that follows it."""
     moment = now(settings)
-    if newest < moment.date() - _DAY * (1 if moment.time() >= settings.schedule.at else 2):
-        yield Concern("stale", wording.stale_text(newest, moment.date(), language), [("stale", newest)])
+    age = (moment.date() - newest).days
+    if age > (1 if moment.time() >= settings.schedule.at else 2):
+        yield Concern("stale", say("concern.stale", day=newest, today=moment.date(), n=age), [("stale", newest)])
 
 
-def _refused(ledger: Ledger, language: str) -> Iterator[Concern]:
-    """Counted by folder. A file's name and the cause are left out, as they can hold users' data."""
+def _refused(say: Phrases, ledger: Ledger) -> Iterator[Concern]:
+    """A count of refused files for each folder. Names and reasons are left out, as they can hold users' data."""
     by_folder = defaultdict(list)
     for message in [*ledger.refusals(), *ledger.reference_refusals()]:
         named = _INBOX_FOLDER.search(message)
         by_folder[named[1] if named else ""].append((message,))
     for folder, causes in sorted(by_folder.items()):
-        yield Concern("refused", wording.refused_text(folder, len(causes), language), causes, folder=folder)
+        effect = say("concern.not_blocked" if folder == "blocklist" else "concern.not_counted", n=len(causes))
+        text = say("concern.refused", n=len(causes), folder=folder, effect=effect)
+        yield Concern("refused", text, causes, folder=folder)
 
 
-def _experiments(db: "DuckDBPyConnection", settings: Settings, day: date, language: str) -> Iterator[Concern]:
+def _experiments(say: Phrases, db: Connection, settings: Settings, day: date) -> Iterator[Concern]:
     """Variants that do harm and tests that can't be judged, as of the last published day."""
     is_last = """metric_date = (
-        select max(metric_date) from mart_day_status where status = 'published' and metric_date <= ?)"""
-    tests = _rows(db, "mart_experiment_daily", f"{is_last} and role <> 'secondary'", day)
+        select max(metric_date) from mart_day_status where status = 'published' and metric_date <= $day)"""
+    tests = read_rows(db, f"from mart_experiment_daily where {is_last} and role <> 'secondary' order by all", day=day)
     for row in sorted(tests, key=lambda row: row["role"] != "guardrail"):
         if row["verdict"] in (_MOVED if row["role"] == "guardrail" else (Verdict.WORSE,)):
             cause = tuple(row[name] for name in ("experiment", "start_date", "variant", "metric"))
-            yield Concern("experiment", wording.harm_text(row, settings, language), [cause])
-    rows = tests + _rows(db, "mart_interleaving_daily", is_last, day)
+            yield Concern("experiment", harm_text(say, row, settings), [cause])
+    rows = tests + read_rows(db, f"from mart_interleaving_daily where {is_last}", day=day)
     for name, start, verdict in sorted({(row["experiment"], row["start_date"], row["verdict"]) for row in rows}):
         if verdict in _UNJUDGED:
-            yield Concern("experiment", wording.unjudged_text(name, verdict, language), [(name, start, verdict)])
+            yield Concern("experiment", say(f"concern.{verdict}", experiment=say.quote(name)), [(name, start, verdict)])
 
 
-def _missing(day: date, log: str, language: str) -> Concern:
-    return Concern("held", wording.missing_text(log, day, language), [(day, "", "unpublished", "inbox", log)], day)
-
-
-def _failed_audits(db: "DuckDBPyConnection", language: str) -> Iterator[Concern]:
-    """Of every day that is blocked now, however old: unlike an alert, it stays so until someone fixes it."""
-    for check in _rows(db, "mart_data_quality_daily", "severity = 'block' and not passed"):
+def _held_days(say: Phrases, db: "Connection | None", record: Record) -> Iterator[Concern]:
+    """Days with a missing log or a failed audit. Old days count too, as they stay unpublished until they are fixed."""
+    for day, log in record.missing:
+        yield Concern("held", say("concern.missing", log=log, day=day), [(day, "", "unpublished", "inbox", log)], day)
+    query = "from mart_data_quality_daily where severity = 'block' and not passed order by all"
+    for check in read_rows(db, query) if db else ():
         cause = (check["metric_date"], "", "unpublished", check["table_name"], check["check_name"])
-        yield Concern("held", wording.check_text(check, language), [cause], check["metric_date"])
-
-
-def _rows(db: "DuckDBPyConnection", table: str, where: str, *values: date) -> list[dict[str, Any]]:
-    """A table that was never published has no rows."""
-    if (table,) not in db.execute("show tables").fetchall():
-        return []
-    result = db.execute(f"from {table} where {where} order by all", values)
-    names = [column[0] for column in result.description]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        yield Concern("held", check_text(say, check), [cause], check["metric_date"])

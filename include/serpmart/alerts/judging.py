@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,8 @@ from serpmart.alerts.baseline import HISTORY_DAYS, Forecast, forecast
 from serpmart.alerts.watched import Watch, watched
 from serpmart.base.days import day_range
 from serpmart.config import Settings
+from serpmart.explain.rows import Row
 
-Row = dict[str, Any]
 # How the day's chance of a false alarm is shared out. The rest is for the sample-ratio check.
 SHARES = {"metric": 0.55, "segment": 0.2, "offline": 0.2}
 _KEY = ["surface", "subject", "metric"]
@@ -25,12 +24,12 @@ class Calendar:
     final: Set[date]
     # Days whose logs stop early, and may go on in the next delivery.
     cut_short: Set[date]
-    # The same, of their events.
+    # Days whose clicks stop early.
     events_cut_short: Set[date] = frozenset()
 
 
 def judge(series: pd.DataFrame, days: Sequence[date], calendar: Calendar, settings: Settings) -> Iterator[Row]:
-    """`series` has the columns of state_alert_series, from HISTORY_DAYS before the first day to the last."""
+    """Rows of mart_alert_daily. `series` is state_alert_series, from HISTORY_DAYS before the first day to the last."""
     watches = watched(settings)
     series = series[series["metric"].isin(list(watches))]
     if series.empty or not days:
@@ -50,7 +49,7 @@ def judge(series: pd.DataFrame, days: Sequence[date], calendar: Calendar, settin
         start = (day - span[0]).days - HISTORY_DAYS
         dates = slice(start, start + HISTORY_DAYS + 1)
         window = figures[:, :, dates].copy()
-        # A surface that falls silent has no row.
+        # A surface with no searches has no row. Count that as 0 searches.
         is_known = ~np.isnan(window[0])
         is_silent = is_volume[:, None] & is_published[dates] & ~is_known & (is_known.cumsum(axis=1) > 0)
         window[:, is_silent] = [[0], [1], [0]]
@@ -84,12 +83,12 @@ def _judge_day(
         row |= _expectation(day, watch, predicted, n, settings.alerts.least_change * 3 if subject else 0)
         rows.append(row | {"status": _status(row, watch, calendar, settings)})
     yield from (row for row in rows if row["kind"] == "metric")
-    # One fault shows in many segments. The plainest is told, and only where the whole surface hides it.
-    told = set()
+    # One fault shows in many segments. Keep the clearest, and only if the whole surface has no alert.
+    reported = set()
     for row in sorted((row for row in rows if row["status"] == "alert"), key=_whole_first):
-        if row["kind"] == "segment" and (row["surface"], row["metric"]) not in told:
+        if row["kind"] == "segment" and (row["surface"], row["metric"]) not in reported:
             yield row
-        told.add((row["surface"], row["metric"]))
+        reported.add((row["surface"], row["metric"]))
 
 
 def _whole_first(row: Row) -> tuple[bool, float]:
@@ -114,7 +113,7 @@ def _expectation(day: date, watch: Watch, predicted: Forecast, n: int, least_cha
 
 def _status(row: Row, watch: Watch, calendar: Calendar, settings: Settings) -> str:
     day = row["metric_date"]
-    # A sale excuses odd behaviour, but not a slow or failing service.
+    # Users behave differently in a sale, but the service must still be fast and free of errors.
     is_service = watch.metric.family == "system" and not watch.is_total
     if settings.alerts.special_day(day) is not None and not is_service:
         return "special_day"

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, fields
 from datetime import date
-from typing import TYPE_CHECKING
 
 from serpmart.base.errors import UsageError
 from serpmart.config import Settings
 from serpmart.explain import Explanation, explain
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from serpmart.explain.rows import Connection, read_rows
 
 # Percentiles can't be split, but the mean moves with them.
 _STAND_INS = dict.fromkeys(("latency_p50_ms", "latency_p95_ms", "latency_p99_ms"), "mean_latency_ms")
@@ -33,22 +30,29 @@ class Alert:
     against_date: date | None
     special_day: str | None
 
+    @property
+    def is_change(self) -> bool:
+        """Whether it is about a metric that left its normal range."""
+        return self.kind in ("metric", "segment")
 
-def read_alerts(db: "DuckDBPyConnection", first: date, last: date | None = None) -> list[Alert]:
-    """The latest day first, and in it the gravest: faults, then the changes that are furthest from normal."""
-    rows = db.execute(
-        f"""select {", ".join(field.name for field in fields(Alert))} from mart_alert_daily
-        where is_alert and metric_date between ? and ?
+    @property
+    def direction(self) -> str:
+        return "fell" if self.value < (self.expected or 0) else "rose"
+
+
+def read_alerts(db: Connection, first: date, last: date | None = None, status: str = "alert") -> list[Alert]:
+    """The rows with this status, the latest day first. In a day, faults come first, then the largest changes."""
+    query = f"""
+        select {", ".join(field.name for field in fields(Alert))} from mart_alert_daily
+        where status = $status and metric_date between $first and $last
         order by metric_date desc, kind = 'offline', kind = 'segment', round(abs(z_score), 6) desc nulls first,
-            kind, surface, subject, metric""",
-        [first, last or first],
-    )
-    return [Alert(*row) for row in rows.fetchall()]
+            kind, surface, subject, metric"""
+    return [Alert(**row) for row in read_rows(db, query, status=status, first=first, last=last or first)]
 
 
-def explain_alert(db: "DuckDBPyConnection", settings: Settings, alert: Alert) -> Explanation | None:
-    """Against an ordinary earlier day. None where the alert is not about something that can be split."""
-    if alert.kind not in ("metric", "segment"):
+def explain_alert(db: Connection, settings: Settings, alert: Alert) -> Explanation | None:
+    """Explain the change from an ordinary earlier day. None if the alert has no metric that can be split."""
+    if not alert.is_change:
         return None
     metric = _STAND_INS.get(alert.metric, alert.metric)
     try:

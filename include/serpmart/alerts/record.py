@@ -16,9 +16,9 @@ class Record(BaseModel):
     failures: list[str] = []
     # Each day and log that a run gave up waiting for, until the day is published.
     missing: list[tuple[date, str]] = []
-    # Digests of the alerts that the webhook was told of.
+    # Digests of the alerts that were sent to the webhook.
     told: list[str] = []
-    # The same for concerns. One that ends is dropped, so that it is told again if it returns.
+    # The same for concerns. One that ends is dropped, so that it is sent again if it returns.
     standing: list[str] = []
     # The earliest day of the alerts that could not be sent.
     owed_from: date | None = None

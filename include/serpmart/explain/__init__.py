@@ -1,7 +1,6 @@
 """Why a metric changed between two published days. It reads the marts through a connection to the warehouse."""
 
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
 from serpmart.base.days import spell_days
 from serpmart.base.errors import UsageError, did_you_mean
@@ -12,23 +11,21 @@ from serpmart.explain.companions import companions
 from serpmart.explain.groups import read_groups
 from serpmart.explain.metrics import Splittable, find_metric
 from serpmart.explain.results import Cause, Companion, Explanation, Part, Split
+from serpmart.explain.rows import Connection
 from serpmart.explain.splitting import split
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 __all__ = ["Cause", "Companion", "Explanation", "Part", "Split", "explain", "latest_day"]
 
 
 def explain(
-    db: "DuckDBPyConnection",
+    db: Connection,
     settings: Settings,
     metric: str,
     day: date | None = None,
     against: date | None = None,
     surface: str | None = None,
 ) -> Explanation:
-    """By default: the latest day, against an ordinary earlier day, on `search` or the busiest surface."""
+    """Explain a change. By default, of the latest day against an ordinary one, on `search` or the busiest surface."""
     declared = find_metric(settings, metric)
     surfaces: dict[date, list[str]] = dict(
         db.execute(
@@ -63,8 +60,8 @@ def explain(
     )
 
 
-def latest_day(db: "DuckDBPyConnection") -> date | None:
-    """Not counting a day that has only a few rows, which spilled past midnight or bear a wrong time."""
+def latest_day(db: Connection) -> date | None:
+    """The latest day with at least a tenth of the usual searches. Fewer may be rows with a wrong time."""
     return db.execute("""
         with days as (select metric_date, sum(searches) as searches from mart_search_daily group by metric_date)
         select max(metric_date) from days where searches >= (select median(searches) from days) / 10
@@ -93,7 +90,7 @@ def _default_against(settings: Settings, day: date, days: list[date]) -> date:
     return max(same_weekdays.intersection(ordinary) or ordinary)
 
 
-def _check_defined(db: "DuckDBPyConnection", metric: Splittable, surface: str, days: tuple[date, ...]) -> None:
+def _check_defined(db: Connection, metric: Splittable, surface: str, days: tuple[date, ...]) -> None:
     top, bottom = metric.numerator or metric.name, metric.denominator or "searches"
     is_built = {top, bottom} <= set(db.table("mart_segment_daily").columns)
     query = f"""

@@ -1,7 +1,7 @@
 """Ranking the causes of a change.
 
-A large group has a large part in any change, so size alone names no cause. A group is one only as far as it moved
-differently from the rest; what no group accounts for happened across the board.
+A large group has a large part in any change, so size alone does not make it a cause. A group is a cause only as far as
+it changed differently from the rest. What no group explains is reported as a change in all searches.
 """
 
 from collections.abc import Iterator
@@ -20,21 +20,21 @@ from serpmart.explain.splitting import mean_rate, part_of_ratio, shares
 
 MOST_CAUSES = 5
 _LEAST_SHARE = 0.15
-# The chance that noise makes a cause of some group of one dimension.
+# The chance, in each dimension, that a group is named as a cause because of noise alone.
 _FALSE_CAUSE_RATE = 0.005
-# Causes this near in size are taken for views of one thing, and the sharpest is named first.
+# Causes this near in size may be the same one. The most certain of them is named first.
 _NEAR = 0.7
 _NEARLY_ALL = 0.85
-_Lever = Literal["rate", "mix", "traffic"]
+_Factor = Literal["rate", "mix", "traffic"]
 
 
 @dataclass(frozen=True)
 class _Suspect:
-    lever: _Lever
+    factor: _Factor
     dimension: str | None
     group: Group
     effect: float
-    # The effect beyond what the rest's movement would have given it, counted positive towards the change.
+    # The part of the effect that the other groups' change doesn't predict. Positive in the direction of the change.
     excess: float
     z: float
 
@@ -48,7 +48,7 @@ class Inquiry:
         }
         self._dimensions = {name: handed_over(name, groups) for name, groups in self._as_logged.items()}
         self._is_total = metric.numerator is None
-        # A total is searches × a rate, so what moves that rate moves it this many times as much.
+        # A total is searches × a rate, so a change in the rate is multiplied by the mean number of searches.
         self._scale = (whole.before.searches + whole.after.searches) / 2 if self._is_total else 1
         rates = whole.before.rate or 0.0, whole.after.rate or 0.0
         self.before, self.after = (whole.before.numerator, whole.after.numerator) if self._is_total else rates
@@ -68,23 +68,23 @@ class Inquiry:
             return []
         local = [suspect for dimension in self._dimensions for suspect in self._local_suspects(dimension)]
         suspects = [suspect for suspect in (*local, *self._broad_suspects(local)) if suspect.excess >= least]
-        if not any(suspect.lever != "rate" for suspect in suspects):
+        if not any(suspect.factor != "rate" for suspect in suspects):
             suspects += self._scattered_mix()
         named: list[_Suspect] = []
         while suspects and len(named) < MOST_CAUSES:
             largest = max(suspects, key=lambda suspect: suspect.excess)
             alike = [s for s in suspects if _is_rival(s, largest) and s.excess >= _NEAR * largest.excess]
-            named.append(max(alike, key=self._sharpness))
+            named.append(max(alike, key=self._preference))
             suspects = [suspect for suspect in suspects if not _repeats(suspect, named[-1])]
-            # A fault that accounts for nearly everything also shows, more faintly, in whatever overlaps it.
+            # A cause that explains nearly everything also shows, more weakly, in overlapping groups. Drop those.
             if named[-1].excess >= _NEARLY_ALL * abs(self._change):
                 faint = _NEAR * named[-1].excess
                 suspects = [s for s in suspects if s.dimension == named[-1].dimension or s.excess >= faint]
         return [self._cause(self._as_release(suspect)) for suspect in named]
 
     def _as_release(self, suspect: _Suspect) -> _Suspect:
-        """A new value that took nearly everything has no rest to stand out from. What moved everywhere is its doing."""
-        if suspect.lever != "rate" or suspect.group is not self._whole:
+        """Attribute a change in all searches to a new value, such as a ranker, that now has nearly all of them."""
+        if suspect.factor != "rate" or suspect.group is not self._whole:
             return suspect
         for dimension in sorted(self._dimensions, key=lambda name: name != RANKER):
             group = max(self._dimensions[dimension], key=lambda group: group.after.searches)
@@ -95,10 +95,10 @@ class Inquiry:
                     return replace(suspect, dimension=dimension, group=group)
         return suspect
 
-    def _sharpness(self, suspect: _Suspect) -> tuple[bool, bool, float]:
-        """One group's gain in share is another's loss. The gain is what happened."""
+    def _preference(self, suspect: _Suspect) -> tuple[bool, bool, float]:
+        """The sort key among similar causes: a known value, then a gain in share before a loss, then the z score."""
         before, after = shares(suspect.group, self._whole)
-        return suspect.group.name != NO_VALUE, suspect.lever == "mix" and after > before, suspect.z
+        return suspect.group.name != NO_VALUE, suspect.factor == "mix" and after > before, suspect.z
 
     def _rest(self, group: Group) -> Group:
         return Group(None, self._whole.before - group.before, self._whole.after - group.after)
@@ -120,7 +120,7 @@ class Inquiry:
         rest_before, rest_after = rest.before.rate, rest.after.rate
         if own_before is None or own_after is None or rest_before is None or rest_after is None:
             return None
-        # The group has to stand out from its own past, and from the rest's move, as an amount and as a factor.
+        # The rate must differ from its earlier value, and from the others' change as an amount and as a factor.
         followed = [own_before + rest_after - rest_before]
         followed += [own_before * rest_after / rest_before] if rest_before else []
         own_gap, gap = self._sign * (own_after - own_before), min(self._sign * (own_after - rate) for rate in followed)
@@ -145,11 +145,11 @@ class Inquiry:
         return _Suspect("mix", dimension, group, effect, self._sign * effect, share_z(group, self._whole))
 
     def _broad_suspects(self, local: list[_Suspect]) -> Iterator[_Suspect]:
-        """What is left in the dimension that accounts for most."""
+        """Changes in all searches: the part of the change that no dimension's groups explain."""
 
-        def unexplained(lever: _Lever, dimension: str, effect: float) -> float:
-            # Where two groups broke, each made the other's rest look worse. One that mostly stands out counts whole.
-            parts = [(s.excess, abs(s.effect)) for s in local if (s.lever, s.dimension) == (lever, dimension)]
+        def unexplained(factor: _Factor, dimension: str, effect: float) -> float:
+            # Two changed groups lower each other's excess. So count a whole effect if over half of it is excess.
+            parts = [(s.excess, abs(s.effect)) for s in local if (s.factor, s.dimension) == (factor, dimension)]
             return self._sign * effect - sum(part if excess > part / 2 else excess for excess, part in parts)
 
         whole = self._whole
@@ -158,7 +158,7 @@ class Inquiry:
             for dimension, groups in self._dimensions.items()
         }
         left = min(unexplained("rate", dimension, effect) for dimension, effect in rates.items())
-        # Beside a group that stands out, it takes more to believe in a second cause, and the rest is its evidence.
+        # If a group is a larger cause, this one needs stronger evidence, and is measured without that group.
         largest = max((s for s in local if s.excess > left), key=lambda s: s.excess, default=None)
         if left > (3 if largest else 1.5) * self._rate_error and self.is_beyond_noise:
             yield _Suspect("rate", None, self._rest(largest.group) if largest else whole, self._sign * left, left, 0)
@@ -169,14 +169,14 @@ class Inquiry:
                 yield _Suspect("traffic", None, whole, self._sign * left, left, 0)
 
     def _scattered_mix(self) -> Iterator[_Suspect]:
-        """People asked for other things, though no one query or segment stands out."""
+        """A change in the mix of many queries, where no single query or segment is a cause."""
         effect = self._scale * sum(part_of_ratio(group, self._whole).mix for group in self._dimensions.get(QUERY, []))
         if self._sign * effect > max(abs(self._change) / 2, 2 * self._rate_error):
             yield _Suspect("mix", None, self._whole, effect, self._sign * effect, 0)
 
     def _cause(self, suspect: _Suspect) -> Cause:
         group = suspect.group
-        kind: CauseKind = self._diagnosis(suspect) if suspect.lever == "rate" else suspect.lever
+        kind: CauseKind = self._diagnosis(suspect) if suspect.factor == "rate" else suspect.factor
         evidence = {
             "zero_hits": (group.before.zero_hit_rate, group.after.zero_hit_rate),
             "tracking": (group.before.clicks_per_search, group.after.clicks_per_search),
@@ -209,14 +209,14 @@ class Inquiry:
         return "rate"
 
     def _queries(self, suspect: _Suspect) -> tuple[str, ...]:
-        """A segment that is named like a category of the catalogue is taken to be that category."""
+        """The three queries that changed most, among those whose category has the name of the suspect's group."""
         if suspect.dimension in (None, QUERY):
             return ()
 
         def moved(query: Group) -> float:
-            if suspect.lever == "traffic":
+            if suspect.factor == "traffic":
                 return query.after.numerator - query.before.numerator
-            return getattr(part_of_ratio(query, self._whole), suspect.lever)
+            return getattr(part_of_ratio(query, self._whole), suspect.factor)
 
         members = [q for q in self._dimensions.get(QUERY, []) if q.category == suspect.group.name and q.name]
         ranked = sorted(members, key=lambda query: -self._sign * moved(query))
@@ -224,20 +224,20 @@ class Inquiry:
 
 
 def has_tracking_gap(group: Group) -> bool:
-    """Results are shown on both days, and on one of them next to nothing is clicked. Bad results still get some."""
+    """Whether one of the days has results but almost no clicks. Even bad results get some clicks."""
     quiet, busy = sorted((group.before, group.after), key=lambda sums: sums.clicks_per_search or 0)
     due = (busy.clicks_per_search or 0) * (quiet.searches - quiet.zero_hit_searches)
     return due >= 20 and quiet.item_views < 0.05 * due
 
 
 def _zero_hits_account_for(rates: tuple[float, float], before: Sums, after: Sums) -> bool:
-    """Whether the change in the share that finds nothing is at least half as large as it would have to be."""
+    """Whether the change in the zero-hit rate explains at least half of the change in `rates`."""
     if before.zero_hit_rate is None or after.zero_hit_rate is None:
         return False
     found = 1 - before.zero_hit_rate, 1 - after.zero_hit_rate
     if abs(found[1] - found[0]) < 0.02 or rates[0] == rates[1]:
         return False
-    # Most metrics count what needs results, such as clicks. Some count the lack of that, such as abandonment.
+    # A rate such as abandonment rises when fewer searches find something. Compare 1 - rate then.
     if (rates[1] < rates[0]) != (found[1] < found[0]):
         if max(rates) > 1:
             return False
@@ -246,12 +246,12 @@ def _zero_hits_account_for(rates: tuple[float, float], before: Sums, after: Sums
 
 
 def _is_rival(suspect: _Suspect, other: _Suspect) -> bool:
-    return suspect.lever == other.lever and (suspect.dimension is None) == (other.dimension is None)
+    return suspect.factor == other.factor and (suspect.dimension is None) == (other.dimension is None)
 
 
 def _repeats(suspect: _Suspect, named: _Suspect) -> bool:
     """Whether it is the named cause again, a part or the whole of it, or the other side of its change in share."""
-    if suspect.lever != named.lever:
+    if suspect.factor != named.factor:
         return False
     ours, theirs = suspect.group, named.group
     if suspect.dimension is None or named.dimension is None:
@@ -261,4 +261,4 @@ def _repeats(suspect: _Suspect, named: _Suspect) -> bool:
     if theirs.category and theirs.category == ours.name:
         return suspect.excess < 2 * named.excess
     is_other_side = (ours.after.searches > ours.before.searches) != (theirs.after.searches > theirs.before.searches)
-    return suspect.lever == "mix" and (is_other_side or ours.name == NO_VALUE)
+    return suspect.factor == "mix" and (is_other_side or ours.name == NO_VALUE)

@@ -2,27 +2,25 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING, Any
 
 from serpmart.engines.sql import divide
 from serpmart.explain.causes import has_tracking_gap
 from serpmart.explain.groups import Group, together
 from serpmart.explain.noise import share_z, z_score
 from serpmart.explain.results import QUERY, RANKER, TOP_CATEGORY, Companion
+from serpmart.explain.rows import Connection, Row, read_rows
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
+# The z score from which a change is not chance.
 _SURE = 4
 _LEAST_TIMED = 20
 
 
 def companions(
-    db: "DuckDBPyConnection", dimensions: dict[str, list[Group]], surface: str, against: date, day: date
+    db: Connection, dimensions: dict[str, list[Group]], surface: str, against: date, day: date
 ) -> list[Companion]:
     whole = together(next(iter(dimensions.values())))
     found = [*_tracking(dimensions, whole), *_zero_hits(whole), *_rankers(dimensions.get(RANKER, []), whole)]
-    return [*found, *system_changes(db, surface, against, day), *_unmatched(db, against, day)]
+    return [*found, *_system_changes(db, surface, against, day), *_unmatched(db, against, day)]
 
 
 def _tracking(dimensions: dict[str, list[Group]], whole: Group) -> Iterator[Companion]:
@@ -52,10 +50,11 @@ def _rankers(rankers: list[Group], whole: Group) -> Iterator[Companion]:
             yield Companion("ranker_share", str(ranker.name), before, after)
 
 
-def system_changes(db: "DuckDBPyConnection", surface: str, against: date, day: date) -> Iterator[Companion]:
-    before, after = _both_days(db, "select * from mart_system_daily where metric_date = ?", against, day)
-    if not (before and after):
+def _system_changes(db: Connection, surface: str, against: date, day: date) -> Iterator[Companion]:
+    query = "from mart_system_daily where metric_date in ($against, $day) order by metric_date = $day"
+    if len(rows := read_rows(db, query, against=against, day=day)) < 2:
         return
+    before, after = rows
     if min(before["requests"], after["requests"]) >= _LEAST_TIMED and _differs(before, after, "latency_p95_ms", 1.3):
         yield Companion("latency", "", before["latency_p95_ms"], after["latency_p95_ms"])
     yield from _slow_hours(db, surface, against, day)
@@ -67,8 +66,8 @@ def system_changes(db: "DuckDBPyConnection", surface: str, against: date, day: d
         yield Companion("index_lag", "", before[lag], after[lag])
 
 
-def _slow_hours(db: "DuckDBPyConnection", surface: str, against: date, day: date) -> Iterator[Companion]:
-    """Hours whose median doubled, where most of the day's didn't."""
+def _slow_hours(db: Connection, surface: str, against: date, day: date) -> Iterator[Companion]:
+    """The hours whose median latency doubled, if they are fewer than half of the day's hours."""
     hours = db.execute(
         f"""select hour, max(latency_p50_ms) filter (metric_date = $1) as earlier,
             max(latency_p50_ms) filter (metric_date = $2) as later
@@ -82,29 +81,23 @@ def _slow_hours(db: "DuckDBPyConnection", surface: str, against: date, day: date
         yield Companion("slow_hours", ", ".join(f"{hour}:00" for hour, _, _ in slow), before, after)
 
 
-def _unmatched(db: "DuckDBPyConnection", against: date, day: date) -> Iterator[Companion]:
+def _unmatched(db: Connection, against: date, day: date) -> Iterator[Companion]:
     query = f"""
         select sum(unattributed_events) as lost, sum(events) as clicks, {divide("lost", "clicks")} as share
-        from mart_data_quality_daily where event_kind = 'click' and metric_date = ?"""
-    before, after = _both_days(db, query, against, day)
+        from mart_data_quality_daily where event_kind = 'click' and metric_date = $day"""
+    before, after = (read_rows(db, query, day=when)[0] for when in (against, day))
     counts = [(row["lost"], row["clicks"]) for row in (before, after)]
     if _share_differs(counts[0], counts[1], factor=1.5) and abs(after["share"] - before["share"]) >= 0.02:
         yield Companion("unmatched", "", before["share"], after["share"])
 
 
-def _both_days(db: "DuckDBPyConnection", query: str, *days: date) -> Iterator[dict[str, Any]]:
-    for day in days:
-        row = db.execute(query, [day]).fetchone()
-        yield dict(zip((column[0] for column in db.description), row, strict=True)) if row else {}
-
-
-def _differs(before: dict[str, Any], after: dict[str, Any], name: str, factor: float) -> bool:
+def _differs(before: Row, after: Row, name: str, factor: float) -> bool:
     values = before[name], after[name]
     return None not in values and max(values) > factor * min(values)
 
 
 def _share_differs(before: tuple[float, float], after: tuple[float, float], factor: float) -> bool:
-    """Each is a count and what it is out of."""
+    """Whether two shares differ by `factor` and beyond chance. Each is given as (count, total)."""
     if not (before[1] and after[1]):
         return False
     pooled, values = (before[0] + after[0]) / (before[1] + after[1]), (before[0] / before[1], after[0] / after[1])

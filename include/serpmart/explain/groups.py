@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from serpmart.base.tables import NO_VALUE
 from serpmart.engines.sql import identifier, literal
 from serpmart.explain.metrics import Splittable
 from serpmart.explain.results import QUERY, TOP_CATEGORY
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from serpmart.explain.rows import Connection
 
 MOST_QUERIES = 2000
-# A query of only one of the days is all mix, which would hide a change in how the long tail fares.
+# A query with fewer searches, all on one of the days, is pooled as rare. Alone, it would have no change in rate.
 LEAST_SEARCHES_OF_NEWCOMER = 5
 _EVIDENCE = (
     "searches", "zero_hit_searches", "known_hit_searches", "item_views", "search_latency_ms", "timed_searches",
@@ -25,7 +23,7 @@ _EVIDENCE = (
 
 @dataclass(frozen=True)
 class Sums:
-    """The metric's two sums, and those that tell why it moved. A total's denominator is searches."""
+    """The metric's two sums, and those that show why it changed. A total's denominator is searches."""
 
     numerator: float = 0
     denominator: float = 0
@@ -56,7 +54,7 @@ class Sums:
 
     @property
     def clicks_per_search(self) -> float | None:
-        """Of the searches that found something."""
+        """Clicks per search, among the searches that found something."""
         return _ratio(self.item_views, self.searches - self.zero_hit_searches)
 
     @property
@@ -78,10 +76,8 @@ def together(groups: Iterable[Group], name: str | None = None) -> Group:
     return Group(name, sum((g.before for g in groups), Sums()), sum((g.after for g in groups), Sums()))
 
 
-def read_groups(
-    db: "DuckDBPyConnection", metric: Splittable, surface: str, against: date, day: date
-) -> dict[str, list[Group]]:
-    """Each dimension holds every search of both days once."""
+def read_groups(db: Connection, metric: Splittable, surface: str, against: date, day: date) -> dict[str, list[Group]]:
+    """The groups of each dimension. Together, a dimension's groups hold every search of both days once."""
     columns = [metric.numerator or metric.name, metric.denominator or "searches", *_EVIDENCE]
     sums = ", ".join(
         f"cast(coalesce(sum({identifier(column)}) filter (metric_date = {literal(when)}), 0) as double) as {side}_{n}"
@@ -105,8 +101,8 @@ def read_groups(
     return {name: groups for name, groups in dimensions.items() if searches[name] == everything}
 
 
-def _by_query(db: "DuckDBPyConnection", sums: str, where: str, against: date) -> dict[str, list[Group]]:
-    """A query keeps the category that it showed on the earlier day, so that a broken one stays in its group."""
+def _by_query(db: Connection, sums: str, where: str, against: date) -> dict[str, list[Group]]:
+    """Groups by query and by category. A query keeps its earlier category, in case it now finds nothing."""
     rows = db.execute(f"""
         with queries as (
             select query, {sums}, sum(searches) as volume, count(*) as days,

@@ -1,6 +1,6 @@
 """Segment values that are new on the later day, such as a ranker or an app version that was just released.
 
-Such a value has no past of its own, but its searches do: they were under the values that lost share to it.
+Such a value has no earlier figures. It is compared with the earlier searches of the values that lost share to it.
 """
 
 from dataclasses import replace
@@ -14,7 +14,7 @@ _RELABELLED = 0.8
 
 
 def handed_over(dimension: str, groups: list[Group]) -> list[Group]:
-    """The same groups and totals, but each new value is given the earlier day of the searches that it took over."""
+    """The same groups, with earlier searches moved to each new value from those that it replaced. Totals are kept."""
     if dimension in (QUERY, TOP_CATEGORY):
         return groups
     whole = together(groups)
@@ -29,13 +29,13 @@ def handed_over(dimension: str, groups: list[Group]) -> list[Group]:
     ]
     pool = sum(given, Sums())
     return [
-        replace(group, before=group.before - gift + pool * (gain / gained), is_new=gain > 0 and group.name != NO_VALUE)
-        for group, gift, gain in zip(groups, given, gains, strict=True)
+        replace(group, before=group.before - moved + pool * (gain / gained), is_new=gain > 0 and group.name != NO_VALUE)
+        for group, moved, gain in zip(groups, given, gains, strict=True)
     ]
 
 
 def is_relabelled(dimension: str, groups: list[Group]) -> bool:
-    """Whether a segment began or ceased to be recorded between the days, so that its values can't be compared."""
+    """Whether a segment started or stopped being logged between the days, so that its values can't be compared."""
     unlabelled = together(group for group in groups if group.name == NO_VALUE)
     return dimension not in (QUERY, TOP_CATEGORY) and abs(_gain(unlabelled, together(groups))) >= _RELABELLED
 
@@ -45,6 +45,6 @@ def _gain(group: Group, whole: Group) -> float:
 
 
 def _is_new(group: Group, whole: Group) -> bool:
-    """A few trial searches before a release are no past."""
+    """Whether the value is new. A few test searches before its release are ignored."""
     share = group.before.searches / whole.before.searches
     return group.before.searches < LEAST_SEARCHES_OF_NEWCOMER and _gain(group, whole) > _LEAST_GROWTH * share

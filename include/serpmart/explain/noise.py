@@ -1,17 +1,17 @@
-"""Rough standard errors from the marts' sums. They keep chance out of the causes, and decide no alert."""
+"""Rough standard errors from the marts' sums. They keep chance from being named as a cause. No alert uses them."""
 
 from math import inf, sqrt
 
 from serpmart.explain.groups import Group, Sums
 from serpmart.explain.metrics import Splittable
 
-# A user's searches are alike, and a visit brings several of them.
+# Searches are not independent: one user makes several similar ones. Variances are multiplied by these factors.
 _RATE_DESIGN_EFFECT = 1.3
 _VOLUME_DESIGN_EFFECT = 3
 
 
 def rate_variance(group: Group, metric: Splittable) -> float:
-    """Of the change in the group's rate."""
+    """The variance of the change in the group's rate."""
     if not (group.before.denominator and group.after.denominator):
         return inf
     spread = _RATE_DESIGN_EFFECT * _spread(group.before + group.after, metric)
@@ -29,7 +29,7 @@ def _spread(sums: Sums, metric: Splittable) -> float:
 
 
 def share_z(group: Group, whole: Group) -> float:
-    """How surely the group's share of the searches changed."""
+    """The z score of the change in the group's share of the searches."""
     before, after = whole.before.searches, whole.after.searches
     pooled = (group.before.searches + group.after.searches) / (before + after)
     variance = _VOLUME_DESIGN_EFFECT * pooled * (1 - pooled) * (1 / before + 1 / after)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from serpmart.base.tables import Metric
 
-# `rate` is a change in how searches fared that none of the three before it accounts for.
+# `rate` is a change in the metric's rate that zero hits, tracking and latency don't explain.
 CauseKind = Literal["zero_hits", "tracking", "latency", "rate", "mix", "traffic"]
 QUERY = "query"
 TOP_CATEGORY = "top_category"
@@ -48,7 +48,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Cause:
-    """`group` is None for a change across the board. Causes of different dimensions can overlap.
+    """One cause of the change. `group` is None where all searches changed. Causes of different dimensions can overlap.
 
     `before` and `after` are the evidence: the zero-hit rate, clicks per search, mean latency, the metric itself, the
     group's share or its searches, in the order of the kinds.
@@ -62,7 +62,7 @@ class Cause:
     before: float | None
     after: float | None
     queries: tuple[str, ...] = ()  # those that moved most, for a category
-    is_new: bool = False  # the group is, so `before` is of the searches that it took over
+    is_new: bool = False  # the group is new, so `before` is of the searches that it replaced
 
 
 @dataclass(frozen=True)

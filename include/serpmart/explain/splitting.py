@@ -13,7 +13,7 @@ from serpmart.explain.results import Part, Split
 
 
 def mean_rate(group: Group) -> float:
-    """A group of only one day keeps that day's rate."""
+    """The mean of the two days' rates, or the only one that is known."""
     rates = [rate for rate in (group.before.rate, group.after.rate) if rate is not None]
     return sum(rates) / len(rates) if rates else 0.0
 
@@ -31,7 +31,7 @@ def part_of_ratio(group: Group, whole: Group) -> Part:
 
 
 def part_of_total(group: Group) -> Part:
-    """Its mix is what more or fewer searches brought."""
+    """A group's part in a total's change. Its mix is the effect of having more or fewer searches."""
     before, after = group.before, group.after
     mix = (after.searches - before.searches) * mean_rate(group)
     rate = after.numerator - before.numerator - mix
@@ -43,6 +43,6 @@ def split(dimension: str, groups: list[Group], is_ratio: bool) -> Split:
     parts = []
     for group, compared in zip(groups, handed_over(dimension, groups), strict=True):
         own, fair = (part_of_ratio(one, whole) if is_ratio else part_of_total(one) for one in (group, compared))
-        # A total's part stays the group's own change, so the searches that changed hands are traffic.
+        # A total's part stays the group's own change, so searches that moved between groups count as traffic.
         parts.append(replace(own, mix=fair.mix if is_ratio else own.effect - fair.rate, rate=fair.rate))
     return Split(dimension, sorted(parts, key=lambda part: -abs(part.effect)))

@@ -21,15 +21,15 @@ __all__ = ["write_report"]
 def write_report(
     workspace: Workspace, day: date | None = None, language: Language | None = None, output: Path | None = None
 ) -> Path:
-    """Write `output`; else `reports/<day>.html`, and `reports/latest.html` too unless there is a later day."""
+    """Write the report to `output`, or else to `reports/<day>.html` and, for the latest day, `reports/latest.html`."""
     settings = workspace.settings
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report is a web page. Name a file that ends in .html, not {output}.")
     with warehouse.connect(workspace) as db:
         source = Source(db, settings, day)
-        language = language or settings.report.language
-        source.concerns = read_concerns(workspace, db, Record.read(workspace), language, source.report_day)
-        page = render(source, Wording(language, settings.report.currency, source.metrics))
+        say = Wording(language or settings.report.language, settings.report.currency, source.metrics)
+        source.concerns = read_concerns(workspace, db, Record.read(workspace), say, source.report_day)
+        page = render(source, say)
     path = output or workspace.reports / f"{source.report_day}.html"
     _write(path, page)
     if not output and source.report_day >= source.latest_day:

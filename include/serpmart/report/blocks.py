@@ -16,7 +16,7 @@ class Cell:
     tone: Tone = ""
 
 
-# Text, or a chart as `Markup`, stands for a plain cell.
+# A plain cell can be given as text, or as a chart in `Markup`.
 Cells = list[list[Cell | str]]
 
 

@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 import vl_convert
 from markupsafe import Markup
 
-# Each can be told from the others, on a light page and a dark one.
+# These are easy to distinguish on both a light and a dark page.
 COLOURS = ("#3b74d9", "#dd8a1c", "#16a085", "#a463d6", "#d6608f")
 GREY, RED, GREEN = "#9aa3b2", "#dc3d43", "#22a06b"
 
-# A third of a desktop page is a whole phone's, so one size serves both.
+# A third of a desktop page is as wide as a phone, so one size fits both.
 _WIDTH, _HEIGHT = 320, 150
 _MARGINS = {"left": 42, "right": 18, "top": 8, "bottom": 20}
 _AXIS = {"title": None, "domain": False, "ticks": False, "labelFontSize": 11, "labelPadding": 6}
@@ -90,7 +90,7 @@ def lines(
 
 
 def _y_span(series: Sequence[Series], is_from_zero: bool) -> tuple[float, float]:
-    """Never under a fifth of the level, so that a quiet line looks quiet."""
+    """The range of the y axis. It is at least a fifth of the values' level, so that small changes look small."""
     values = [value for one in series for value in one.points.values() if value is not None]
     values += [edge for one in series for edges in one.band.values() for edge in edges]
     low, high = min(values, default=0), max(values, default=0)
@@ -127,7 +127,7 @@ def intervals(estimates: Sequence[Sequence[float | None]], has_zero_line: bool =
 def _strips(
     count: int, span: tuple[float, float], rules: Sequence[Sequence[Any]], ticks: Sequence[Sequence[Any]], cap: str
 ) -> list[Markup]:
-    """The rows are drawn on top of each other in one chart, which is then taken apart."""
+    """One small SVG for each row. All rows are drawn in one chart, which is then split."""
     width, height = 200, 24
     x, row = _position("x", scale={"domain": span, "nice": False}, axis=None), {"field": "row"}
     mark = {"type": "rule", "aria": True}

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
+from serpmart.explain.rows import Row
 from serpmart.report import charts
 from serpmart.report.blocks import Figure
 from serpmart.report.charts import Axes, Dot, Series
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 ByDay = Mapping[date, float | None]
@@ -45,7 +46,7 @@ def over_days(
     band: Mapping[date, tuple[float, float]] | None = None,
     has_legend: bool = False,
 ) -> Figure:
-    """Named lines up to the day. Without a legend, the day's value stands beside the title."""
+    """A chart of named lines by day. Without a legend, the last day's value is shown beside the title."""
     days = sorted({day for values in lines.values() for day in values})
     first = min(days[0], source.day - timedelta(days=6))
     length = (source.day - first).days
@@ -79,14 +80,14 @@ def trend(source: Source, say: Wording, history: Mapping[date, Row], metric: str
 
 
 def trends(source: Source, say: Wording, history: Mapping[date, Row], *metrics: str) -> list[Figure]:
-    """Those of these metrics that have a value."""
+    """A trend for each of these metrics that has a value."""
     return [trend(source, say, history, metric) for metric in metrics if column(history, metric)]
 
 
 def marked_days(
     source: Source, metric: str, values: Mapping[date, float], colour: str = charts.COLOURS[0]
 ) -> list[Dot]:
-    """The last day, those outside the usual range, and those that may still rise."""
+    """Dots for the last day, days outside the usual range, and days that may still rise."""
     judged, dots = source.judged(metric), []
     for day, value in values.items():
         status, is_open = judged.get(day, {}).get("status", ""), source.may_grow(metric, day)

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from serpmart.explain.wording import printable
+from serpmart.phrases import printable
 from serpmart.report.blocks import Block, Listing
 from serpmart.report.incidents import incidents
 from serpmart.report.sections import (

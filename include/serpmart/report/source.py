@@ -3,28 +3,23 @@
 import re
 from datetime import date, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from serpmart.alerts import concerns
 from serpmart.base.days import spell_days
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.base.tables import LATE_INPUTS
 from serpmart.config import Settings
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-Row = dict[str, Any]
+from serpmart.explain.rows import Connection, Row, read_rows
 
 
 class Source:
     """`report_day` is the day asked for. `day` has the figures: the same, or the last one before it that has any."""
 
-    def __init__(self, db: "DuckDBPyConnection", settings: Settings, wanted: date | None) -> None:
+    def __init__(self, db: Connection, settings: Settings, wanted: date | None) -> None:
         self.db, self.settings = db, settings
         self.today = concerns.now(settings).date()
         self.concerns: list[concerns.Concern] = []
-        self._tables = {name for (name,) in db.execute("show tables").fetchall()}
         self.statuses = {row["metric_date"]: row for row in self.rows("from mart_day_status")}
         if not self.statuses:
             raise UsageError("No day has been built yet. Put logs under inbox/, then: serpmart run")
@@ -45,17 +40,10 @@ class Source:
     def refusals(self) -> list[concerns.Concern]:
         return [concern for concern in self.concerns if concern.kind == "refused"]
 
-    def has(self, table: str) -> bool:
-        return table in self._tables
-
     def rows(self, query: str, **given: Any) -> list[Row]:
-        """`$name` is a keyword or an attribute of this object. A table that was never published has no rows."""
-        if not all(map(self.has, re.findall(r"from ((?:mart|dim)_\w+)", query))):
-            return []
+        """A query's rows. Each `$name` in it is a keyword argument or an attribute of this object."""
         values = {name: given[name] if name in given else getattr(self, name) for name in re.findall(r"\$(\w+)", query)}
-        result = self.db.execute(query, values)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return read_rows(self.db, query, **values)
 
     def history(self, table: str, where: str = "surface = $surface", **given: Any) -> dict[date, Row]:
         """A mart's rows over the days of the trends."""
@@ -92,7 +80,7 @@ class Source:
 
     @property
     def figures(self) -> Row:
-        """The day's. A day that is now blocked may have older rows, which are not shown as its figures."""
+        """The day's row. Empty for a blocked day, even if it has rows from an earlier run."""
         return {} if self.statuses[self.day]["status"] == "blocked" else self.daily.get(self.day, {})
 
     @property
@@ -109,6 +97,10 @@ class Source:
         """By day, how a metric compares with its history. Empty for one that isn't watched."""
         names = (metric, f"{metric}_at_{self.cutoff}")
         return {row["metric_date"]: row for row in self._judgments if row["metric"] in names}
+
+    def needs(self, *metrics: str) -> list[str]:
+        """The inputs that these metrics need."""
+        return [need for metric in metrics if (need := self.metrics.get(metric, {}).get("needs"))]
 
     def comes_late(self, metric: str) -> bool:
         """Whether the metric counts events that can be credited long after their search."""

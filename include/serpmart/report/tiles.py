@@ -12,7 +12,7 @@ from serpmart.report.figures import by_number, column, marked_days
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
-# The first six that the logs can give.
+# Where a headline metric is unknown, the next known one of _STAND_INS is shown.
 _HEADLINES = ("searches", "ctr", "ndcg", "zero_hit_rate", "cvr", "revenue_per_search")
 _STAND_INS = ("abandon_rate", "search_users", "reformulation_rate", "mean_hits", "mean_latency_ms")
 _TONES: dict[str, Tone] = {"alert": "bad", "better": "good"}
@@ -36,7 +36,7 @@ def tiles(source: Source, say: Wording) -> list[Tile]:
 
 
 def _tile(source: Source, say: Wording, metric: str) -> Tile:
-    """Only a change beyond the metric's usual range is coloured."""
+    """One metric's tile. It is coloured only if the value is outside its usual range."""
     values, judged = column(source.daily, metric), source.judged(metric).get(source.day, {})
     value, is_open = values[source.day], source.may_grow(metric, source.day)
     tone = _TONES.get(judged.get("status", ""), "")

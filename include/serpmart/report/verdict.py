@@ -3,28 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serpmart.alerts import alert_text
+from serpmart.alerts.wording import alert_text, name_with_place
 from serpmart.explain import Cause, Explanation
-from serpmart.explain import wording as explained
 from serpmart.explain.results import RANKER
-from serpmart.explain.wording import printable
+from serpmart.explain.wording import UNITS, group_of_cause
+from serpmart.phrases import printable
 from serpmart.report.blocks import Cell, Tone
-from serpmart.report.incidents import Incident, is_change
+from serpmart.report.incidents import Incident
 from serpmart.report.sections.alerts import concern_lines
 from serpmart.report.sections.quality import failed_checks, finding
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _MOST_REASONS = 3
-# What a cause's before and after are, where they are not the metric itself.
-_EVIDENCE_UNITS = {
-    "zero_hits": "ratio",
-    "latency": "milliseconds",
-    "mix": "ratio",
-    "tracking": "count",
-    "traffic": "count",
-}
-# The gravest first.
+# The most serious first.
 _TONES: dict[str, Tone] = {"stale": "warn", "worse": "bad", "tracking": "warn", "attention": "warn"}
 _TONES |= {"mix": "warn", "traffic": "warn", "better": "good"}
 
@@ -47,17 +39,17 @@ def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verd
     caveats = _caveats(source, say)
     is_stale = any(concern.kind == "stale" for concern in source.concerns)
     news = [("stale" if is_stale else "attention", line) for line in concerns]
-    news += [(_nature(source, incident), _reason(source, say, incident)) for incident in incidents]
+    news += [(_headline_key(source, incident), _reason(source, say, incident)) for incident in incidents]
     if not news:
         return Verdict(*_without_news(source, say), caveats)
     news.sort(key=lambda pair: list(_TONES).index(pair[0]))
-    gravest, reasons = news[0][0], [reason for _, reason in news[:_MOST_REASONS]]
-    return Verdict(_TONES[gravest], say(f"verdict.{gravest}"), reasons, caveats)
+    first, reasons = news[0][0], [reason for _, reason in news[:_MOST_REASONS]]
+    return Verdict(_TONES[first], say(f"verdict.{first}"), reasons, caveats)
 
 
-def _nature(source: Source, incident: Incident) -> str:
-    """A rate that fell only because of who searched, or of what was logged, doesn't make search worse."""
-    if not is_change(incident.lead) or incident.lead.metric_date != source.day:
+def _headline_key(source: Source, incident: Incident) -> str:
+    """The kind of verdict for an incident. A change in tracking or in the mix of searches is not called worse."""
+    if not incident.lead.is_change or incident.lead.metric_date != source.day:
         return "attention"
     cause = incident.cause
     # Which ranker serves is the team's choice, not the users'.
@@ -94,21 +86,17 @@ def _caveats(source: Source, say: Wording) -> str:
         caveats.append(say("verdict.open"))
     if warnings := failed_checks(source):
         caveats.append(say("verdict.warnings", n=len(warnings)))
-    return say.sentences(caveats)
+    return say.sentences(*caveats)
 
 
 def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
     alert = incident.lead
-    if not is_change(alert):
+    if not alert.is_change:
         more = say("verdict.more", n=len(incident.alerts) - 1) if len(incident.alerts) > 1 else ""
-        return Cell(say.sentences([alert_text(alert, source.settings, say.language), more]))
-    name = say.name(alert.metric)
-    if alert.subject:
-        name = say("verdict.within", name=name, place=explained.segment(alert.subject, say.language))
-    if alert.surface not in ("", source.surface):
-        name = say("verdict.elsewhere", name=name, place=explained.quote(alert.surface, say.language))
+        return Cell(say.sentences(alert_text(say, alert, source.settings), more))
+    name = name_with_place(say, say.name(alert.metric), alert, source.surface)
     figures = {"value": say.value(alert.metric, alert.value), "usual": say.value(alert.metric, alert.expected)}
-    text = say("verdict.fell" if alert.value < (alert.expected or 0) else "verdict.rose", name=name, **figures)
+    text = say(f"verdict.{alert.direction}", name=name, **figures)
     if alert.metric_date != source.day:
         text = say("verdict.earlier", day=say.day(alert.metric_date), text=text)
     if incident.explanation and incident.cause:
@@ -119,8 +107,6 @@ def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
 def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
     if not cause.dimension and cause.kind in ("mix", "rate", "traffic"):
         return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
-    what = explained.culprit(cause, say.language) if cause.dimension else say("cause.all")
-    unit = _EVIDENCE_UNITS.get(cause.kind, explanation.metric.unit)
-    return say(
-        f"cause.{cause.kind}", what=what, before=say.number(cause.before, unit), after=say.number(cause.after, unit)
-    )
+    unit = UNITS.get(cause.kind, explanation.metric.unit)
+    before, after = say.number(cause.before, unit), say.number(cause.after, unit)
+    return say(f"cause.{cause.kind}", what=group_of_cause(say, cause), before=before, after=after)

@@ -1,40 +1,18 @@
-"""Phrases, names, numbers and dates in the report's language. Everything here is plain text."""
+"""The report's formats for metrics, numbers and dates, added to the shared phrases."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
-from functools import cache
-from importlib.resources import files
-from typing import Any
-
-import yaml
 
 from serpmart.base.tables import NO_VALUE
-from serpmart.explain.wording import number, printable
-from serpmart.report.source import Row
-
-NOTHING = "–"
+from serpmart.explain.rows import Row
+from serpmart.phrases import NOTHING, Phrases, printable
 
 
-@cache
-def phrases(language: str) -> dict[str, str]:
-    groups = yaml.safe_load((files("serpmart.report") / "phrases" / f"{language}.yml").read_bytes())
-    return {f"{group}.{key}": phrase for group, entries in groups.items() for key, phrase in entries.items()}
-
-
-class Wording:
+class Wording(Phrases):
     def __init__(self, language: str, currency: str, metrics: Mapping[str, Row]) -> None:
-        self.language, self._currency, self._metrics = language, currency, metrics
-        self._phrases = phrases(language)
-
-    def __call__(self, key: str, **values: Any) -> str:
-        """A phrase whose key also has a `_one` form takes that where `n` is 1."""
-        singular = self._phrases.get(f"{key}_one") if values.get("n") == 1 else None
-        return (singular or self._phrases[key]).format(**values)
-
-    def term(self, group: str, code: str, default: str | None = None) -> str:
-        """The words for a code from a mart; the code itself if it has none."""
-        return self._phrases.get(f"{group}.{code}", printable(code) if default is None else default)
+        super().__init__(language)
+        self._currency, self._metrics = currency, metrics
 
     def name(self, metric: str, cutoff: int | None = None) -> str:
         declared = self._metrics.get(metric, {})
@@ -50,10 +28,10 @@ class Wording:
     def number(self, value: float | None, unit: str = "count") -> str:
         if value is None or not math.isfinite(value):
             return NOTHING
-        spelled = f"{abs(value):,.3f}" if unit == "score" else number(abs(value), unit, self.language)
-        if unit in ("count", "money") and "." in spelled:
-            spelled = spelled.rstrip("0").removesuffix(".")
-        return "−" * (value < 0) + self._currency * (unit == "money") + spelled
+        text = f"{abs(value):,.3f}" if unit == "score" else self.amount(abs(value), unit)
+        if unit in ("count", "money") and "." in text:
+            text = text.rstrip("0").removesuffix(".")
+        return "−" * (value < 0) + self._currency * (unit == "money") + text
 
     def signed(self, value: float | None, unit: str = "ratio") -> str:
         return "+" * (value is not None and 0 < value < math.inf) + self.number(value, unit)
@@ -64,7 +42,7 @@ class Wording:
         return self("common.range", low=self.number(low, unit), high=self.number(high, unit))
 
     def change(self, metric: str, value: float | None, before: float | None) -> str:
-        """In points for a rate, else in percent."""
+        """The change from `before`: in points for a rate, otherwise in percent."""
         if value is None or before is None:
             return NOTHING
         if self.unit(metric) == "ratio":
@@ -82,19 +60,15 @@ class Wording:
         return printable(query) if query else self("common.no_query")
 
     def group(self, value: str) -> str:
-        """A segment's or an attribute's value."""
+        """Format the value of a segment or an attribute."""
         return self("common.no_value") if value == NO_VALUE else printable(value)
 
-    def listed(self, words: Iterable[str]) -> str:
-        return self("common.comma").join(words)
-
-    def sentences(self, sentences: Iterable[str]) -> str:
-        return self("common.space").join(filter(None, sentences))
-
-    def lacking(self, *needs: str) -> str:
-        return self("common.lacking", inputs=self.listed(self.term("need", need) for need in dict.fromkeys(needs)))
+    def missing(self, *needs: str) -> str:
+        """A sentence that asks for these inputs."""
+        inputs = dict.fromkeys(self.term("need", need) for need in needs)
+        return self("common.missing", inputs=self("common.comma").join(inputs))
 
 
 def _change(share: float) -> str:
-    spelled = f"{100 * share:+,.{1 if abs(share) >= 0.001 else 2}f}".replace("-", "−")
-    return "±0" if spelled[1:] == "0.00" else spelled
+    text = f"{100 * share:+,.{1 if abs(share) >= 0.001 else 2}f}".replace("-", "−")
+    return "±0" if text[1:] == "0.00" else text

@@ -8,23 +8,24 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import yaml
 
 from serpmart.config import Settings
+from serpmart.phrases import Phrases
 from serpmart.superset import datasets
-from serpmart.superset.charts import Chart, Words
+from serpmart.superset.charts import Chart
 from serpmart.superset.tabs import tabs
 
-# Superset asks for the password of an address that has this in its place.
+# Where an address has this as its password, Superset asks for the real one.
 PASSWORD_MASK = "X" * 10
 _VERSION = {"version": "1.0.0"}
 _GRID_COLUMNS = 12
 
 
 class Bundle:
-    """Ids come from the address and the schema, so a second import updates the first."""
+    """The files to import. Their ids come from the address and the schema, so a second import updates the first."""
 
     def __init__(self, settings: Settings, address: str) -> None:
         self._settings = settings
         self._address = address
-        self._language = settings.report.language
+        self._say = Phrases(settings.report.language)
         self._schema = settings.publish.postgres.schema_name
         self._datasets = datasets.datasets(settings)
         # With no `type`, the file is accepted on the pages of datasets and charts as well as that of dashboards.
@@ -41,9 +42,6 @@ class Bundle:
     def _id(self, *names: str) -> str:
         return str(uuid5(NAMESPACE_URL, "/".join([self._address, *names])))
 
-    def _say(self, words: Words) -> str:
-        return words[self._language == "ja"]
-
     def _add(self, name: str, uuid: str, **content: Any) -> None:
         self.files[f"{name}.yaml"] = {**content, "uuid": uuid, **_VERSION}
 
@@ -58,20 +56,19 @@ class Bundle:
             extra={},
         )
         for name, dataset in self._datasets.items():
-            content = datasets.describe(dataset, self._language)
+            content = datasets.describe(dataset, self._say)
             uuid = self._id(self._schema, name)
             self._add(f"datasets/marts/{name}", uuid, schema=self._schema, database_uuid=self._id(), **content)
 
     def _add_chart(self, chart: Chart) -> dict[str, Any]:
         declared = datasets.metrics(self._datasets[chart.dataset].table)
         shown = [declared[name] for name in chart.metrics]
-        names = " / ".join(datasets.label(metric, self._language) for metric in shown)
+        names = " / ".join(self._say.label(metric) for metric in shown)
         uuid = self._id(self._schema, chart.dataset, chart.viz_type, *chart.metrics, *chart.by)
-        title = self._say(chart.title) if chart.title else names
         self._add(
             f"charts/{uuid}",
             uuid,
-            slice_name=title,
+            slice_name=chart.title or names,
             description=" ".join(metric.description for metric in shown),
             viz_type=chart.viz_type,
             params=chart.params(datasets.number_format(shown[0]) if shown else ""),
@@ -87,7 +84,7 @@ class Bundle:
         self._add(
             "dashboards/search_quality",
             self._id(self._schema, "dashboard"),
-            dashboard_title=f"{title}: {self._say(('search quality', '検索品質'))}",
+            dashboard_title=self._say("dashboard.title", name=title),
             published=True,
             position=self._layout(),
             metadata={"native_filter_configuration": self._filters(), "cross_filters_enabled": False},
@@ -104,7 +101,7 @@ class Bundle:
 
         strip = add("TABS", "ROOT_ID")
         for title, rows in tabs(self._settings).items():
-            tab = add("TAB", strip, text=self._say(title))
+            tab = add("TAB", strip, text=title)
             for charts in rows:
                 row = add("ROW", tab, background="BACKGROUND_TRANSPARENT")
                 for chart in charts:
@@ -113,13 +110,13 @@ class Bundle:
         return {"DASHBOARD_VERSION_KEY": "v2", "GRID_ID": grid, **nodes}
 
     def _filters(self) -> list[dict[str, Any]]:
-        """One surface at a time: a search box and a recommendation slot have rates that can't be compared."""
+        """Filters for the days and for one surface. The rates of different surfaces can't be compared."""
         surface, days = self._settings.report.surface or "search", "Last quarter"
         source = {"datasetUuid": self._id(self._schema, "mart_search_daily"), "column": {"name": "surface"}}
         one_surface = {"filters": [{"col": "surface", "op": "IN", "val": [surface]}]}
         return [
-            _filter("time", self._say(("Days", "期間")), {}, {"time_range": days}, days),
-            _filter("select", self._say(("Surface", "検索面")), source, one_surface, [surface])
+            _filter("time", self._say("dashboard.days"), {}, {"time_range": days}, days),
+            _filter("select", self._say("dashboard.surface"), source, one_surface, [surface])
             | {"scope": {"rootPath": ["ROOT_ID"], "excluded": self._charts_for_all_surfaces}},
         ]
 

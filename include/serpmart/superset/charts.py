@@ -6,16 +6,13 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
-# English, then Japanese.
-Words = tuple[str, str]
-
 
 @dataclass(frozen=True)
 class Chart(ABC):
     dataset: str
     metrics: tuple[str, ...]
     _: KW_ONLY
-    title: Words | None = None  # by default, the metrics' names
+    title: str = ""  # by default, the metrics' names
     by: tuple[str, ...] = ()
     where: Mapping[str, str | bool | int] = field(default_factory=dict)
     is_for_all_surfaces: bool = False
@@ -27,7 +24,7 @@ class Chart(ABC):
     def options(self, number_format: str) -> dict[str, Any]: ...
 
     def params(self, number_format: str) -> dict[str, Any]:
-        """The dashboard's time filter takes the place of the range that is given here."""
+        """The chart's settings. The dashboard's time filter replaces the time range that is given here."""
         tests = [(column, "==", value) for column, value in self.where.items()]
         filters = [
             {"expressionType": "SIMPLE", "clause": "WHERE", "subject": column, "operator": test, "comparator": value}

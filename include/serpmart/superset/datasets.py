@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from serpmart.base.tables import Column, Language, Metric, Table, Unit
+from serpmart.base.tables import Column, Metric, Table, Unit
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
 from serpmart.offline.tables import OFFLINE_DAILY
+from serpmart.phrases import Phrases
 from serpmart.pipeline.catalog import all_tables
 
 _FORMATS: dict[Unit, str] = {"ratio": ".2%", "score": ".4f", "position": ".2f", "count": ",.2~f", "money": ",.2~f"}
@@ -37,16 +38,12 @@ def metrics(table: Table) -> dict[str, Metric]:
     return {column.name: column for column in table.columns if isinstance(column, Metric)} | _offline_means(table)
 
 
-def label(metric: Metric, language: Language) -> str:
-    return metric.name_ja if language == "ja" else metric.name_en
-
-
 def number_format(metric: Metric) -> str:
     return _FORMATS.get(metric.unit, ",.1f")
 
 
-def describe(dataset: Dataset, language: Language) -> dict[str, Any]:
-    """A rate is left out of the columns, so that nobody can average it."""
+def describe(dataset: Dataset, say: Phrases) -> dict[str, Any]:
+    """The dataset as Superset stores it. Rates are left out of the columns, so that nobody can average them."""
     table, measured = dataset.table, metrics(dataset.table)
     columns = [
         {
@@ -63,7 +60,7 @@ def describe(dataset: Dataset, language: Language) -> dict[str, Any]:
     saved = [
         {
             "metric_name": name,
-            "verbose_name": label(metric, language),
+            "verbose_name": say.label(metric),
             "description": metric.description,
             "expression": expression(metric, table),
             "d3format": number_format(metric),
@@ -81,7 +78,7 @@ def describe(dataset: Dataset, language: Language) -> dict[str, Any]:
 
 
 def expression(metric: Metric, table: Table) -> str:
-    """NULL over rows that the metric can't be added across, such as distinct users over several days."""
+    """The metric's SQL over any rows. It is NULL where it can't be summed, such as distinct users over several days."""
     if metric.numerator and metric.denominator:
         rate = _ratio(metric.numerator, metric.denominator)
         below = metrics(table).get(metric.denominator)
@@ -101,13 +98,13 @@ def _is_time(column: Column) -> bool:
 
 
 def _ratio(numerator: str, denominator: str) -> str:
-    """Days on which the numerator is unknown, such as those before clicks were logged, stay out of both sums."""
+    """The SQL for a ratio of sums. Rows whose numerator is unknown are left out of both sums."""
     above, below = identifier(numerator), identifier(denominator)
     return f"cast(sum({above}) as double precision) / nullif(sum(case when {above} is not null then {below} end), 0)"
 
 
 def _offline_means(table: Table) -> dict[str, Metric]:
-    """That mart names its metrics in rows, so it declares none of its columns as one."""
+    """The saved metrics of mart_offline_daily, which has its metrics in rows and not in columns."""
     if table is not OFFLINE_DAILY:
         return {}
     mean = partial(Metric, type="double", family="offline")

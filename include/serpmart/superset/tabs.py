@@ -1,7 +1,8 @@
-"""What the dashboard shows: tabs, of rows, of charts."""
+"""The dashboard's tabs. Each has rows of charts."""
 
 from serpmart.config import Settings
-from serpmart.superset.charts import Bars, Chart, Lines, Listing, Number, Totals, Words
+from serpmart.phrases import Phrases
+from serpmart.superset.charts import Bars, Chart, Lines, Listing, Number, Totals
 
 _SEARCH, _RANKING, _QUERY = "mart_search_daily", "mart_click_ranking_daily", "mart_query_daily"
 _EXPOSURE, _SYSTEM, _OFFLINE = "mart_exposure_daily", "mart_system_daily", "mart_offline_daily"
@@ -10,62 +11,63 @@ _PERCENTS = dict.fromkeys(("lift", "preference", "ci_low", "ci_high", "relative_
 
 
 # fmt: off
-def tabs(settings: Settings) -> dict[Words, list[list[Chart]]]:
+def tabs(settings: Settings) -> dict[str, list[list[Chart]]]:
+    say = Phrases(settings.report.language)
     own = [Lines(_SEARCH, (name,)) for name in settings.metrics]
     offline = settings.offline.metrics[0]
     k = min(settings.definitions.cutoffs, key=lambda cutoff: abs(cutoff - 10))
     systems = ("collection", "system", "source")
     return {
-        ("Overview", "概要"): [
+        say("dashboard.overview"): [
             [Number(_SEARCH, (name,)) for name in ("searches", "ctr", "zero_hit_rate")],
             [Number(_SEARCH, (name,)) for name in ("revenue", "cvr", "abandon_rate")],
             [Lines(_SEARCH, ("searches", "search_users")), Lines(_SEARCH, ("ctr", "abandon_rate")),
              Lines(_SEARCH, ("zero_hit_rate",))],
             [Lines(_SEARCH, ("cvr",)), Lines(_SEARCH, ("revenue",)),
              Lines("mart_retention_daily", ("retention_rate",), by=("n_days",),
-                   title=("Retention after n days", "n日後の継続率"))],
+                   title=say("dashboard.retention"))],
             *(list[Chart](own[start : start + 3]) for start in range(0, len(own), 3)),
-            [Listing("mart_alert_daily", (), title=("Alerts", "アラート"), where={"is_alert": True},
+            [Listing("mart_alert_daily", (), title=say("dashboard.alerts"), where={"is_alert": True},
                      is_for_all_surfaces=True,
                      by=("metric_date", "kind", "surface", "metric", "subject", "value", "expected", "relative_change"),
                      formats=_PERCENTS | dict.fromkeys(("value", "expected"), ",.4~f"))],
         ],
-        ("Queries and segments", "クエリとセグメント"): [
-            [Totals(_QUERY, ("searches", "ctr", "cvr"), by=("query",), title=("Commonest queries", "上位のクエリ")),
+        say("dashboard.queries"): [
+            [Totals(_QUERY, ("searches", "ctr", "cvr"), by=("query",), title=say("dashboard.commonest")),
              Totals(_QUERY, ("zero_hit_searches", "zero_hit_rate"), by=("query",),
-                    title=("Queries that find nothing", "ゼロ件ヒットのクエリ"))],
-            [Listing("mart_query_opportunity", (), title=("What to fix first", "優先して直すクエリ"),
+                    title=say("dashboard.zero_hits"))],
+            [Listing("mart_query_opportunity", (), title=say("dashboard.work_list"),
                      by=("priority", "query", "problem", "searches", "daily_click_gain", "daily_revenue_gain",
                          "rewrite"),
                      formats={"daily_click_gain": ",.1f", "daily_revenue_gain": ",.0f"})],
             [Totals("mart_segment_daily", ("searches", *_RATES, "revenue_per_search"),
-                    by=("segment_name", "segment_value"), title=("Segments", "セグメント"))],
+                    by=("segment_name", "segment_value"), title=say("dashboard.segments"))],
         ],
-        ("Ranking", "ランキング"): [
+        say("dashboard.ranking"): [
             [Lines(_RANKING, ("ndcg", "mrr"), where={"k": k},
-                   title=(f"Click nDCG and MRR, top {k}", f"クリックnDCGと平均逆順位（上位{k}件）")),
+                   title=say("dashboard.click_scores", k=k)),
              Bars("mart_position_daily", ("impression_ctr",), by=("position",),
-                  title=("Click rate by position", "表示順位別クリック率"))],
+                  title=say("dashboard.positions"))],
             [Lines(_OFFLINE, ("value",), by=systems, where={"metric": offline},
-                   title=(f"Offline {offline}", f"オフライン評価 {offline}")),
+                   title=say("dashboard.offline", metric=offline)),
              Lines(_OFFLINE, ("judged_share",), by=systems, where={"metric": offline})],
             [Lines("mart_prediction_daily", ("rmse",), by=("model",))],
         ],
-        ("Experiments", "実験"): [
-            [Listing("mart_experiment_latest", (), title=("A/B tests", "A/Bテスト"),
+        say("dashboard.experiments"): [
+            [Listing("mart_experiment_latest", (), title=say("dashboard.ab_tests"),
                      by=("experiment", "role", "metric", "variant", "metric_date", "users", "value", "lift", "ci_low",
                          "ci_high", "verdict"),
                      formats=_PERCENTS | {"value": ",.4~f"})],
-            [Listing("mart_interleaving_latest", (), title=("Interleaving", "インターリービング"),
+            [Listing("mart_interleaving_latest", (), title=say("dashboard.interleaving"),
                      by=("experiment", "team", "control", "metric_date", "wins", "losses", "ties", "preference",
                          "ci_low", "ci_high", "verdict"),
                      formats=_PERCENTS)],
         ],
-        ("Catalogue and system", "カタログとシステム"): [
+        say("dashboard.catalogue"): [
             [Lines(_EXPOSURE, ("ng_impressions",)), Lines(_EXPOSURE, ("view_gini", "impression_gini")),
              Lines(_EXPOSURE, ("catalog_coverage",))],
             [Lines(_SYSTEM, ("latency_p50_ms", "latency_p95_ms", "latency_p99_ms"),
-                   title=("Latency, ms", "応答時間（ms）")),
+                   title=say("dashboard.latency")),
              Lines(_SYSTEM, ("error_rate",)), Lines(_SYSTEM, ("index_lag_p95_seconds",))],
         ],
     }

@@ -4,11 +4,12 @@ import shlex
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from serpmart.alerts import Alert, alert_text
+from serpmart.alerts.reading import Alert
+from serpmart.alerts.wording import alert_text
 from serpmart.explain import Cause, Explanation
 from serpmart.explain import wording as explained
 from serpmart.explain.results import QUERY
-from serpmart.explain.wording import printable
+from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Story, Tone
 from serpmart.report.incidents import Incident
@@ -35,7 +36,7 @@ def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Itera
 
 
 def concern_lines(source: Source, say: Wording) -> list[Cell]:
-    """Other days that are held back count for a week. The day's own failed checks are its verdict."""
+    """A line for each concern. Held days are listed for a week, except this day, whose checks are in the verdict."""
     lines = []
     for concern in source.concerns:
         text = say("alerts.failed", text=concern.text) if concern.kind == "failure" else concern.text
@@ -50,7 +51,7 @@ def concern_lines(source: Source, say: Wording) -> list[Cell]:
 
 def _line(source: Source, say: Wording, incident: Incident, place: int) -> Cell:
     alert = incident.alerts[place]
-    text = alert_text(alert, source.settings, say.language)
+    text = alert_text(say, alert, source.settings)
     if alert.metric_date != source.report_day:
         text = say("alerts.dated", day=say.day(alert.metric_date), text=text)
     detail = _blocked_items(source, say, alert) if alert.kind == "blocked_item" else ""
@@ -69,10 +70,10 @@ def _blocked_items(source: Source, say: Wording, alert: Alert) -> str:
 
 
 def _story(say: Wording, incident: Incident, explanation: Explanation, lines: list[Cell]) -> Story:
-    causes = [explained.cause(cause, explanation, say.language) for cause in explanation.causes[:_CAUSES]]
+    causes = [explained.cause(say, cause, explanation) for cause in explanation.causes[:_CAUSES]]
     lists = {
         say("alerts.causes", day=say.day(explanation.against)): causes or [say("alerts.no_cause")],
-        say("alerts.companions"): [explained.companion(one, say.language) for one in explanation.companions[:_CAUSES]],
+        say("alerts.companions"): [explained.companion(say, one) for one in explanation.companions[:_CAUSES]],
     }
     command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.day)]
     command += ["--against", str(explanation.against)]
@@ -87,8 +88,8 @@ def _parts(say: Wording, explanation: Explanation, cause: Cause | None) -> Listi
     split = splits.get((cause and cause.dimension) or QUERY, explanation.splits[0])
     metric, shown = explanation.metric, split.parts[:_PARTS]
     is_of_traffic = metric.name == "searches" or (cause is not None and cause.kind in ("mix", "traffic"))
-    spell = say.query if split.dimension == QUERY else say.group
-    labels = [say("alerts.rare") if part.group is None else spell(part.group) for part in shown]
+    format_group = say.query if split.dimension == QUERY else say.group
+    labels = [say("alerts.rare") if part.group is None else format_group(part.group) for part in shown]
     figures = [
         f"{say.number(part.searches_before)} → {say.number(part.searches_after)}"
         if is_of_traffic

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from serpmart.experiments.verdict import FAILURE_METRIC, Caveat
-from serpmart.explain.wording import printable
+from serpmart.explain.rows import Row
+from serpmart.phrases import NOTHING, printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note, Tone
-from serpmart.report.source import Row, Source
-from serpmart.report.wording import NOTHING, Wording
+from serpmart.report.source import Source
+from serpmart.report.wording import Wording
 
-# Besides the primary metric, the guardrails, the workspace's own and any that got worse.
+# Shown in addition to the primary metric, the guardrails, the workspace's own metrics and any that got worse.
 _SECONDARY = ("ctr", "cvr", "revenue_per_search", "revenue", "abandon_rate", "zero_hit_rate", "mean_latency_ms")
 _ROLES = ("primary", "guardrail", "secondary")
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "guardrail_breached": "bad", "higher": "", "lower": ""}
@@ -23,24 +24,27 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         list(rows)
         for _, rows in groupby(_latest(source, "mart_experiment_daily", "variant"), lambda row: row["comparison"])
     ]
-    duels = _latest(source, "mart_interleaving_daily", "team")
+    interleavings = _latest(source, "mart_interleaving_daily", "team")
     policies = source.rows(f"""
         from mart_policy_daily where metric_date = $day
         order by impressions desc, surface, logged_ranker, policy limit {_COMPARISONS}""")
-    if not (tests or duels or policies):
+    if not (tests or interleavings or policies):
         yield Note(say("experiments.none"))
     for rows in tests[:_COMPARISONS]:
         yield _ab_test(source, say, rows)
-    if duels:
-        yield _interleaving(say, duels[:_COMPARISONS])
+    if interleavings:
+        yield _interleaving(say, interleavings[:_COMPARISONS])
     if policies:
         yield _policies(say, policies)
-    if max(len(tests), len(duels)) > _COMPARISONS:
-        yield Note(say("common.rest", table=say.listed(["mart_experiment_daily", "mart_interleaving_daily"])), True)
+    if max(len(tests), len(interleavings)) > _COMPARISONS:
+        yield Note(
+            say("common.rest", table=say("common.comma").join(["mart_experiment_daily", "mart_interleaving_daily"])),
+            True,
+        )
 
 
 def _latest(source: Source, table: str, arm: str) -> list[Row]:
-    """The last reading of each experiment that had one this week, the largest first."""
+    """The latest rows of each experiment that ran this week, the largest experiment first."""
     return source.rows(f"""
         select *, [experiment, {arm}, control] as comparison from {table}
         where metric_date between $week_before and $day and {arm} is distinct from control
@@ -84,7 +88,7 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
     form = "experiments.versus" if first["control"] else "experiments.alone"
     title = say(form, experiment=printable(first["experiment"]), variant=variant, control=control)
     badge = Cell(say.term("outcome", first["verdict"]), tone=_TONES.get(first["verdict"], "warn"))
-    return Listing(title, headings, cells, say.sentences(sentences), badge=badge)
+    return Listing(title, headings, cells, say.sentences(*sentences), badge=badge)
 
 
 def _is_shown(row: Row, usual: tuple[str, ...]) -> bool:
@@ -127,7 +131,7 @@ def _interleaving(say: Wording, rows: list[Row]) -> Listing:
         for row in rows
         for code in _caveats(row)
     )
-    note = say.sentences([*caveats, say("experiments.interleaving_key")])
+    note = say.sentences(*caveats, say("experiments.interleaving_key"))
     return Listing(say("experiments.interleaving"), headings, cells, note)
 
 

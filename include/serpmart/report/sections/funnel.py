@@ -1,12 +1,13 @@
-"""How far the day's searches got."""
+"""The share of the day's searches that found something, had a click, and converted."""
 
 from collections.abc import Iterator
 from datetime import date
 
+from serpmart.explain.rows import Row
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.figures import column
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 
@@ -34,9 +35,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     if len(rows) > 1:
         yield Listing("", headings, rows, say("funnel.key") if week else "", width=2 if returning.rows else 3)
     yield returning
-    needs = {"clicked": "click events", "converted": "conversion events"}
-    if lacking := [need for name, need in needs.items() if name not in stages]:
-        yield Note(say.lacking(*lacking))
+    if unknown := [name for name in ("clicked_searches", "converted_searches") if source.figures[name] is None]:
+        yield Note(say.missing(*source.needs(*unknown)))
 
 
 def _stages(row: Row, cart: Row) -> Row:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from serpmart.base.tables import NO_VALUE
-from serpmart.explain.wording import printable
+from serpmart.explain.rows import Row
+from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
 from serpmart.report.figures import trends, y_label
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _LISTED, _ATTRIBUTES = 10, 4
@@ -30,11 +31,11 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     for attribute in source.settings.merchandising.attributes[:_ATTRIBUTES]:
         yield _attribute(source, say, attribute)
     yield _targets(source, say)
-    needs = {"impressions": "item_ids or impressions", "live_items": "items", "ng_impressions": "blocklist"}
+    unknown = [name for name in ("impressions", "live_items", "ng_impressions") if exposure.get(name) is None]
     if exposure.get("impressions") and exposure.get("shown_items") is None:
         yield Note(say("merchandising.unknown"), tone="warn")
-    elif lacking := [need for name, need in needs.items() if exposure.get(name) is None and need not in refusals]:
-        yield Note(say.lacking(*lacking))
+    elif missing := [need for need in source.needs(*unknown) if need not in refusals]:
+        yield Note(say.missing(*missing))
 
 
 def _blocked_items(source: Source, say: Wording) -> Listing:
@@ -72,7 +73,7 @@ def _lorenz(source: Source, say: Wording, exposure: Row) -> Iterator[Figure]:
             captions.append(say(f"merchandising.top_{kind}s", share=say.number(1 - points[90], "ratio")))
     if legend:
         axes = Axes({at: f"{at}%" for at in range(0, 101, 25)}, y_label(say, "ratio"))
-        caption = say.sentences([*captions, say("merchandising.lorenz_key")])
+        caption = say.sentences(*captions, say("merchandising.lorenz_key"))
         yield Figure(say("merchandising.lorenz"), charts.lines(series, (0, 100), axes), legend=legend, caption=caption)
 
 

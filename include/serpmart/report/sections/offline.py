@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from serpmart.explain.wording import printable
+from serpmart.explain.rows import Row
+from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.figures import over_days
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _COLLECTIONS, _SYSTEMS, _METRICS = 4, 10, 4
@@ -28,7 +29,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     if len(collections) > _COLLECTIONS:
         yield Note(say("common.rest", table="mart_offline_daily"), is_aside=True)
     if not collections:
-        yield Note(say.lacking("judgments"))
+        yield Note(say.missing("judgments"))
     yield _predictions(source, say)
 
 
@@ -43,7 +44,7 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     headings += [Heading(name, is_on_phone=False) for name in others]
     cells: Cells = [
         [
-            Cell(printable(row["system"]), _provenance(say, row)),
+            Cell(printable(row["system"]), _origin(say, row)),
             plot,
             Cell(say.number(row["value"], "score"), say.span(row["ci_low"], row["ci_high"], "score")),
             *(say.number(values.get((row["system"], row["source"], name)), "score") for name in others),
@@ -55,7 +56,7 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     )
     yield Listing(title, headings, cells, say("offline.key"), width=2)
 
-    # Live rankers have a score every day, so they have the first claim on the chart's colours.
+    # Live rankers have a score every day, so the chart shows them if there are any.
     history = source.rows(
         """
         from mart_offline_daily
@@ -71,7 +72,7 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
         yield over_days(source, say, main, "score", lines, has_legend=True)
 
 
-def _provenance(say: Wording, row: Row) -> str:
+def _origin(say: Wording, row: Row) -> str:
     scored = say(f"offline.{row['source']}", day=say.day(row["metric_date"], "axis"))
     return f"{scored} · {say('offline.queries', n=row['queries'])}"
 

@@ -30,7 +30,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     elif has_clicks and source.figures.get("impressions"):
         yield Note(say("positions.unknown"), tone="warn")
     else:
-        yield Note(say.lacking("item_ids or impressions" if has_clicks else "click events"))
+        yield Note(say.missing(*source.needs("impressions" if has_clicks else "item_views")))
     yield _ranking(source, say)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from serpmart.alerts import check_text
-from serpmart.explain.wording import printable
+from serpmart.alerts.wording import check_text
+from serpmart.explain.rows import Row
+from serpmart.phrases import printable
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unreadable", "unattributed")
@@ -28,7 +29,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         yield Note(say("quality.passed_in_part", n=checks))
     elif checks:
         yield Note(say("quality.passed", n=checks), tone="good")
-    yield _accounts(source, say)
+    yield _row_counts(source, say)
     yield _uncounted(source, say)
     yield _event_names(source, say)
     yield _blocked_days(source, say)
@@ -43,16 +44,16 @@ def _blocks(check: Row) -> bool:
 
 
 def failed_checks(source: Source) -> list[Row]:
-    """Those that block come first."""
+    """The day's failed checks. Those that block the day come first."""
     failed = [row for row in _rows(source) if row["severity"] != "info" and not row["passed"]]
     return sorted(failed, key=lambda row: not _blocks(row))
 
 
 def finding(say: Wording, check: Row) -> Cell:
-    return Cell(check_text(check, say.language), printable(check["check_name"]))
+    return Cell(check_text(say, check), printable(check["check_name"]))
 
 
-def _accounts(source: Source, say: Wording) -> Listing:
+def _row_counts(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("quality.input"), "text")]
     headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
     cells: Cells = [

@@ -28,9 +28,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     yield from _by_hour(source, say)
     if len(history) > 1:
         yield from trends(source, say, history, *_OVER_DAYS)
-    needs = {"latency_p50_ms": "latency_ms", "index_lag_p95_seconds": "indexed_at"}
-    if lacking := [need for name, need in needs.items() if not column(history, name)]:
-        yield Note(say.lacking(*lacking))
+    if unknown := [name for name in ("latency_p50_ms", "index_lag_p95_seconds") if not column(history, name)]:
+        yield Note(say.missing(*source.needs(*unknown)))
 
 
 def _by_hour(source: Source, say: Wording) -> Iterator[Figure]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
-from serpmart.explain.wording import printable
+from serpmart.explain.rows import Row
+from serpmart.phrases import printable
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.figures import column, trend
-from serpmart.report.source import Row, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _TRENDS = (
@@ -20,10 +21,10 @@ _LISTED = 8
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
-    lacking = []
+    missing = []
     for metric in (*_TRENDS, *source.custom_metrics):
         if not (values := column(source.daily, metric)):
-            lacking += [need] if (need := source.metrics.get(metric, {}).get("needs")) else []
+            missing += source.needs(metric)
         elif len(source.daily) > 1 and (metric != "reformulation_rate" or any(values.values())):
             figure = trend(source, say, source.daily, metric)
             yield replace(figure, caption=say("trends.own")) if metric in source.custom_metrics else figure
@@ -31,8 +32,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         yield Note(say("trends.one_day"))
     elif key := _key(source, say):
         yield Note(key, is_aside=True)
-    if lacking:
-        yield Note(say.lacking(*(need.removesuffix(" with positions") for need in lacking)))
+    if missing:
+        yield Note(say.missing(*missing))
     yield _surfaces(source, say)
     yield _segments(source, say)
     yield _all_metrics(source, say)
@@ -41,7 +42,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
 def _key(source: Source, say: Wording) -> str:
     has_band = any(row["expected"] is not None for metric in _TRENDS for row in source.judged(metric).values())
     is_open = source.figures.get("cvr") is not None and not source.is_final
-    return say.sentences([say("trends.band_key") * has_band, say("trends.open_key") * is_open])
+    return say.sentences(say("trends.band_key") * has_band, say("trends.open_key") * is_open)
 
 
 def _surfaces(source: Source, say: Wording) -> Listing:
@@ -98,21 +99,19 @@ def _breakdown(say: Wording, title: str, label: str, rows: list[Row]) -> Listing
 def _all_metrics(source: Source, say: Wording) -> Listing:
     days = [source.day, source.day - timedelta(days=1), source.week_before]
     days = [day for day in days if day in source.daily]
-    parts = {f"{name}_{part}" for name in source.custom_metrics for part in ("numerator", "denominator")}
+    # These sums mean nothing alone: the parts of the workspace's own metrics, and the numerators of ranking scores.
+    parts = {source.metrics[name][part] for name in source.custom_metrics for part in ("numerator", "denominator")}
+    parts |= {row["numerator"] for row in source.metrics.values() if row["family"] == "ranking"}
     rows: Cells = [
         [
             Cell(say.name(name, source.cutoff), name),
             *(say.value(name, source.daily[day].get(name)) for day in days),
         ]
         for name in source.metrics
-        if name in source.figures and name not in parts and not _is_ranking_sum(source, name)
+        if name in source.figures and name not in parts
     ]
     headings = [
         Heading(say("common.metric"), "text"),
         *(Heading(say.day(day), is_on_phone=n < 2) for n, day in enumerate(days)),
     ]
     return Listing(say("trends.all_metrics"), headings, rows, say("trends.unknown_key"), is_folded=True)
-
-
-def _is_ranking_sum(source: Source, name: str) -> bool:
-    return source.metrics[name]["family"] == "ranking" and name.endswith("_sum")

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from serpmart.explain.wording import printable, problem
+from serpmart.explain.rows import Row
+from serpmart.phrases import NOTHING, printable
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
-from serpmart.report.source import Row, Source
-from serpmart.report.wording import NOTHING, Wording
+from serpmart.report.source import Source
+from serpmart.report.wording import Wording
 
 _OPEN, _OPEN_OF_EACH_PROBLEM, _LISTED = 6, 3, 50
+_EVIDENCE = ("zero_hit_rate", "ctr")
 _GAINS = {"daily_click_gain": "count", "daily_revenue_gain": "money"}
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
-    # A small problem of another kind may be quicker to fix, and another person's job.
+    # Show the first few of each kind of problem too: they may be quicker to fix, or be another person's job.
     rows = source.rows(f"""
         select *, row_number() over (order by priority) as place,
             place <= {_OPEN} or row_number() over (partition by problem order by priority) <= {_OPEN_OF_EACH_PROBLEM}
@@ -21,8 +23,8 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         from mart_query_opportunity where surface = $surface
         qualify is_open or place <= {_LISTED} order by priority""")
     if not rows:
-        is_blind = all(source.figures.get(name) is None for name in ("ctr", "zero_hit_rate"))
-        yield Note(say.lacking("total_hits or item_ids", "click events") if is_blind else say("work_list.empty"))
+        is_unknown = all(source.figures.get(name) is None for name in _EVIDENCE)
+        yield Note(say.missing(*source.needs(*_EVIDENCE)) if is_unknown else say("work_list.empty"))
     elif rows[0]["first_date"] > source.day:
         yield Note(say("work_list.latest_only"))
     else:
@@ -40,8 +42,8 @@ def _listing(say: Wording, rows: list[Row]) -> Listing:
     cells: Cells = [
         [
             say.number(row["place"]),
-            Cell(say.query(row["query"]), problem(row["problem"], say.language)),
-            _lead(say, row),
+            Cell(say.query(row["query"]), say.term("problem", row["problem"])),
+            _suggestion(say, row),
             say.number(row["searches"]),
             *(say.signed(_rounded(row[name]), unit) for name, unit in gains.items()),
         ]
@@ -51,11 +53,11 @@ def _listing(say: Wording, rows: list[Row]) -> Listing:
 
 
 def _rounded(estimate: float | None) -> float | None:
-    """Two figures are all that an estimate can claim."""
+    """Round to two significant digits, as an estimate is not more precise."""
     return None if estimate is None else float(f"{estimate:.2g}")
 
 
-def _lead(say: Wording, row: Row) -> Cell:
+def _suggestion(say: Wording, row: Row) -> Cell:
     if row["item_to_promote"]:
         return Cell(say("work_list.promote", item=printable(row["item_to_promote"])))
     if row["rewrite"]:

@@ -1,4 +1,4 @@
-# The report's words in English. ja.yml has the same keys. Metrics take their names from dim_metric.
+# All phrases in English, starting with the report's. ja.yml has the same keys. Metrics declare their own names.
 page:
   title: Search report
   footer: "Days are in {timezone} time. Made by serpmart."
@@ -9,17 +9,18 @@ date:
   short: "{weekday} {day} {month}"
   axis: "{day} {month}"
 unit:
-  # As an axis spells them.
+  # On an axis.
   seconds: s
   milliseconds: ms
   points: "{number} pt"
   # On an axis: from what size, divided by what, and the suffix.
   large: "1e3:1e3:k 1e6:1e6:M 1e9:1e9:B"
 common:
+  quote: "“{text}”"
   comma: "; "
   space: " "
   range: "{low} to {high}"
-  lacking: "To see more here, add {inputs}."
+  missing: "To see more here, add {inputs}."
   rest: "The rest are in {table}."
   no_value: (none)
   no_query: (no query)
@@ -31,6 +32,7 @@ common:
   week_before: The 7 days before
 need:
   click events: click events (inbox/events)
+  click events with positions: click events (inbox/events)
   conversion events: purchases (inbox/events)
   query: query on searches
   query and user_id: query and user_id on searches
@@ -66,8 +68,6 @@ verdict:
   early_why: A verdict needs about a week of earlier days to compare with.
   fell: "{name} fell to {value}, from a usual {usual}."
   rose: "{name} rose to {value}, from a usual {usual}."
-  within: "{name} for {place}"
-  elsewhere: "{name} on {place}"
   earlier: "{day}, now final: {text}"
   more: "There are {n} more alerts like it."
   more_one: There is one more alert like it.
@@ -87,7 +87,6 @@ cause:
   mix: "Main cause: the share of {what} in the traffic ({before} → {after})."
   scattered_mix: "Main cause: people searched for other things."
   everywhere: The change is across the board.
-  all: all searches
 alerts:
   title: Alerts and causes
   failed: "The latest run failed: {text}"
@@ -280,3 +279,130 @@ quality:
   unknown_events_key: To count one, list it under events in serpmart.yml.
   blocked_days: Earlier days that are blocked
   day: Day
+# Units after a number in a sentence.
+suffix:
+  milliseconds: " ms"
+  seconds: " s"
+  per_second: /s
+  points: " pt"
+# serpmart explain. The report and the webhook use these sentences too.
+dimension:
+  query: "the query {value}"
+  top_category: "queries that show {value}"
+  ranker: "ranker {value}"
+  sort: "sort {value}"
+  query_band: "query_band {value}"
+  application: "application {value}"
+  device: "device {value}"
+  category: "category {value}"
+  country: "country {value}"
+group:
+  segment: "{dimension} {value}"
+  rare: rare queries
+  no_query: searches without a query
+  all: all searches
+  new: "the new {what}"
+  withheld: a query that is not shown, for privacy
+explain:
+  headline: "{metric} on {surface} was {after} on {day}, against {before} on {against} ({change})."
+  chance: That could be chance.
+  per_search: "{metric} per search"
+  within: "for {what}"
+  everywhere: across the board
+  stopped: stopped
+  resumed: resumed
+  effect: "That is {effect}, or {share:.0%} of the change."
+  replaced: The earlier figure is of the searches that it took over.
+  queries: "Chiefly: {queries}."
+  between_queries: ", "
+  causes: Causes
+  no_cause: Nothing stands out from the noise.
+  companions: Changed with it
+  searches: searches
+  mix: mix
+  traffic: traffic
+  rate: rate
+  more: "({n:,} more)"
+  all: (all)
+evidence:
+  zero_hits: "The share of searches that found nothing went from {before} to {after} {where}."
+  tracking: "Tracking seems to have {stopped} {where}: clicks per search went from {before} to {after}."
+  latency: "The mean response time went from {before} to {after} {where}."
+  rate: "{metric} went from {before} to {after} {where}."
+  mix: "Traffic mix: the share of {what} went from {before} to {after}."
+  traffic: "Searches went from {before} to {after} {where}."
+  scattered_mix: "Traffic mix: people searched for other things, across many queries."
+companion:
+  zero_hits: "The zero-hit rate went from {before} to {after}."
+  latency: "Latency p95 went from {before} to {after}."
+  slow_hours: "Responses were slow at {subject}: the median went from {before} to {after}."
+  errors: "The error rate went from {before} to {after}."
+  index_lag: "Index lag p95 went from {before} to {after}."
+  ranker_share: "The ranker {subject} served {after} of the searches, against {before}."
+  tracking: "A tracking gap in {subject}: clicks per search went from {before} to {after}."
+  unmatched: "The share of clicks that match no search went from {before} to {after}."
+problem:
+  zero_hit: Finds nothing
+  no_click: Seldom clicked
+  bad_order: Badly ordered
+# Alerts and other bad news, in the report and the webhook.
+alert:
+  fell: "{name} fell to {value}. Expected: {expected} ({low} to {high})."
+  rose: "{name} rose to {value}. Expected: {expected} ({low} to {high})."
+  within: "{name} for {place}"
+  on_surface: "{name} on {place}"
+  ng_impressions: "Blocked items were shown {n:,.0f} times on {surface}."
+  ng_impressions_one: "Blocked items were shown once on {surface}."
+  uncounted_ng_impressions: "Blocked items were shown {n:,.0f} times on {surface}, to bots or while users typed."
+  uncounted_ng_impressions_one: "Blocked items were shown once on {surface}, to bots or while users typed."
+  sample_ratio: "The arms of the experiment {subject} don't have the intended sizes. Check assignment and logging."
+  offline: "Offline {metric} of {subject} fell to {value}, from {expected} on {day}."
+concern:
+  missing: "No {log} logged in the afternoon of {day} or later have reached the inbox."
+  stale: "The newest day is {day}, {n} days before {today}. Later logs have not arrived, or were not built."
+  refused: "Refused {n:,} files in inbox/{folder}. {effect} See why with serpmart status."
+  refused_one: "Refused 1 file in inbox/{folder}. {effect} See why with serpmart status."
+  not_counted: What they hold is in no figure.
+  not_counted_one: What it holds is in no figure.
+  not_blocked: Blocked items may be shown unnoticed.
+  guardrail: "A guardrail is breached in the experiment {experiment}."
+  primary: "The primary metric is worse in the experiment {experiment}."
+  variant: "{name} is {value} for {variant}, and {control} for the control."
+  no_control: "The experiment {experiment} can't be judged: no variant has the control's name."
+  undeclared_split: "The experiment {experiment} can't be judged: its uneven split is not declared."
+  unfair_teams: "The experiment {experiment} can't be judged: its teams are not shown equally."
+failure:
+  run: serpmart run stopped on an error.
+  fetch: A file in the inbox could not be fetched.
+  task: "The task {task} of {dag} failed, in the run {run}."
+webhook:
+  failure: "serpmart: the run failed"
+  stale: "serpmart: the figures are out of date"
+  refused: "serpmart: files were refused"
+  experiment: "serpmart: an experiment needs attention"
+  held: "serpmart: {day} is held back"
+  alerts: "serpmart: alerts for {day}"
+  more_in_status: "{n} more: see serpmart status."
+  more_in_report: "{n} more are in the report."
+# Superset.
+dashboard:
+  title: "{name}: search quality"
+  days: Days
+  surface: Surface
+  overview: Overview
+  retention: Retention after n days
+  alerts: Alerts
+  queries: Queries and segments
+  commonest: Commonest queries
+  zero_hits: Queries that find nothing
+  work_list: What to fix first
+  segments: Segments
+  ranking: Ranking
+  click_scores: "Click nDCG and MRR, top {k}"
+  positions: Click rate by position
+  offline: "Offline {metric}"
+  experiments: Experiments
+  ab_tests: A/B tests
+  interleaving: Interleaving
+  catalogue: Catalogue and system
+  latency: Latency, ms

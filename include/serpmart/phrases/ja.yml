@@ -1,4 +1,4 @@
-# The report's words in Japanese. en.yml has the same keys, but for `check`.
+# All phrases in Japanese, starting with the report's. en.yml has the same keys.
 page:
   title: 検索レポート
   footer: "日付の区切りは {timezone} 時間です。serpmart で作成しました。"
@@ -14,10 +14,11 @@ unit:
   points: "{number} pt"
   large: "1e4:1e4:万 1e8:1e8:億"
 common:
+  quote: "「{text}」"
   comma: 、
   space: ""
   range: "{low} 〜 {high}"
-  lacking: "{inputs}を追加すると、表示できる指標が増えます。"
+  missing: "{inputs}を追加すると、表示できる指標が増えます。"
   rest: "残りは {table} で確認できます。"
   no_value: （未設定）
   no_query: （クエリなし）
@@ -29,6 +30,7 @@ common:
   week_before: 直前7日間
 need:
   click events: クリックのログ（inbox/events）
+  click events with positions: クリックのログ（inbox/events）
   conversion events: 購入のログ（inbox/events）
   query: クエリ（検索ログの query）
   query and user_id: クエリとユーザーID（検索ログの query と user_id）
@@ -64,8 +66,6 @@ verdict:
   early_why: 判定には、比較のために1週間ほどのログが必要です。
   fell: "{name}が{value}に低下しました（平常は{usual}）。"
   rose: "{name}が{value}に上昇しました（平常は{usual}）。"
-  within: "{place}の{name}"
-  elsewhere: "{place}で、{name}"
   earlier: "{day}の確定値：{text}"
   more: "同様のアラートがほかに{n}件あります。"
   more_one: 同様のアラートがほかに1件あります。
@@ -85,7 +85,6 @@ cause:
   mix: "主な要因は{what}の構成比の変化です（{before} → {after}）。"
   scattered_mix: 主な要因は、検索される内容の変化です。
   everywhere: 特定の箇所ではなく、全体で変化しています。
-  all: 検索全体
 alerts:
   title: アラートと要因
   failed: "直近の実行に失敗しました：{text}"
@@ -278,3 +277,130 @@ quality:
   unknown_events_key: 集計に含めるには、serpmart.yml の events に名前を追加してください。
   blocked_days: 公開を保留している過去の日
   day: 日付
+# Units after a number in a sentence.
+suffix:
+  milliseconds: ミリ秒
+  seconds: 秒
+  per_second: /秒
+  points: ポイント
+# serpmart explain. The report and the webhook use these sentences too.
+dimension:
+  query: "クエリ{value}"
+  top_category: "カテゴリ{value}を表示するクエリ"
+  ranker: "ランカー{value}"
+  sort: "並び順{value}"
+  query_band: "クエリの頻度帯{value}"
+  application: "アプリケーション{value}"
+  device: "デバイス{value}"
+  category: "カテゴリ{value}"
+  country: "国{value}"
+group:
+  segment: "{dimension}{value}"
+  rare: 低頻度のクエリ
+  no_query: クエリなしの検索
+  all: 検索全体
+  new: "新しい{what}"
+  withheld: プライバシー保護のため非表示のクエリ
+explain:
+  headline: "{surface}の{metric}は、{against}の{before}に対して{day}は{after}でした（{change}）。"
+  chance: 誤差の範囲内です。
+  per_search: "検索あたりの{metric}"
+  within: "{what}"
+  everywhere: 検索全体
+  stopped: 止まった
+  resumed: 再開した
+  effect: "影響は{effect}で、変化の{share:.0%}に当たります。"
+  replaced: 変化前の値は、置き換わる前の検索のものです。
+  queries: "主なクエリは{queries}です。"
+  between_queries: ""
+  causes: 原因
+  no_cause: 誤差を超える要因はありません。
+  companions: 同時に起きた変化
+  searches: 検索数
+  mix: 構成
+  traffic: 量
+  rate: 率
+  more: "（ほか{n:,}件）"
+  all: （全体）
+evidence:
+  zero_hits: "{where}で、ゼロ件ヒット率が{before}から{after}になりました。"
+  tracking: "{where}で、計測が{stopped}とみられます。検索あたりのクリック数が{before}から{after}になりました。"
+  latency: "{where}で、平均応答時間が{before}から{after}になりました。"
+  rate: "{where}で、{metric}が{before}から{after}になりました。"
+  mix: "検索の構成が変わりました。{what}の割合が{before}から{after}になりました。"
+  traffic: "{where}で、検索数が{before}から{after}になりました。"
+  scattered_mix: 検索の構成が変わりました。多くのクエリで検索数が少しずつ増減しています。
+companion:
+  zero_hits: "ゼロ件ヒット率が{before}から{after}になりました。"
+  latency: "応答時間（95パーセンタイル）が{before}から{after}になりました。"
+  slow_hours: "{subject}台の応答が遅く、中央値が{before}から{after}になりました。"
+  errors: "エラー率が{before}から{after}になりました。"
+  index_lag: "インデックス反映遅延（95パーセンタイル）が{before}から{after}になりました。"
+  ranker_share: "ランカー{subject}の割合が{before}から{after}になりました。"
+  tracking: "{subject}に計測の欠落があります。検索あたりのクリック数が{before}から{after}になりました。"
+  unmatched: "どの検索にも結び付かないクリックの割合が{before}から{after}になりました。"
+problem:
+  zero_hit: ゼロ件ヒット
+  no_click: クリックが少ない
+  bad_order: 並び順が悪い
+# Alerts and other bad news, in the report and the webhook.
+alert:
+  fell: "{name}が{value}に下がりました。予測は{expected}（{low}〜{high}）でした。"
+  rose: "{name}が{value}に上がりました。予測は{expected}（{low}〜{high}）でした。"
+  within: "{place}の{name}"
+  on_surface: "{place}で、{name}"
+  ng_impressions: "{surface}でNGアイテムが{n:,.0f}回表示されました。"
+  ng_impressions_one: "{surface}でNGアイテムが1回表示されました。"
+  uncounted_ng_impressions: "{surface}のボット向けまたは入力途中のページでNGアイテムが{n:,.0f}回表示されました。"
+  uncounted_ng_impressions_one: "{surface}のボット向けまたは入力途中のページでNGアイテムが1回表示されました。"
+  sample_ratio: "実験{subject}の各群の人数が、意図した割合と合いません。割り当てとログを確認してください。"
+  offline: "{subject}のオフライン評価{metric}が、{day}の{expected}から{value}に下がりました。"
+concern:
+  missing: "{day}の午後以降のログ（{log}）が inbox に届いていません。"
+  stale: "最新のデータは{day}（{today}の{n}日前）のものです。以降のログは、届いていないか未集計です。"
+  refused: "inbox/{folder} のファイル{n:,}件を取り込めませんでした。{effect}理由は serpmart status で確認できます。"
+  refused_one: "inbox/{folder} のファイル1件を取り込めませんでした。{effect}理由は serpmart status で確認できます。"
+  not_counted: その内容は数値に含まれていません。
+  not_counted_one: その内容は数値に含まれていません。
+  not_blocked: NGアイテムの表示を見落とすおそれがあります。
+  guardrail: "実験{experiment}でガードレール違反があります。"
+  primary: "実験{experiment}で主要指標が悪化しています。"
+  variant: "{name}は、対照群の{control}に対して{variant}は{value}です。"
+  no_control: "実験{experiment}は、対照群が見つからないため判定できません。"
+  undeclared_split: "実験{experiment}は、割付比が未設定のため判定できません。"
+  unfair_teams: "実験{experiment}は、チームの表示に偏りがあるため判定できません。"
+failure:
+  run: serpmart run がエラーで停止しました。
+  fetch: inbox のファイルを取得できませんでした。
+  task: "{dag} のタスク {task} が失敗しました（実行: {run}）。"
+webhook:
+  failure: "serpmart: 実行に失敗しました"
+  stale: "serpmart: データが更新されていません"
+  refused: "serpmart: 取り込めないファイルがあります"
+  experiment: "serpmart: 確認が必要な実験があります"
+  held: "serpmart: {day}の公開を保留しています"
+  alerts: "serpmart: {day}のアラート"
+  more_in_status: "ほか{n}件は serpmart status で確認できます。"
+  more_in_report: "ほか{n}件はレポートにあります。"
+# Superset.
+dashboard:
+  title: "{name}: 検索品質"
+  days: 期間
+  surface: 検索面
+  overview: 概要
+  retention: n日後の継続率
+  alerts: アラート
+  queries: クエリとセグメント
+  commonest: 上位のクエリ
+  zero_hits: ゼロ件ヒットのクエリ
+  work_list: 優先して直すクエリ
+  segments: セグメント
+  ranking: ランキング
+  click_scores: "クリックnDCGと平均逆順位（上位{k}件）"
+  positions: 表示順位別クリック率
+  offline: "オフライン評価 {metric}"
+  experiments: 実験
+  ab_tests: A/Bテスト
+  interleaving: インターリービング
+  catalogue: カタログとシステム
+  latency: 応答時間（ms）
