@@ -22,9 +22,10 @@ def search_daily(facts):
     }
     sessions = group(searches, lambda search: search.session and (search.surface, search.session)).values()
     sessions_by_day = group(sessions, lambda session: (session[0].day, session[0].surface))
+    days_with_queries = {search.day for search in searches if search.query}
     rows = {}
     for (day, surface), of_day in group(searches, lambda search: (search.day, search.surface)).items():
-        row = _volume(of_day) | _clicks(of_day) | _outcomes(of_day)
+        row = _volume(of_day, day in days_with_queries) | _clicks(of_day) | _outcomes(of_day)
         row |= _sessions(sessions_by_day[day, surface], facts.horizon(day))
         if not any(search.session for search in of_day):
             row["sessions"] = None
@@ -68,14 +69,13 @@ def _events(searches, kind):
     return [event for search in searches for event in search.events[kind]]
 
 
-def _volume(searches):
+def _volume(searches, has_queries):
     paged = [search for search in searches if len(search.pages) > 1]
     acts = ("click", "action", "conversion", "refine")
     abandoned = [s for s in searches if len(s.pages) == 1 and not any(s.events[kind] for kind in acts)]
     zero_hits = [search.is_zero_hit for search in searches if search.is_zero_hit is not None]
     hits = [search.total_hits for search in searches if search.total_hits is not None]
     serps = {(search.user, search.query, search.filters) for search in searches}
-    has_queries = any(search.query for search in searches)
     return {
         "searches": len(searches),
         "search_users": _users(searches, searches),

@@ -6,9 +6,6 @@ from math import log2
 import numpy as np
 import pytest
 
-from serpmart.marts.click_scores import click_metrics, scored_searches
-from serpmart.metrics.registry import BUILT_IN
-from serpmart.metrics.search_metric import aggregate_query
 from serpmart.service.click_ranking import marts
 from tests.offline.facts import DAY, context_with
 from tests.support import WORKED_EXAMPLE, Shop
@@ -77,12 +74,11 @@ def test_random_searches_score_as_defined_in_the_mart_and_search_by_search(shop)
     daily = mart(context)
     for k in (1, 3, 5, 10, 20):
         expected = [by_definition(steps, k) for steps in searches]
-        sums = aggregate_query([BUILT_IN[0], *click_metrics(k)], scored_searches(context), {"surface": "surface"})
-        regrouped = context.engine.frame(sums).iloc[0]
+        scored = context.engine.frame(f"select * from {context.ref('scored_searches')}")
         for name in expected[0]:
             mean = np.nanmean([scores[name] for scores in expected])
             assert daily.loc[k, name] == pytest.approx(mean), (name, k)
-            assert regrouped[f"{name}_at_{k}"] == pytest.approx(mean), (name, k)
+            assert scored[f"{name}_at_{k}"].mean() == pytest.approx(mean), (name, k)
 
 
 def test_two_items_logged_in_one_place_cannot_score_over_one(shop):

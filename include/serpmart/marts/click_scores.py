@@ -1,25 +1,13 @@
-"""Each search's ranking, scored by its clicks.
+"""The metrics that score each search's ranking by its clicks. Their queries are in `clicks/`."""
 
-A million searches show only a few thousand patterns of clicks, so each pattern is scored once.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from serpmart.base.tables import Better, Need, Unit
-from serpmart.engines.sql import divide, identifier
-from serpmart.marts.mart import DayContext, once
-from serpmart.marts.outcomes import name_known
+from serpmart.engines.sql import identifier
 from serpmart.metrics.ranking.measures import MEASURES
 from serpmart.metrics.ranking.scoring import Choice, score_query
 from serpmart.metrics.search_metric import Ratio, SearchMetric, Total
-
-# `fct_search` with `pattern_id`, NULL for a search with no event, and `is_rankable`.
-SEARCH_PATTERNS = "search_click_pattern"
-# A row for each pattern_id and k, with a column for each score.
-PATTERN_SCORES = "click_pattern_score"
-_SCORED_SEARCHES = "search_click_score"
 
 
 @dataclass(frozen=True)
@@ -51,10 +39,9 @@ CLICK_SCORES = (
 
 
 def click_metrics(k: int | None = None) -> list[SearchMetric]:
-    """The metrics at one cutoff, such as `ndcg_at_10`, with their sums. Each mean's denominator is `searches`,
-    except that of the first click's rank.
+    """The metrics at one cutoff, such as `ndcg_at_10`, with their sums, over a row of `scored_searches`.
 
-    Their expressions are over a row of `scored_searches`. Without k they have bare names, for a table with a k column.
+    Without k the names have no suffix, for a table with a k column.
     """
     at, label = (f"_at_{k}", f"@{k}") if k else ("", "")
     common: dict[str, Any] = {"family": "ranking", "needs": Need.CLICK_POSITIONS}
@@ -101,123 +88,11 @@ def click_metrics(k: int | None = None) -> list[SearchMetric]:
     return metrics
 
 
-def scored_searches(context: DayContext) -> str:
-    """Name `fct_search` with a column for each score at each of the workspace's cutoffs, such as `ndcg_at_10`."""
-    score_patterns(context)
-    columns = {f"{s.name}_at_{k}": (s.name, k) for k in context.settings.definitions.cutoffs for s in CLICK_SCORES}
-    pivoted = [f"max(case when k = {k} then {identifier(name)} end) as {wide}" for wide, (name, k) in columns.items()]
-    context.engine.view(
-        _SCORED_SEARCHES,
-        f"""
-        select searches.*, {", ".join(f"{search_score(wide)} as {wide}" for wide in columns)}
-        from {SEARCH_PATTERNS} as searches
-        left join (select pattern_id, {", ".join(pivoted)} from {PATTERN_SCORES} group by pattern_id) as scores
-            on scores.pattern_id = searches.pattern_id""",
-    )
-    return _SCORED_SEARCHES
+def score_patterns(judged: str, *measures: str) -> str:
+    """The query that gives these ranking measures for each pattern_id and k of a relation of judged items."""
+    choices = {name: Choice(MEASURES[name], "k") for name in measures}
+    return score_query(choices, f"select * from {judged}", ["pattern_id", "k"])
 
 
-def search_score(column: str) -> str:
-    """A column of the `scores` that searches were joined to: 0 without a click, NULL where clicks are unknown."""
-    return f"case when is_rankable then coalesce(scores.{identifier(column)}, 0) end"
-
-
-@once
-def score_patterns(context: DayContext) -> None:
-    """Give the engine SEARCH_PATTERNS and PATTERN_SCORES."""
-    engine, cutoffs = context.engine, context.settings.definitions.cutoffs
-    name_known(context)
-    engine.cache("click_touch", _touches(max(cutoffs)))
-    engine.cache("click_pattern", _patterns(max(cutoffs)))
-    engine.cache("click_pattern_touch", _PATTERN_TOUCHES)
-    engine.cache(PATTERN_SCORES, _pattern_scores(cutoffs))
-    engine.cache("click_unplaced_day", _UNPLACED_DAYS)
-    engine.view(SEARCH_PATTERNS, _SEARCH_PATTERNS)
-    engine.drop("click_touch")
-
-
-def cutoff_rows(cutoffs: Sequence[int]) -> str:
-    return " union all ".join(f"select {k} as k" for k in cutoffs)
-
-
-def _touches(deepest: int) -> str:
-    """Each search's events, numbered in time as `step`."""
-    return f"""
-        with events as (
-            select *, case kind when 'click' then 1 when 'action' then 2 else 3 end as grade from counted_events
-        )
-        select first_serp_id, grade,
-            xxhash64(coalesce(item_id, concat(chr(31), cast("position" as string)))) as item,
-            case when "position" between 1 and {deepest} then "position" end as place,
-            row_number() over (
-                partition by first_serp_id order by occurred_at, grade, event_id nulls last, event_key
-            ) as step
-        from events
-        where item_id is not null or "position" is not null"""
-
-
-def _patterns(deepest: int) -> str:
-    """A digest of which steps touched one item, how and where. It leaves out which item that was."""
-    touch = f"(cast(step as bigint) * 4 + grade) * {deepest + 1} + coalesce(place, 0)"
-    return f"""
-        select first_serp_id, bit_xor(xxhash64(touches)) as pattern_id
-        from (
-            select first_serp_id, bit_xor(xxhash64({touch})) as touches from click_touch group by first_serp_id, item
-        ) as items
-        group by first_serp_id"""
-
-
-_PATTERN_TOUCHES = """
-    select pattern_id, step, item, place, grade
-    from click_touch
-    join (select pattern_id, min(first_serp_id) as first_serp_id from click_pattern group by pattern_id) as examples
-        using (first_serp_id)"""
-
-# Nothing is known about the ranking where no click can be found in a list, and none logged a position.
-_UNPLACED_DAYS = """
-    select metric_date as search_date, surface
-    from known_by_position as places
-    join known_by_item_id as items using (metric_date, surface)
-    where not items.has_keys
-        or (places.item_views is null and (items.impressions is null or items.item_views is null))"""
-
-_SEARCH_PATTERNS = """
-    select searches.*, patterns.pattern_id, searches.clicks is not null and unplaced.surface is null as is_rankable
-    from fct_search as searches
-    left join click_pattern as patterns on patterns.first_serp_id = searches.first_serp_id
-    left join click_unplaced_day as unplaced
-        on unplaced.search_date = searches.search_date and unplaced.surface = searches.surface"""
-
-
-def _judged_items(condition: str) -> str:
-    """The touched items as judgments. Where logged positions put two items in one place, the better one has it."""
-    return f"""
-        select pattern_id, k, grade, case when claim = 1 then place end as place
-        from (
-            select *, row_number() over (partition by pattern_id, place order by grade desc) as claim
-            from (
-                select pattern_id, cast(max(grade) as double) as grade, min(place) as place
-                from click_pattern_touch where {condition} group by pattern_id, item
-            ) as items
-        ) as claims
-        cross join cutoffs"""
-
-
-def _pattern_scores(cutoffs: Sequence[int]) -> str:
-    keys = ["pattern_id", "k"]
-    binary = {name: Choice(MEASURES[name], "k") for name in ("precision", "ndcg", "ndcg_jk")}
-    return f"""
-        with cutoffs as ({cutoff_rows(cutoffs)}),
-        clicked as ({score_query(binary, _judged_items("grade = 1"), keys)}),
-        graded as ({score_query({"ndcg_graded": binary["ndcg"]}, _judged_items("true"), keys)}),
-        earliest as (
-            select pattern_id, k, min_by(place, step) as first_click_rank
-            from click_pattern_touch cross join cutoffs
-            where grade = 1 and place <= k
-            group by pattern_id, k
-        )
-        select pattern_id, k, round("precision" * k) as mean_clicks, "precision", first_click_rank,
-            {divide("1", "first_click_rank")} as mrr, ndcg, ndcg_jk, ndcg_graded
-        from graded
-        left join clicked using (pattern_id, k)
-        left join earliest using (pattern_id, k)"""
+def scored_searches(context: Any) -> str:
+    return context.ref("scored_searches")

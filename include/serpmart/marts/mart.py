@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial, wraps
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from serpmart.base.tables import Table
 from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.marts.queries import is_intermediate, queries, upstream
+from serpmart.metrics.registry import search_metrics
+from serpmart.metrics.search_metric import Total
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,7 +27,6 @@ class DayContext:
     engine: Engine
     workspace: Workspace
     days: Sequence[date]
-    prepared: set[object] = field(default_factory=set, kw_only=True)
     # The intermediates that the engine holds now.
     built: set[str] = field(default_factory=set, kw_only=True)
 
@@ -35,7 +36,8 @@ class DayContext:
 
     def sql(self, name: str, /, **variables: Any) -> str:
         """Render `<name>.sql`. The intermediates that it refers to are built now, with the same variables."""
-        shared = {"settings": self.settings, "days": self.days, "has_rows": self.has_rows}
+        totals = [metric for metric in search_metrics(self.settings) if isinstance(metric, Total)]
+        shared = {"settings": self.settings, "days": self.days, "has_rows": self.has_rows, "search_totals": totals}
         return queries()[name].template.render(shared | variables, ref=partial(self._ref, variables))
 
     def ref(self, name: str, /, **variables: Any) -> str:
@@ -64,18 +66,6 @@ class DayContext:
 
     def _stored(self, table: str) -> str:
         return table
-
-
-def once(prepare: Callable[[DayContext], None]) -> Callable[[DayContext], None]:
-    """For a function that names relations which several marts read: whichever comes first pays for them."""
-
-    @wraps(prepare)
-    def unless_done(context: DayContext) -> None:
-        if prepare not in context.prepared:
-            prepare(context)
-            context.prepared.add(prepare)
-
-    return unless_done
 
 
 class Published(Protocol):
@@ -144,6 +134,4 @@ Mart = DailyMart | SpanningMart
 
 def sql_mart(table: Table, **variables: Any) -> DailyMart:
     """The daily mart whose query is `<table name>.sql`. The query gets `table` and these variables."""
-    return DailyMart(
-        table, lambda context: context.sql(table.name, table=table, **variables), queries()[table.name].reads
-    )
+    return DailyMart(table, lambda context: context.sql(table.name, table=table, **variables), [table.name])

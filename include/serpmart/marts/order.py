@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 from typing import TypeVar
 
 from serpmart.marts.mart import DailyMart, DayContext, SpanningMart
-from serpmart.marts.queries import upstream
+from serpmart.marts.queries import queries, upstream
 
 AnyMart = TypeVar("AnyMart", DailyMart, SpanningMart)
 
@@ -13,9 +13,15 @@ AnyMart = TypeVar("AnyMart", DailyMart, SpanningMart)
 def in_build_order(context: DayContext, marts: Sequence[AnyMart]) -> Iterator[AnyMart]:
     """Yield each mart after those that it reads. Between marts, free the intermediates that are no longer needed."""
     waiting = {mart.table.name: mart for mart in marts}
-    before = {name: upstream(mart.reads) & waiting.keys() - {name} for name, mart in waiting.items()}
+    before = {name: upstream(_reads(mart)) & waiting.keys() - {name} for name, mart in waiting.items()}
     TopologicalSorter(before).prepare()  # raises an error that names any cycle
     while waiting:
         yield waiting.pop(next(name for name in waiting if before[name].isdisjoint(waiting)))
         if all(mart.reads for mart in waiting.values()):
-            context.free_all_but(name for mart in waiting.values() for name in mart.reads)
+            context.free_all_but(name for mart in waiting.values() for name in _reads(mart))
+
+
+def _reads(mart: DailyMart | SpanningMart) -> list[str]:
+    """Among a mart's reads, its own name also stands for its query. Another mart's name stands only for that table."""
+    name = mart.table.name
+    return [*mart.reads, *(queries()[name].reads if name in mart.reads and name in queries() else ())]

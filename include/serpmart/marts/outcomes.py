@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from serpmart.base.tables import Metric, Need
-from serpmart.marts.as_of import has_rows
-from serpmart.marts.known import UNKNOWN_ITEMS
-from serpmart.marts.mart import DayContext, once
+from serpmart.marts.mart import DayContext
 from serpmart.metrics.search_metric import Ratio
 
 LISTS = Need.LISTS
@@ -57,60 +55,11 @@ OF_EVENTS = {
     "conversions": "count(case when kind = 'conversion' then 1 end)",
     "revenue": "sum(revenue)",
 }
-_EVENT = "search_date, surface, serp_id, first_serp_id, position, occurred_at, event_id, event_key"
 
 
-@once
-def name_counted_events(context: DayContext) -> None:
-    """Name `counted_events`: clicks, actions and conversions, each under the item that its page showed."""
-    rows = f"""
-        select {_EVENT}, item_id, kind, is_shown, cast(null as double) as revenue from fct_interaction where is_counted
-        union all
-        select {_EVENT}, shown_item_id, 'conversion', shown_item_id is null, revenue
-        from fct_conversion where is_counted"""
-    # An event may name only a position, or a variant of the item that was shown.
-    doubtful = f"""
-        select distinct serp_id, position from ({rows}) as events
-        where is_shown and position is not null
-            and (item_id is null or item_id in (select item_id from ref_items where parent_item_id is not null))"""
-    context.engine.cache("doubtful_places", doubtful)
-    if has_rows(context, "select * from doubtful_places"):
-        places = "select serp_id, position, item_id from fct_impression join doubtful_places using (serp_id, position)"
-        context.engine.cache("placed_items", places)
-        rows = f"""
-            select {_EVENT}, coalesce(case when is_shown then placed.item_id end, events.item_id) as item_id,
-                kind, is_shown, revenue
-            from ({rows}) as events left join placed_items as placed using (serp_id, position)"""
-    context.engine.view("counted_events", rows)
-
-
-@once
 def name_known(context: DayContext) -> None:
-    """Name `known_by_item_id` and `known_by_position`: mart_search_daily, with NULL for what can't be split so.
-
-    `unknown_items` has the days and surfaces whose lists hold something other than item ids.
-    """
-    name_counted_events(context)
-    context.engine.cache("unknown_items", UNKNOWN_ITEMS)
-    kinds = {"item_views": "click", "actions": "action", "conversions": "conversion", "revenue": "conversion"}
-    for key in ("item_id", "position"):
-        # A kind of event that never has the key would count as 0 for every value of it.
-        has_key = ", ".join(f"bool_or({key} is not null) filter (where kind = '{kind}') as has_{name}"
-                            for name, kind in kinds.items())  # fmt: skip
-        has_items = "unknown_items.surface is null"
-        has_lists = has_items if key == "item_id" else "true"
-        known = [f"case when {has_items} and coalesce(has_{name}, true) then {name} end as {name}" for name in kinds]
-        known += [f"case when {has_lists} then {name} end as {name}" for name in ("impressions", "viewed_impressions")]
-        context.engine.cache(
-            f"known_by_{key}",
-            f"""select days.metric_date, days.surface, searches, {has_lists} as has_keys, {", ".join(known)},
-                case when coalesce(has_item_views, true) then clicked_impressions end as clicked_impressions
-            from mart_search_daily as days
-            left join unknown_items
-                on unknown_items.search_date = days.metric_date and unknown_items.surface = days.surface
-            left join (select search_date, surface, {has_key} from counted_events group by search_date, surface) as keys
-                on keys.search_date = days.metric_date and keys.surface = days.surface""",
-        )
+    for name in ("counted_events", "unknown_items", "known_by_item_id", "known_by_position"):
+        context.ref(name)
 
 
 def outcomes_by(key: Sequence[str], parts: Mapping[str, Mapping[str, str]]) -> str:

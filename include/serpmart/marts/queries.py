@@ -11,12 +11,24 @@ from jinja2 import Environment, StrictUndefined, Template
 from serpmart.base.days import HOUR, SECOND, day_end, day_start
 from serpmart.base.tables import NO_VALUE
 from serpmart.engines.sql import divide, identifier, is_in, literal
+from serpmart.marts.click_scores import CLICK_SCORES, score_patterns
+from serpmart.marts.orders import order_key, real_order_id
+from serpmart.metrics.registry import DISTINCTS, USER_METRICS
 from serpmart.metrics.search_metric import ratios
 
 _PACKAGE = Path(__file__).parent.parent
-_JINJA = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-_JINJA.globals.update({f.__name__: f for f in (day_end, day_start, divide, identifier, is_in, literal, ratios)})
-_JINJA.globals.update(HOUR=HOUR, SECOND=SECOND, NO_VALUE=NO_VALUE, config=lambda materialized: "")
+_JINJA = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
+_FUNCTIONS = (day_end, day_start, divide, identifier, is_in, literal, order_key, ratios, real_order_id, score_patterns)
+_JINJA.globals.update(
+    {function.__name__: function for function in _FUNCTIONS},
+    config=lambda materialized: "",
+    search_distincts=DISTINCTS,
+    user_metrics=USER_METRICS,
+    CLICK_SCORES=CLICK_SCORES,
+    HOUR=HOUR,
+    NO_VALUE=NO_VALUE,
+    SECOND=SECOND,
+)
 
 
 @dataclass(frozen=True)

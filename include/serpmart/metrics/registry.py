@@ -8,7 +8,7 @@ from functools import partial
 from serpmart.base.tables import AlertFloor, Need
 from serpmart.config import Settings
 from serpmart.metrics.custom import as_number
-from serpmart.metrics.search_metric import Distinct, Ratio, SearchMetric, Total
+from serpmart.metrics.search_metric import Distinct, Ratio, SearchMetric, Total, by_subject
 
 count = partial(Total, type="bigint", family="service", unit="count")
 cases = partial(count, counts_searches=True)
@@ -138,6 +138,8 @@ BUILT_IN: tuple[SearchMetric, ...] = (
           description="The mean latency of the searches' first pages."),
 )
 # fmt: on
+DISTINCTS = [metric for metric in BUILT_IN if isinstance(metric, Distinct)]
+USER_METRICS = by_subject(DISTINCTS)["acting_user_id"]
 
 
 def search_metrics(settings: Settings) -> list[SearchMetric]:

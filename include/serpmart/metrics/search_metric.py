@@ -1,4 +1,4 @@
-"""The three shapes of a metric over searches, and the SQL that computes them at any grain."""
+"""The three kinds of metric over searches, and the SQL expressions that compute them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,27 +27,30 @@ class Distinct(Metric):
 
     of: str
     where: str = "true"
-    # A value counts once for each query that it comes with, so the queries' counts add up. NULL without any query.
+    # A value counts once for each query that it comes with, so the queries' counts add up.
+    # It is NULL on a day when no search on any surface has a query.
     is_per_query: bool = False
 
     @property
     def subject(self) -> str:
+        """The value that is counted. A search's user is also its acting user, so metrics of both share a subject."""
+        if self.of == "user_id":
+            return "acting_user_id"
         # A normalised query can't hold the separator.
         return f"coalesce(query, '') || chr(31) || {self.of}" if self.is_per_query else self.of
 
     @property
     def is_counted(self) -> str:
-        """Of a search. NULL where that is unknown."""
+        """Whether a search is counted, or NULL where that is unknown."""
         return f"case when ({self.of}) is not null then {self.where} end"
-
-    @property
-    def aggregate(self) -> str:
-        count = self.count_of(self.subject)
-        return f"case when count(query) > 0 then {count} end" if self.is_per_query else count
 
     def count_of(self, value: str) -> str:
         counted = value if self.where == "true" else f"case when {self.where} then {value} end"
         return f"case when count({self.is_counted}) > 0 then count(distinct {counted}) end"
+
+    def count_marked(self, subject: str) -> str:
+        """The count over rows with one subject each, where the column named after the metric holds `is_counted`."""
+        return f"case when count({self.name}) > 0 then count({subject}) filter (where {self.name}) end"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,11 +64,8 @@ class Ratio(Metric):
 SearchMetric = Total | Distinct | Ratio
 
 
-def aggregate_query(metrics: Sequence[SearchMetric], searches: str, keys: dict[str, str]) -> str:
-    """Group a relation shaped like `fct_search` by `keys` (name to expression), with a column for each metric."""
-    grouped = [f"{expression} as {identifier(name)}" for name, expression in keys.items()]
-    grouped += [f"{m.aggregate} as {identifier(m.name)}" for m in metrics if not isinstance(m, Ratio)]
-    return with_ratios(metrics, f"select {', '.join(grouped)} from {searches} group by {', '.join(keys.values())}")
+def by_subject(metrics: Sequence[Distinct]) -> dict[str, list[Distinct]]:
+    return {metric.subject: [m for m in metrics if m.subject == metric.subject] for metric in metrics}
 
 
 def ratios(columns: Sequence[Column]) -> str:

@@ -1,4 +1,4 @@
-"""Every mart, in the order in which they are built."""
+"""The list of all marts."""
 
 from importlib import import_module
 
@@ -8,31 +8,25 @@ from serpmart.marts.mart import DailyMart, Mart
 from serpmart.metrics.custom import refuse_taken_names
 from serpmart.storage.fact_tables import fact_tables
 
-# Modules, each with `marts(settings) -> list[Mart]`. A mart can read those before it.
+# Modules, each with `marts(settings) -> list[Mart]`. The docs and `dim_metric` list the marts in this order.
+# The order in which they are built follows from what they read.
 _MODULES = (
-    "service.user_days",
     "service.search_daily",
     "service.actions",
     "pipeline.dimension",
-    # Click ranking and offline evaluation
     "service.click_ranking",
     "offline.daily_scores",
     "offline.predictions",
     "offline.click_judgments",
-    # What was shown, which the query and merchandising marts both read
     "merchandising.item_daily",
-    # Breakdowns, periods and retention
     "service.query_daily",
     "service.segment_daily",
     "service.search_period",
     "service.retention_daily",
-    # Merchandising and system health
     "merchandising.exposure_daily",
     "merchandising.attribute_daily",
     "system.system_daily",
-    # Experiments
     "experiments.marts.listing",
-    # Alerts and the work list
     "alerts.mart.building",
     "service.opportunity",
 )

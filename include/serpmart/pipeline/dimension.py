@@ -1,8 +1,7 @@
-"""`dim_metric`: what each metric means, read off the marts' declarations."""
+"""`dim_metric`: what each metric means, taken from the marts' declarations."""
 
 from serpmart.base.tables import Column, Metric, Table
 from serpmart.config import Settings
-from serpmart.engines.sql import identifier, literal
 from serpmart.marts.mart import Mart, Restated, SpanContext, SpanningMart
 from serpmart.pipeline.catalog import all_tables
 
@@ -43,11 +42,10 @@ def marts(settings: Settings) -> list[Mart]:
 
 
 def _dim_metric(context: SpanContext) -> Restated:
-    rows = []
-    for metric, tables in declared_metrics(context.settings).values():
-        values = [metric.name, metric.family, metric.name_en, metric.name_ja, metric.description, metric.unit]
-        values += [metric.better]
-        rest = (metric.is_additive, metric.numerator, metric.denominator, metric.needs, ", ".join(tables))
-        rows.append(f"({', '.join(map(literal, [*values, *rest]))})")
-    names = ", ".join(map(identifier, DIM_METRIC.column_names))
-    return Restated(None, f"select * from (values {', '.join(rows)}) as metrics ({names})")
+    import pandas as pd
+
+    rows = [
+        vars(metric) | {"metric": metric.name, "formula": metric.description, "marts": ", ".join(tables)}
+        for metric, tables in declared_metrics(context.settings).values()
+    ]
+    return Restated(None, pd.DataFrame(rows, columns=DIM_METRIC.column_names))

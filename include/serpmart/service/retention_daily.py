@@ -8,10 +8,8 @@ from typing import Any
 from serpmart.base.days import day_range
 from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Metric, Need, Table
 from serpmart.config import Settings
-from serpmart.engines.sql import is_in, literal
 from serpmart.marts.mart import Mart, Restated, SpanContext, SpanningMart
 from serpmart.metrics.search_metric import Ratio
-from serpmart.service.user_days import USER_DAY
 
 _users = partial(Metric, type="bigint", family="service", unit="count")
 # fmt: off
@@ -41,11 +39,11 @@ _DAYS_IN_A_WORD = 62
 
 
 def marts(settings: Settings) -> list[Mart]:
-    return [SpanningMart(RETENTION_DAILY, _retention_daily)]
+    return [SpanningMart(RETENTION_DAILY, _retention_daily, reads=("mart_search_daily", "retention_counts"))]
 
 
 def _needed_days(day: date, n: int) -> dict[str, list[date]]:
-    """Each figure counts the users who searched on all of its days."""
+    """The days of each figure. It counts the users who searched on all of them."""
     before = day - timedelta(days=n)
     return {"retained_users": [before, day], "continuing_users": day_range(before, day)[1:]}
 
@@ -72,7 +70,7 @@ class _History:
             return self.users.get(day, {}).get(surface, 0)
         if needed[0] >= self.first_with_users:
             return self.counts.get((day, surface, n, name), 0)
-        # The users are gone, but a figure whose days are all unchanged still holds.
+        # Retention has dropped the users. The stored figure is still right if none of its days changed.
         return self.stored.get((day, surface, n), {}).get(name) if self.changed.isdisjoint(needed) else None
 
 
@@ -109,7 +107,7 @@ def _retention_daily(context: SpanContext) -> Restated:
 
 
 def _counts(context: SpanContext, days: list[date], ns: list[int]) -> dict[tuple[date, str, int, str], int]:
-    """A user's days are bits in a few integers, and so are the days that each figure needs. Nothing is sorted."""
+    """The users by day, surface, n and figure, for the figures that need several days, all of them published."""
     published = set(context.published.days)
     figures = {
         (day, n, name): needed
@@ -122,28 +120,16 @@ def _counts(context: SpanContext, days: list[date], ns: list[int]) -> dict[tuple
         return {}
     read = sorted({day for needed in figures.values() for day in needed})
     places = {day: divmod(number, _DAYS_IN_A_WORD) for number, day in enumerate(read)}
-    words = [f"word_{number}" for number in range(places[read[-1]][0] + 1)]
+    words = range(places[read[-1]][0] + 1)
 
-    def table(labels: str, rows: dict[str, list[date]]) -> str:
-        spelled = []
-        for label, marked in rows.items():
-            bits = (sum(1 << places[day][1] for day in marked if places[day][0] == n) for n in range(len(words)))
-            spelled.append(f"({label}, {', '.join(f'cast({word} as bigint)' for word in bits)})")
-        return f"(select * from (values {', '.join(spelled)}) as bits ({labels}, {', '.join(words)}))"
+    def bits(marked: list[date]) -> list[int]:
+        return [sum(1 << places[day][1] for day in marked if places[day][0] == word) for word in words]
 
-    context.published.attach(USER_DAY.name, read[0], read[-1], "retention_users")
-    wanted = {f"{literal(day)}, {n}, '{name}'": needed for (day, n, name), needed in figures.items()}
-    counts = context.engine.frame(f"""
-        select metric_date, surface, n_days, figure, count(*) as users
-        from (
-            select surface, {", ".join(f"bit_or({word}) as {word}" for word in words)}
-            from retention_users
-            join {table("metric_date", {literal(day): [day] for day in read})} as days using (metric_date)
-            where search_users
-                and user_id in (select user_id from retention_users where {is_in("metric_date", days)})
-            group by surface, user_id
-        ) as users
-        join {table("metric_date, n_days, figure", wanted)} as wanted
-            on {" and ".join(f"(users.{word} & wanted.{word}) = wanted.{word}" for word in words)}
-        group by metric_date, surface, n_days, figure""")
-    return {(day, surface, n, name): users for day, surface, n, name, users in counts.values}
+    query = context.sql(
+        "retention_counts",
+        words=[f"word_{word}" for word in words],
+        day_bits={day: bits([day]) for day in read},
+        figure_bits={figure: bits(needed) for figure, needed in figures.items()},
+        restated_days=days,
+    )
+    return {(day, surface, n, name): users for day, surface, n, name, users in context.engine.frame(query).values}

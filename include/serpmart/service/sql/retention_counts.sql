@@ -1,0 +1,47 @@
+-- For each figure, the users who searched on all of its days.
+-- A set of days is held as bits in a few integers, called words, so nothing is sorted.
+with day_bits as (
+    select *
+    from (
+        values
+        {% for day, bits in day_bits.items() %}
+            ({{ literal(day) }}, {{ bits | join(", ") }}){% if not loop.last %},{% endif %}
+        {% endfor %}
+    ) as bits (metric_date, {{ words | join(", ") }})
+),
+
+wanted as (
+    select *
+    from (
+        values
+        {% for (day, n, figure), bits in figure_bits.items() %}
+            ({{ literal(day) }}, {{ n }}, '{{ figure }}', {{ bits | join(", ") }}){% if not loop.last %},{% endif %}
+        {% endfor %}
+    ) as bits (metric_date, n_days, figure, {{ words | join(", ") }})
+),
+
+{% set user_days = ref('state_user_day', first=day_bits | min, last=day_bits | max) %}
+users as (
+    select
+        {% for word in words %}
+            bit_or(cast({{ word }} as bigint)) as {{ word }},
+        {% endfor %}
+        surface
+    from {{ user_days }}
+    inner join day_bits using (metric_date)
+    where search_users and user_id in (
+        select user_id from {{ user_days }}
+        where {{ is_in("metric_date", restated_days) }}
+    )
+    group by surface, user_id
+)
+
+select metric_date, surface, n_days, figure, count(*) as users
+from users
+inner join wanted
+    on
+        {% for word in words %}
+            (users.{{ word }} & wanted.{{ word }}) = wanted.{{ word }} and
+        {% endfor %}
+        true
+group by metric_date, surface, n_days, figure
