@@ -31,6 +31,7 @@ def logs(tmp_path_factory):
     shop.deliver("searches", [
         *numbered, *whole, *orders,
         *(visit("no query", n, query=None, user="u") for n in range(4)),
+        *(visit("no query all day", n, 3, query=None, user="u") for n in range(4)),
         *(visit("some queries", n, query=query, user="v") for n, query in enumerate([None, "a", "b", None])),
         *(visit("no user", n, day, user=None) for n in range(4) for day in (1, 2)),
     ])  # fmt: skip
@@ -52,13 +53,15 @@ def values(shop, mart, columns, surface):
 def test_without_queries(logs, mart):
     assert values(logs, mart, "reformulated_searches, reformulation_rate", "no query") == {(None, None)}
     if mart in ("mart_search_daily", "mart_segment_daily"):
-        assert values(logs, mart, "unique_serps, unique_serp_users", "no query") == {(None, None)}
+        # Other surfaces have queries on the first day, and none has on the third.
+        assert values(logs, mart, "unique_serps, unique_serp_users", "no query") == {(1, 1)}
+        assert values(logs, mart, "unique_serps, unique_serp_users", "no query all day") == {(None, None)}
 
 
 def test_among_queries_a_search_without_one_still_counts(logs):
     assert values(logs, "mart_search_daily", "unique_serps, reformulation_rate", "some queries") == {(3, 1 / 4)}
     by_segment = values(logs, "mart_segment_daily", "segment_value, unique_serps", "some queries")
-    assert {("d0", 2), ("d1", 2), ("tail", 2)} <= by_segment
+    assert {("d0", 2), ("d1", 2), ("tail", 2), ("(none)", 1)} <= by_segment
 
 
 @pytest.mark.parametrize(
