@@ -12,13 +12,14 @@ from serpmart.base.durable import read_json
 from serpmart.base.errors import UsageError
 from serpmart.config import Settings, load_settings
 from serpmart.config.custom_metrics import CustomMetric
+from serpmart.config.logs import LOGS
 from serpmart.config.template import settings_template
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "serpmart.yml"
 STATE_FOLDER = ".serpmart"
 KEPT_FILE = f"{STATE_FOLDER}/kept.json"
-INBOX_FOLDERS = ("searches", "impressions", "events", "ubi", "items", "blocklist", "judgments", "runs", "predictions")
+INBOX_FOLDERS = (*LOGS, "ubi", "items", "blocklist", "judgments", "runs")
 
 
 @dataclass(frozen=True)

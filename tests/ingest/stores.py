@@ -2,8 +2,8 @@
 
 from serpmart.engines.duck import connect, file_list
 from serpmart.ingest import ingest
-from serpmart.ingest.logs.corrections import is_aside
 from serpmart.storage.ledger import Ledger
+from serpmart.storage.raw_store import is_aside
 
 _db = connect()
 

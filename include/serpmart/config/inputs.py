@@ -2,11 +2,34 @@
 
 import codecs
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from serpmart.config.base import Section
+from serpmart.config.logs import LOGS
+
+
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)
+        codec = codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"'{name}' is not an encoding. Use a name such as cp932 or utf-16.") from None
+    # What Windows calls Shift_JIS is cp932, which adds characters such as ① and ㈱.
+    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(codec, codec)
+
+
+def _date_format(pattern: str) -> str:
+    codes = {part[:1] for part in pattern.split("%")[1:]}
+    has_date = {"Y", "y"} & codes and {"m", "b", "B"} & codes and "d" in codes
+    if pattern and (not has_date or codes - set("YymbBdaAHIMSfpzZ")):
+        raise ValueError(f"'{pattern}' is not a date format. Give a year, a month and a day, as in \"%d/%m/%Y\".")
+    return pattern
+
+
+_Encoding = Annotated[str, AfterValidator(_codec)]
+_DateFormat = Annotated[str, AfterValidator(_date_format)]
 
 
 class Reading(Section):
@@ -16,9 +39,9 @@ class Reading(Section):
     """serpmart's name to yours, such as {user_id: member.id}."""
     ignored_columns: list[str] = []
     """Columns of your logs that mean nothing: they are not read, and don't tell two order lines apart."""
-    encoding: str | None = None
+    encoding: _Encoding | None = None
     """As above, for this folder alone."""
-    date_format: str | None = None
+    date_format: _DateFormat | None = None
     """As above, for this folder alone."""
     decimal: Literal[".", ","] | None = None
     """As above, for this folder alone."""
@@ -30,16 +53,6 @@ class Reading(Section):
     """How this folder's CSV files write a quote within quotes, or none if a quote is plain text. Rarely needed."""
     header: list[str] | None = Field(None, min_length=1)
     """The names of the columns, in order, for CSV and TSV files that have no header."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _name_codec(cls, name: str | None) -> str | None:
-        return name and _codec(name)
-
-    @field_validator("date_format")
-    @classmethod
-    def _check_format(cls, pattern: str | None) -> str | None:
-        return pattern and _date_format(pattern)
 
 
 class SearchReading(Reading):
@@ -57,12 +70,14 @@ class UbiReading(SearchReading):
     """The ordinal of the top item: 0, 1 or one for each application. By default, 0 on a day that logs any 0."""
 
 
-class Inputs(Section):
+class _Shared(Section):
+    """The settings that hold for all folders."""
+
     inbox: str = "inbox"
     """The folder that holds the inputs' folders, or an fsspec URL such as s3://bucket/logs."""
-    encoding: str = "utf-8"
+    encoding: _Encoding = "utf-8"
     """The encoding of text files that are not UTF-8, such as cp932 (Shift_JIS) or utf-16."""
-    date_format: str | None = None
+    date_format: _DateFormat | None = None
     """The strptime format of dates that could be read two ways, such as "%d/%m/%Y". A time of day may follow."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark in CSV files, for those whose numbers don't show it."""
@@ -74,11 +89,17 @@ class Inputs(Section):
     """So does a row stamped after this day."""
     unreadable_share: float = Field(0.05, ge=0, le=1)
     """A file is refused whole when more than this share of its rows, and more than 10, are unreadable."""
-    searches: SearchReading = Field(default_factory=SearchReading)
-    impressions: PositionReading = Field(default_factory=PositionReading)
-    events: PositionReading = Field(default_factory=PositionReading)
+
+
+_READINGS = {"pages": SearchReading, "positions": PositionReading, None: Reading}
+_LOG_SECTIONS: dict[str, Any] = {
+    name: (_READINGS[log.numbered], Field(default_factory=_READINGS[log.numbered])) for name, log in LOGS.items()
+}
+_Logs: Any = create_model("_Logs", __base__=Section, **_LOG_SECTIONS)
+
+
+class Inputs(_Logs, _Shared):
     ubi: UbiReading = Field(default_factory=UbiReading)
-    predictions: Reading = Field(default_factory=Reading)
     items: Reading = Field(default_factory=Reading)
     blocklist: Reading = Field(default_factory=Reading)
     judgments: Reading = Field(default_factory=Reading)
@@ -93,35 +114,8 @@ class Inputs(Section):
         shared = ("encoding", "date_format", "decimal", "extra_cells")
         return own.model_copy(update={name: getattr(own, name) or getattr(self, name) for name in shared})
 
-    @field_validator("encoding")
-    @classmethod
-    def _name_codec(cls, name: str) -> str:
-        return _codec(name)
-
-    @field_validator("date_format")
-    @classmethod
-    def _check_format(cls, pattern: str | None) -> str | None:
-        return pattern and _date_format(pattern)
-
     @model_validator(mode="after")
     def _refuse_reversed_days(self) -> Self:
         if self.earliest_day > self.latest_day:
             raise ValueError("earliest_day is after latest_day.")
         return self
-
-
-def _codec(name: str) -> str:
-    try:
-        "".encode(name)
-        codec = codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"'{name}' is not an encoding. Use a name such as cp932 or utf-16.") from None
-    # What Windows calls Shift_JIS is cp932, which adds characters such as ① and ㈱.
-    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(codec, codec)
-
-
-def _date_format(pattern: str) -> str:
-    codes = {part[:1] for part in pattern.split("%")[1:]}
-    if not ({"Y", "y"} & codes and {"m", "b", "B"} & codes and "d" in codes) or codes - set("YymbBdaAHIMSfpzZ"):
-        raise ValueError(f"'{pattern}' is not a date format. Give a year, a month and a day, as in \"%d/%m/%Y\".")
-    return pattern

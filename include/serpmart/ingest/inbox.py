@@ -3,8 +3,9 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -30,6 +31,14 @@ class InboxFile:
     @property
     def folder(self) -> str:
         return self.name.rpartition("/")[0].split("/")[0]
+
+
+def snapshot_day(name: str) -> date | None:
+    """The day of the dated folder that a file of the inbox is in."""
+    for found in DATED_FOLDER.finditer(name):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
 
 
 class Inbox:

@@ -2,9 +2,8 @@
 
 import duckdb
 
-from serpmart.engines.duck import file_list
-from serpmart.ingest.removal.ownership import read_files
 from serpmart.storage.ledger import REJECTS, Ledger
+from serpmart.storage.raw_store import read_files
 from serpmart.storage.reference.store import INPUTS, open_store
 from serpmart.workspace import Workspace
 
@@ -16,7 +15,7 @@ def view_rejects(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
     # These are few, and their files may go once the store is closed.
     with open_store(workspace) as store:
         if files := [store.folder / file for name in INPUTS for file in store.shelf(name).rejects.values()]:
-            db.execute(f"insert into of_reference select {columns} from read_parquet({file_list(files)})")
+            db.execute(f"insert into of_reference select {columns} from {read_files(files)}")
     files = Ledger(workspace).files(REJECTS)
     of_logs = f"union all select {columns} from {read_files(files)}"
     db.execute(f"create temp view rejects as from of_reference {of_logs if files else ''}")

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from serpmart.base.days import local_day, wall_to_utc
 from serpmart.base.durable import is_whole_parquet
@@ -66,6 +67,11 @@ class Ledger:
         """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
         return self.file.transaction()
 
+    def query(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement in a transaction of its own, and return its rows."""
+        with self.transaction() as db:
+            return db.execute(sql, values).fetchall()
+
     def snapshot(self, with_aside: bool = False) -> Snapshot:
         with self.transaction() as db:
             (version,) = db.execute("select version from counter").fetchone()
@@ -79,27 +85,23 @@ class Ledger:
             rejected: Counter[tuple[date, str]] = Counter()
             for input, has_zone, logged_us, rows in quarters:
                 rejected[local_day(self._instant(logged_us, has_zone), self._zone), input] += rows
-        return Snapshot(version, [self._piece(*piece) for piece in pieces], dict(rejected), lost)
+        return Snapshot(version, list(map(self._piece, pieces)), dict(rejected), lost)
 
     def first_kept_day(self) -> date | None:
         """The day before which `privacy.keep_days` has dropped the raw rows."""
-        with self.transaction() as db:
-            (day,) = db.execute("select first_day from privacy").fetchone()
+        [(day,)] = self.query("select first_day from privacy")
         return date.fromisoformat(day) if day else None
 
     def id(self) -> str:
-        with self.transaction() as db:
-            return db.execute("select id from counter").fetchone()[0]
+        return self.query("select id from counter")[0][0]
 
     def refusals(self) -> list[str]:
         """A message for each file of logs in the inbox that was refused."""
-        with self.transaction() as db:
-            return [text for (text,) in db.execute("select refusal from seen where refusal is not null order by name")]
+        return [text for (text,) in self.query("select refusal from seen where refusal is not null order by name")]
 
     def reference_refusals(self) -> list[str]:
         """The same for the catalogue, the blocklist, judgments and runs."""
-        with self.transaction() as db:
-            return [text for (text,) in db.execute("select message from refused_reference order by message")]
+        return [text for (text,) in self.query("select message from refused_reference order by message")]
 
     def keep_reference_refusals(self, messages: Iterable[str]) -> None:
         """In place of the earlier ones, and without the text that they quote, which may name a user."""
@@ -111,32 +113,31 @@ class Ledger:
 
     def names(self) -> set[str]:
         """Of the files of logs that were read or refused."""
-        with self.transaction() as db:
-            return {name for (name,) in db.execute("select name from delivery union select name from seen")}
+        return {name for (name,) in self.query("select name from delivery union select name from seen")}
 
     def totals(self) -> Totals:
-        with self.transaction() as db:
-            sums = "count(*), coalesce(sum(rows_read), 0), coalesce(sum(rows_rejected), 0)"
-            return Totals(*db.execute(f"select {sums} from delivery where not is_retracted").fetchone())
+        sums = "count(*), coalesce(sum(rows_read), 0), coalesce(sum(rows_rejected), 0)"
+        return Totals(*self.query(f"select {sums} from delivery where not is_retracted")[0])
 
     def files(self, input: str) -> list[Path]:
         """The stored files with rows of an input, or of REJECTS. Lost files are left out."""
-        with self.transaction() as db:
-            paths = db.execute("select path from file where input = ? and rows > 0 and not is_lost", [input]).fetchall()
+        paths = self.query("select path from file where input = ? and rows > 0 and not is_lost", input)
         return [self.folder / path for (path,) in paths if is_whole_parquet(self.folder / path)]
 
     def files_holding(self, deliveries: Iterable[str]) -> dict[Path, str]:
         """The files with stored or rejected rows of the deliveries, and each one's input. Lost files are left out."""
-        with self.transaction() as db:
-            held = db.execute(f"""
-                select distinct path, input from holding join file using (path)
-                where file.rows > 0 and not is_lost and {is_in("delivery_id", deliveries)}""").fetchall()
+        held = self.query(f"""
+            select distinct path, input from holding join file using (path)
+            where file.rows > 0 and not is_lost and {is_in("delivery_id", deliveries)}""")
         return {self.folder / path: input for path, input in held if is_whole_parquet(self.folder / path)}
+
+    def deliveries_aside(self) -> set[str]:
+        """The deliveries that have rows which a correction has replaced."""
+        return {id for (id,) in self.query(f"select delivery_id from holding where path like '%/{ASIDE}%'")}
 
     def damaged_files(self, is_good: Callable[[Path], bool] = is_whole_parquet) -> list[Path]:
         """The files that are marked as lost, or fail a check now."""
-        with self.transaction() as db:
-            files = db.execute("select path, is_lost from file where rows > 0 order by path").fetchall()
+        files = self.query("select path, is_lost from file where rows > 0 order by path")
         return [self.folder / path for path, is_lost in files if is_lost or not is_good(self.folder / path)]
 
     def losses(self) -> dict[Path, str]:
@@ -163,18 +164,8 @@ class Ledger:
             if file.parent.name != REJECTS:
                 raise DataError(message)
 
-    def _piece(
-        self,
-        input: str,
-        path: str,
-        has_zone: int,
-        first: int,
-        last: int,
-        rows: int,
-        logins: int,
-        sessions: int,
-        types: str,
-    ) -> Piece:
+    def _piece(self, row: tuple) -> Piece:
+        input, path, has_zone, first, last, rows, logins, sessions, types = row
         # Around a change of the clocks, the earlier wall time may be the later instant.
         first, last = sorted((self._instant(first, has_zone), self._instant(last, has_zone)))
         return Piece(input, self.folder / path, first, last, rows, bool(logins), bool(sessions), json.loads(types))

@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -15,7 +15,7 @@ from serpmart.base.days import MINUTE
 from serpmart.base.durable import flush
 from serpmart.engines.duck import connect, file_list
 from serpmart.engines.sql import is_in, literal
-from serpmart.storage.ledger import REJECTS, Ledger
+from serpmart.storage.ledger import ASIDE, REJECTS, Ledger
 from serpmart.storage.losses import track_losses
 from serpmart.workspace import Workspace
 
@@ -31,6 +31,24 @@ def scratch(ledger: Ledger) -> Path:
 def label_of(stored: Path) -> str:
     """The date of a stored file's rows, or that they have none."""
     return stored.name.split("_")[0]
+
+
+def is_aside(stored: Path) -> bool:
+    return stored.name.startswith(ASIDE)
+
+
+def of_input(files: Mapping[Path, str], input: str) -> list[Path]:
+    """Choose one input's files from a map of files to their inputs."""
+    return [path for path, own in files.items() if own == input]
+
+
+def read_files(files: Iterable[Path]) -> str:
+    """SQL that reads stored files, whose columns may differ. `filename` can be selected, but is not part of `*`."""
+    return f"read_parquet({file_list(list(files))}, hive_partitioning = false, union_by_name = true)"
+
+
+def rows_of(files: Iterable[Path], deliveries: Iterable[str]) -> str:
+    return f"(from {read_files(files)} where {is_in('delivery_id', deliveries)})"
 
 
 def database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
@@ -54,59 +72,54 @@ class Change:
     """Files to add and to take away. The caller holds the workspace's `ingest` lock."""
 
     def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection) -> None:
-        self._ledger = ledger
-        self._db = db
+        self.ledger, self.db = ledger, db
         self.added: dict[Path, str] = {}  # a file in scratch, and its input
         self._removed: list[Path] = []
 
     def new_file(self, input: str, label: str) -> Path:
-        path = scratch(self._ledger) / f"{label}_{uuid4().hex}.parquet"
+        path = scratch(self.ledger) / f"{label}_{uuid4().hex}.parquet"
         path.parent.mkdir(exist_ok=True)
         self.added[path] = input
         return path
 
+    def write(self, input: str, label: str, query: str) -> None:
+        self.db.execute(f"copy ({query}) to {literal(self.new_file(input, label))} (format parquet)")
+
+    def copy_rows(self, files: Mapping[Path, str], condition: str, *, aside: bool) -> None:
+        """Copy the rows that meet a SQL condition to new files, which are kept aside or count."""
+        for path, input in files.items():
+            rows = f"from {read_files([path])} where {condition}"
+            if self.db.execute(f"{rows} limit 1").fetchall():
+                self.write(input, ASIDE * aside + label_of(path).removeprefix(ASIDE), rows)
+
     def remove_rows(self, files: Mapping[Path, str], condition: str) -> None:
-        """Replace those of the files, given with their inputs, that have a row meeting a SQL condition."""
+        """Remove the rows that meet a SQL condition, by replacing their files. `files` gives each file's input."""
         for path, input in list(files.items()):
-            rows = f"read_parquet({file_list([path])}, hive_partitioning = false)"
-            counts = f"select count(*), count(*) filter ({condition}) from {rows}"
-            [(total, matching)] = self._db.execute(counts).fetchall()
+            rows = f"from {read_files([path])}"
+            [(total, matching)] = self.db.execute(f"select count(*), count(*) filter ({condition}) {rows}").fetchall()
             if 0 < matching < total:
-                rest = self.new_file(input, label_of(path))
-                self._db.execute(
-                    f"copy (from {rows} where ({condition}) is not true) to {literal(rest)} (format parquet)"
-                )
+                self.write(input, label_of(path), f"{rows} where ({condition}) is not true")
             if matching and not self.added.pop(path, None):
                 self._removed.append(path)
-
-    def remove_deliveries(self, ids: Collection[str]) -> None:
-        """Take the deliveries' stored and rejected rows away."""
-        self.remove_rows(self._ledger.files_holding(ids), is_in("delivery_id", ids))
 
     @contextmanager
     def committing(self) -> Iterator[sqlite3.Connection]:
         """Gives the transaction in which the change takes effect, for whatever must be recorded with it."""
         places = {path: f"raw/{input}/{path.name}" for path, input in self.added.items()}
-        with self._ledger.transaction() as book:
+        with self.ledger.transaction() as book:
             # If the run dies between the move and the commit, the next sweep knows what to delete.
             book.executemany("insert into retired values (?, 0)", [(place,) for place in places.values()])
         for path, place in places.items():
-            target = self._ledger.folder / place
+            target = self.ledger.folder / place
             target.parent.mkdir(parents=True, exist_ok=True)
             flush(path.rename(target))
-        for folder in {(self._ledger.folder / place).parent for place in places.values()}:
+        for folder in {(self.ledger.folder / place).parent for place in places.values()}:
             flush(folder)
-        with self._ledger.transaction() as book:
+        with self.ledger.transaction() as book:
             for input in sorted(set(self.added.values())):
-                record_files(
-                    self._ledger,
-                    self._db,
-                    book,
-                    input,
-                    [place for path, place in places.items() if self.added[path] == input],
-                )
+                record_files(self.ledger, self.db, book, input, [places[path] for path in of_input(self.added, input)])
             for path in self._removed:
-                place = path.relative_to(self._ledger.folder).as_posix()
+                place = path.relative_to(self.ledger.folder).as_posix()
                 book.execute("delete from file where path = ?", [place])
                 book.execute("insert into retired values (?, ?)", [place, time.time() + _GRACE_SECONDS])
             if places or self._removed:
@@ -118,8 +131,7 @@ def record_files(
     ledger: Ledger, db: duckdb.DuckDBPyConnection, book: sqlite3.Connection, input: str, places: list[str]
 ) -> None:
     """Enter stored files in the ledger, with their deliveries and the times of their rows."""
-    files = file_list([ledger.folder / place for place in places])
-    rows = f"read_parquet({files}, hive_partitioning = false, filename = true)"
+    rows = read_files(ledger.folder / place for place in places)
     path = f"{literal(f'raw/{input}/')} || parse_filename(filename)"
 
     def fetch(columns: str, where: str = "true") -> list[tuple]:

@@ -1,9 +1,8 @@
 """Making a ledger from the raw files alone: the last resort when it has no good copy and no backup."""
 
 from serpmart.base.durable import is_readable_parquet
-from serpmart.engines.duck import file_list
 from serpmart.storage.ledger import REJECTS, Ledger
-from serpmart.storage.raw_store import database, record_files
+from serpmart.storage.raw_store import database, read_files, record_files
 from serpmart.workspace import Workspace
 
 # No file is this large, so none is taken for a grown version of a delivery whose size is unknown.
@@ -19,7 +18,7 @@ def rebuild_ledger(workspace: Workspace) -> None:
         found = {file for file in ledger.folder.glob("raw/*/*.parquet") if is_readable_parquet(file)} - retired
         replaced = set()
         if logs := sorted(file for file in found if file.parent.name != REJECTS):
-            rows = f"read_parquet({file_list(logs)}, hive_partitioning = false, union_by_name = true, filename = true)"
+            rows = read_files(logs)
             # Rows are taken out of a file by writing the rest to a new one, so the smaller of two is the newer.
             names = db.execute(f"""
                 with sized as (select filename, row_id, count(*) over (partition by filename) as size from {rows})
@@ -33,7 +32,7 @@ def rebuild_ledger(workspace: Workspace) -> None:
             if file in replaced:
                 book.execute("delete from file where path = ?", [place])
                 book.execute("replace into retired values (?, 0)", [place])
-            elif db.execute(f"from read_parquet({file_list([file])}) limit 1").fetchall():
+            elif db.execute(f"from {read_files([file])} limit 1").fetchall():
                 record_files(ledger, db, book, file.parent.name, [place])
         book.execute(f"""
             insert or ignore into delivery (id, name, size, settings, rows_read, rows_rejected)

@@ -1,8 +1,9 @@
 """Reading deliveries into raw rows and rejects. Rows of many small files share one query."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,21 +12,20 @@ import numpy as np
 import pyarrow as pa
 
 from serpmart.base.errors import DataError
-from serpmart.config import Settings
-from serpmart.config.inputs import Reading
+from serpmart.config.logs import LOGS
 from serpmart.ingest.deliveries import Delivery
-from serpmart.ingest.folders import SELECTS, Folder
-from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.blocks import Converted, convert
+from serpmart.ingest.logs.folders import SELECTS, Folder
 from serpmart.ingest.logs.order_lines import OrderLines
-from serpmart.ingest.logs.selects import Reshaping
-from serpmart.ingest.logs.shapes import shape
+from serpmart.ingest.logs.selects import Reshaping, closed_database
 from serpmart.readers.archives import Member
 from serpmart.readers.content import TEXT, Content
 from serpmart.readers.layout import Layout, fetch_block, show_block
-from serpmart.readers.reading import Wanted, explained, locate, open_content
+from serpmart.readers.reading import explained, locate, open_content
 from serpmart.storage.ledger import REJECTS
+from serpmart.storage.raw_store import Change
 from serpmart.storage.writer import DayWriter
+from serpmart.workspace import Workspace
 
 _QUERY_BYTES = 48_000_000
 # While one block is planned or checked, on one core, the other's query has the rest.
@@ -44,32 +44,16 @@ class _Route:
     schema: pa.Schema
 
 
-@dataclass
-class Cells:
-    """Counts of one column's cells, in a delivery's rows that were not rejected."""
-
-    filled: int = 0
-    unreadable: int = 0
-    misplaced: int = 0  # unreadable, and perhaps another column's
-
-
 class Batch:
     """Deliveries of one folder. It counts each one's rows, and gives a refusal to those that it can't read."""
 
-    def __init__(
-        self,
-        db: duckdb.DuckDBPyConnection,
-        select_db: Callable[[], duckdb.DuckDBPyConnection],
-        settings: Settings,
-        folder: Folder,
-        writer: DayWriter,
-        first_row_id: int,
-    ) -> None:
-        self._db, self._select_db, self._settings, self._folder, self._writer = db, select_db, settings, folder, writer
+    def __init__(self, workspace: Workspace, change: Change, folder: Folder, first_row_id: int) -> None:
+        self._workspace, self._db, self._folder = workspace, change.db, folder
+        self._cleanup = ExitStack()
+        self._writer = self._cleanup.enter_context(DayWriter(change))
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
-        self.cells: dict[str, dict[str, Cells]] = defaultdict(lambda: defaultdict(Cells))  # by delivery and column
-        self._order_lines = OrderLines(db, folder)
+        self._order_lines = OrderLines(self._db, folder)
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
@@ -78,7 +62,7 @@ class Batch:
         self._typical_times: dict[str, tuple[int, bool]] = {}
 
     def read(self, deliveries: Iterable[Delivery]) -> None:
-        with self._threads:
+        with self._cleanup, self._threads:
             for delivery in deliveries:
                 self._deliveries[delivery.id] = delivery
                 try:
@@ -92,36 +76,25 @@ class Batch:
             self._deliveries[id].refusal = self._deliveries[id].refusal or refusal
 
     @cached_property
-    def _reading(self) -> Reading:
-        """A SELECT gives serpmart's own names, pages, positions and decimal mark."""
-        reading = self._folder.reading
-        return (
-            Reading(**reading.model_dump(include={"date_format", "ignored_columns"}))
-            if self._folder.selects
-            else reading
-        )
-
-    def _wanted(self, input: str) -> Wanted:
-        if input == "ubi":
-            return ubi.wanted(self._settings.segments)
-        return shape(input, self._settings, self._reading).wanted()
+    def _select_db(self) -> duckdb.DuckDBPyConnection:
+        return self._cleanup.enter_context(closed_database(self._workspace))
 
     def _read(self, delivery: Delivery, member: Member) -> None:
         input = self._folder.name
-        self._add(delivery, input, open_content(self._db, member.path, self._wanted(input), self._reading))
+        self._add(
+            delivery, input, open_content(self._db, member.path, self._folder.wanted(input), self._folder.row_reading)
+        )
 
     def _reshape(self, delivery: Delivery, member: Member) -> None:
-        reshaping = Reshaping(
-            self._select_db(), member.path, member.full_name(delivery.file.name), self._folder.reading
-        )
+        reshaping = Reshaping(self._select_db, member.path, member.full_name(delivery.file.name), self._folder.reading)
         for input, query in self._folder.selects.items() if reshaping.has_columns else ():
             label = f"{SELECTS}/{self._folder.name}/{input}.sql"
-            self._add(delivery, input, reshaping.result(label, query, self._wanted(input).numbers))
+            self._add(delivery, input, reshaping.result(label, query, self._folder.wanted(input).numbers))
         if faults := reshaping.faults():
             self._add(delivery, next(iter(self._folder.selects)), Content((), lambda: iter([faults])))
 
     def _add(self, delivery: Delivery, input: str, content: Content) -> None:
-        layout = locate(content, self._wanted(input), self._reading)
+        layout = locate(content, self._folder.wanted(input), self._folder.row_reading)
         for rows in content.blocks():
             self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
             self._waiting_bytes += rows.nbytes
@@ -142,7 +115,7 @@ class Batch:
         )
         block = self._numbered(block)
         work = self._threads.submit(
-            convert, self._db.cursor(), block, route.input, route.layout, self._settings, self._reading
+            convert, self._db.cursor(), block, route.input, route.layout, self._folder, self._workspace.settings.inputs
         )
         self._converting.append((route, blocks, work))
 
@@ -189,8 +162,8 @@ class Batch:
                 self._typical_times.setdefault(id, (middle, has_zone))
 
     def _count_cells(self, input: str, rows: pa.Table) -> None:
-        columns = shape(input, self._settings, self._reading)
-        stored = {name: "logged_us" if name == columns.time else name for name in columns.may_be_unknown}
+        fields = (field for field in LOGS[input].fields if field.may_be_unknown)
+        stored = {field.name: "logged_us" if field.kind == "time" else field.name for field in fields}
         if not stored:
             return
         counts = ", ".join(
@@ -201,10 +174,10 @@ class Batch:
         show_block(self._db, rows.select(["delivery_id", "unreadable", "misplaced", *stored.values()]))
         for id, *found in self._db.execute(f"select delivery_id, {counts} from block group by 1").fetchall():
             for name, (readable, unreadable, misplaced) in zip(stored, found, strict=True):
-                cells = self.cells[id][f"{input}.{name}"]
-                cells.filled += readable + unreadable
-                cells.unreadable += unreadable
-                cells.misplaced += misplaced
+                delivery, column = self._deliveries[id], f"{input}.{name}"
+                delivery.filled[column] += readable + unreadable
+                delivery.unreadable[column] += unreadable
+                delivery.misplaced[column] += misplaced
 
     def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
         """`block` holds these rows as they were read."""

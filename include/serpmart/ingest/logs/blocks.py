@@ -6,12 +6,11 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serpmart.config import Settings
-from serpmart.config.inputs import Reading, UbiReading
+from serpmart.config.inputs import Inputs, Reading, UbiReading
 from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.conversion import raw_rows
 from serpmart.ingest.logs.event_cells import currency_apart, one_row_an_item
-from serpmart.ingest.logs.shapes import shape
+from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import TEXT, fold
 from serpmart.readers.layout import Layout, fetch_block, select_text, show_block
 
@@ -30,14 +29,14 @@ class Converted:
 
 
 def convert(
-    db: duckdb.DuckDBPyConnection, block: pa.Table, input: str, layout: Layout, settings: Settings, reading: Reading
+    db: duckdb.DuckDBPyConnection, block: pa.Table, input: str, layout: Layout, folder: Folder, inputs: Inputs
 ) -> Converted:
     """The block has row_id and delivery_id. The connection is this call's own, and is closed."""
     with db:
         show_block(db, block)
         text_query = select_text(db, layout, carried="row_id, delivery_id,")
-        texts = {name: cells for name, cells in _texts(db, input, text_query, reading).items() if cells}
-        rows = {name: _typed(db, name, cells, settings, reading) for name, cells in texts.items()}
+        texts = {name: cells for name, cells in _texts(db, input, text_query, folder.row_reading).items() if cells}
+        rows = {name: _typed(db, name, cells, folder, inputs) for name, cells in texts.items()}
     return Converted(block, text_query, texts, rows)
 
 
@@ -52,23 +51,20 @@ def _texts(db: duckdb.DuckDBPyConnection, input: str, query: str, reading: Readi
     return {input: fetch_block(db, query) for input, query in queries.items()}
 
 
-def _typed(
-    db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, settings: Settings, reading: Reading
-) -> pa.Table:
-    columns = shape(input, settings, reading, ubi.SEGMENTS if isinstance(reading, UbiReading) else ())
+def _typed(db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, folder: Folder, inputs: Inputs) -> pa.Table:
+    log, reading = folder.log(input), folder.row_reading
     ignored = set(map(fold, reading.ignored_columns))
-    for name in columns.kinds:
+    for name in (field.name for field in log.fields):
         if name in texts.column_names and fold(reading.columns.get(name, name)) in ignored:
             texts = texts.drop_columns(name)
         if name not in texts.column_names:
             texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
     cells = currency_apart(db, one_row_an_item(db, texts)) if input == "events" else texts
     show_block(db, cells, "texts")
-    rows = fetch_block(db, raw_rows(columns, cells, settings.inputs, reading.date_format))
+    rows = fetch_block(db, raw_rows(log, cells, folder, inputs))
     if len(rows) == len(texts) or rows["reason"].null_count == len(rows):
         return rows
     # A row that became several is stored whole or rejected once.
     show_block(db, rows, "items")
-    first = "first_value(reason) over (partition by row_id order by reason nulls last)"
-    number = "row_number() over (partition by row_id order by reason nulls last)"
-    return fetch_block(db, f"from items qualify {first} is null or {number} = 1")
+    of_row = "over (partition by row_id order by reason nulls last)"
+    return fetch_block(db, f"from items qualify first_value(reason) {of_row} is null or row_number() {of_row} = 1")

@@ -1,6 +1,6 @@
 """The query that turns a log's text into raw rows, or into reasons to reject them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from serpmart.base.days import day_end, day_start
 from serpmart.config.inputs import Inputs
+from serpmart.config.logs import Field, Kind, Log
 from serpmart.engines.duck import DuckEngine
 from serpmart.engines.sql import identifier, literal
-from serpmart.ingest.logs.shapes import Kind, Shape
+from serpmart.ingest.logs.folders import Folder
 from serpmart.readers import parse
 from serpmart.readers.content import FAULT
-from serpmart.storage.raw import LOG_TABLES
+from serpmart.storage.raw import STORED_TYPES, raw_table
 
 AMBIGUOUS_DATE = 'a date can be read day first or month first: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
@@ -21,81 +22,104 @@ _CARRIED = ("row_id", "delivery_id", "position_base", "position_group", "sharers
 # A bound such as 10000+, or a time-out, is unreadable but in the right column, however many rows have it.
 _IN_PLACE = r"(?i)^\s*([<>≥≤~約]=?\s*[\d,.]+\D{0,3}|[\d,.]+\s*(\+|件?以上)|timed?[ _-]?out|タイムアウト)\s*$"
 
-# How each kind is parsed, its SQL type, and what is wrong with text that gives no value.
-_PARSERS: dict[Kind, tuple[Callable[[str], str], str, str | None]] = {
-    "as_is": (str, "varchar", None),
-    "text": (parse.text, "varchar", None),
-    "id": (parse.id_text, "varchar", "was rounded by a spreadsheet: save the column as text"),
-    "integer": (parse.integer, "bigint", "is not a whole number"),
-    "number": (parse.number, "double", "is not a number"),
-    "boolean": (parse.boolean, "boolean", "is not true or false"),
-    "list": (parse.id_list, "varchar[]", "is not a list"),
+# How each kind is parsed, and what is wrong with text that gives no value.
+_PARSERS: dict[Kind, tuple[Callable[[str], str], str | None]] = {
+    "as_is": (str, None),
+    "text": (parse.text, None),
+    "id": (parse.id_text, "was rounded by a spreadsheet: save the column as text"),
+    "integer": (parse.integer, "is not a whole number"),
+    "number": (parse.number, "is not a number"),
+    "boolean": (parse.boolean, "is not true or false"),
+    "list": (parse.id_list, "is not a list"),
 }
 
 
-def raw_rows(shape: Shape, texts: pa.Table, inputs: Inputs, date_format: str | None) -> str:
-    """From `texts`, registered under that name: the raw table's columns, and two more.
+def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
+    """Return the query for the raw table's columns, `reason` and `misplaced`. It reads the registered table `texts`.
 
     `reason` is NULL for a row to store. `misplaced` lists the unreadable columns whose text may be another column's.
-    `texts` has the shape's columns, row_id, delivery_id, position_base, position_group, FAULT and, for events, sharers.
+    `texts` has the log's fields, row_id, delivery_id, position_base, position_group, FAULT and, for events, sharers.
     """
-    values, reasons, unknown = [], {}, {}
-    for name, kind in shape.kinds.items():
-        column, text = identifier(name), identifier(f"{name} text")
-        # Planning a whole parser costs as much as running it on 50,000 rows, and most columns need none.
-        common = _common_value(texts[name], kind, f"texts.{column}")
-        if kind == "time":
-            moment = common if common and not date_format else parse.time(f"texts.{column}", date_format)
-            values.append(f"{column} as {text}, {moment} as moment")
-            if name in shape.may_be_unknown and texts[name].null_count < len(texts):
-                unknown[name] = f"case when moment.us is null then not {parse.is_missing(text)} end"
-            continue
-        parser, sql_type, fault = _PARSERS[kind]
-        if texts[name].null_count == len(texts):
-            values.append(f"cast(null as {sql_type}) as {column}")
-        elif pa.types.is_list(texts[name].type):
-            values.append(column)
-        else:
-            values.append(f"{common or parser(f'texts.{column}')} as {column}, texts.{column} as {text}")
-            if fault and (not common or kind == "list"):
-                is_unreadable = (
-                    f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
-                )
-                if name in shape.may_be_unknown:
-                    unknown[name] = is_unreadable
-                else:
-                    reasons[is_unreadable] = f"{name} {fault}"
-        if name in shape.required:
-            reasons[f"{column} is null"] = f"{name} is missing"
+    date_format = folder.reading.date_format
+    values = [identifier(name) for name in texts.column_names if name in _CARRIED]
+    values.append(f"{getattr(folder.row_reading, 'first_page', 1)} as _first_page")
+    reasons, unknown = {}, {}
+    for field in log.fields:
+        parsed, is_unreadable = _parse(field, texts[field.name], date_format)
+        values.append(parsed)
+        if is_unreadable and field.may_be_unknown:
+            unknown[field.name] = is_unreadable
+        elif is_unreadable:
+            reasons[is_unreadable] = f"{field.name} {_PARSERS[field.kind][1]}"
+        if field.is_required and field.kind != "time":
+            reasons[f"{identifier(field.name)} is null"] = f"{field.name} is missing"
+    section = log.name if folder.selects else folder.name
+    reasons |= {test: text.replace("<folder>", section) for test, text in log.checks.items()}
 
     utc = ZoneInfo("UTC")
     is_plausible = f"moment.us between {day_start(inputs.earliest_day, utc)} and {day_end(inputs.latest_day, utc) - 1}"
-    implausible = f"{shape.time} is not between {inputs.earliest_day} and {inputs.latest_day}"
-    cases = " ".join(f"when {test} then {literal(reason)}" for test, reason in (reasons | shape.checks).items())
+    implausible = f"{log.time.name} is not between {inputs.earliest_day} and {inputs.latest_day}"
     reason = f"""coalesce(
         {FAULT},
-        case when moment.us is null then {_why_no_time(shape, date_format)}
+        case when moment.us is null then {_why_no_time(log.time, date_format)}
             when not {is_plausible} then {literal(implausible)} end,
-        case {cases} end)"""
+        case {" ".join(f"when {test} then {literal(text)}" for test, text in reasons.items())} end)"""
     stored = {
         "logged_us": f"case when {is_plausible} then moment.us end",
         "has_zone": "coalesce(moment.has_zone, true)",
         "unreadable": _names_where(unknown),
+        **{one.name: one.value for one in log.fields + log.derived if one.value},
     }
     misplaced = {
         name: f"{test} and not regexp_matches({identifier(f'{name} text')}, {literal(_IN_PLACE)})"
         for name, test in unknown.items()
     }
-    carried = ", ".join(map(identifier, (name for name in texts.column_names if name in _CARRIED)))
+    table, (key, hashed) = raw_table(log), log.key or ("", "")
+    # A number that is too large for its column belongs to a rejected row, so the cast may fail.
+    types = {identifier(one.name): DuckEngine.types[one.type] for one in table.columns if one.name != key}
+    stored = {identifier(name): value for name, value in stored.items()}
+    typed = ", ".join(f"try_cast({stored.get(name, name)} as {type}) as {name}" for name, type in types.items())
+    # Five times as fast as md5_number_lower.
+    digest = f"cast(cast(cast('0x' || left(md5({hashed}), 16) as ubigint) as hugeint) - {2**63} as bigint)"
+    columns = ", ".join(f"{digest} as {name}" if name == key else identifier(name) for name in table.column_names)
+    segments = _segments(folder.segments if log.name == "searches" else ())
     return f"""
         with
-            parsed as (select {carried}, {", ".join(values)} from texts),
-            judged as (select *, {reason} as _reason from parsed),
-            typed as (
-                select _reason, {_names_where(misplaced)} as _misplaced, {_typed_columns(shape, stored | shape.stored)}
-                from judged
-            )
-        select {_with_key(shape)}, _reason as reason, _misplaced as misplaced from typed"""
+            parsed as (select {", ".join(values)} from texts),
+            judged as (select *, {reason} as _reason, {segments} as _segments from parsed),
+            typed as (select _reason, {_names_where(misplaced)} as _misplaced, {typed} from judged)
+        select {columns}, _reason as reason, _misplaced as misplaced from typed"""
+
+
+def _parse(field: Field, cells: pa.ChunkedArray, date_format: str | None) -> tuple[str, str | None]:
+    """Return the SQL that selects a field's value and text, and the condition that its cell is unreadable, if any."""
+    column, text = identifier(field.name), identifier(f"{field.name} text")
+    source, is_empty = f"texts.{column}", cells.null_count == len(cells)
+    # Planning a whole parser costs as much as running it on 50,000 rows, and most columns need none.
+    common = _common_value(cells, field.kind, source)
+    if field.kind == "time":
+        moment = common if common and not date_format else parse.time(source, date_format)
+        is_unreadable = f"case when moment.us is null then not {parse.is_missing(text)} end"
+        return (
+            f"{source} as {text}, {moment} as moment",
+            is_unreadable if field.may_be_unknown and not is_empty else None,
+        )
+    if is_empty:
+        return f"cast(null as {DuckEngine.types[STORED_TYPES.get(field.kind, 'string')]}) as {column}", None
+    if pa.types.is_list(cells.type):
+        return column, None
+    parser, fault = _PARSERS[field.kind]
+    is_unreadable = f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
+    may_fail = fault and (not common or field.kind == "list")
+    return f"{common or parser(source)} as {column}, {source} as {text}", is_unreadable if may_fail else None
+
+
+def _segments(names: Collection[str]) -> str:
+    """The map of the segments that have a value, NULL for none."""
+    entries = ", ".join(f"({literal(name)}, cast({identifier(name)} as varchar))" for name in sorted(names))
+    entries = f"list_filter([{entries}], lambda entry: entry[2] is not null)"
+    has_any = " or ".join(f"{identifier(name)} is not null" for name in names)
+    return f"case when {has_any} then map_from_entries({entries}) end" if names else "null"
 
 
 def _names_where(conditions: dict[str, str]) -> str:
@@ -114,29 +138,11 @@ def _common_value(cells: pa.ChunkedArray, kind: Kind, column: str) -> str | None
     return None
 
 
-def _why_no_time(shape: Shape, date_format: str | None) -> str:
-    missing = f"{shape.time} is missing" if shape.time in shape.required else None
-    unreadable = f"{shape.time} is not a time" + (f" in the format {date_format}" if date_format else "")
-    text = identifier(f"{shape.time} text")
+def _why_no_time(time: Field, date_format: str | None) -> str:
+    missing = f"{time.name} is missing" if time.is_required else None
+    unreadable = f"{time.name} is not a time" + (f" in the format {date_format}" if date_format else "")
+    text = identifier(f"{time.name} text")
     return f"""case
         when {parse.is_missing(text)} then {literal(missing)}
         when {literal(not date_format)} and {parse.is_ambiguous_date(text)} then {literal(AMBIGUOUS_DATE)}
-        else {literal(None if shape.time in shape.may_be_unknown else unreadable)} end"""
-
-
-def _typed_columns(shape: Shape, stored: dict[str, str]) -> str:
-    # A number too large for its column belongs to a rejected row.
-    return ", ".join(
-        f"try_cast({stored.get(column.name, identifier(column.name))} as {DuckEngine.types[column.type]})"
-        f" as {identifier(column.name)}"
-        for column in LOG_TABLES[shape.input].columns
-        if column.name != shape.key
-    )
-
-
-def _with_key(shape: Shape) -> str:
-    joined = ", chr(31), ".join(shape.hashed)
-    # Five times as fast as md5_number_lower.
-    digest = f"cast(cast(cast('0x' || left(md5(concat({joined})), 16) as ubigint) as hugeint) - {2**63} as bigint)"
-    names = LOG_TABLES[shape.input].column_names
-    return ", ".join(f"{digest} as {name}" if name == shape.key else identifier(name) for name in names)
+        else {literal(None if time.may_be_unknown else unreadable)} end"""

@@ -4,30 +4,18 @@ Log rotation and an export of "the last seven days" also reuse a name, and must 
 """
 
 import shlex
-import sqlite3
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
-
 from serpmart.base.errors import spell_count
-from serpmart.engines.duck import DuckEngine, file_list
-from serpmart.engines.sql import is_in, literal
+from serpmart.config.logs import LOGS
+from serpmart.engines.duck import DuckEngine
+from serpmart.engines.sql import literal
 from serpmart.ingest.deliveries import Delivery
-from serpmart.storage.ledger import ASIDE, REJECTS, SHOWN_ID_LENGTH, Ledger
+from serpmart.storage.ledger import REJECTS, SHOWN_ID_LENGTH
 from serpmart.storage.raw import LOG_TABLES
-from serpmart.storage.raw_store import Change, label_of
-
-_WHO = "coalesce(user_id, client_id, session_id)"
-# Two ways to know a row again at its instant, so that either may be what was corrected. Each needs its first value.
-_LIKENESSES = {
-    "searches": (("search_id", "surface, page"), (_WHO, "query")),
-    "impressions": (("search_id", "position"), ("search_id", "item_id")),
-    "events": (("coalesce(order_id, event_id, search_id)", "type, item_id"), (_WHO, "type, item_id")),
-    "predictions": (("user_id", "item_id, model"), ("item_id", "predicted, actual")),
-}
+from serpmart.storage.raw_store import Change, is_aside, label_of, of_input, rows_of
 
 
 @dataclass(frozen=True)
@@ -52,12 +40,12 @@ class _Overlap:
 class Corrections:
     """The corrections among the deliveries of a batch. `notes` tells the user of each."""
 
-    def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change) -> None:
-        self._ledger, self._db, self._change = ledger, db, change
-        self._engine = DuckEngine(db)
+    def __init__(self, change: Change) -> None:
+        self._ledger, self._db, self._change = change.ledger, change.db, change
+        self._engine = DuckEngine(change.db)
         self.notes: list[str] = []
         self.whole: list[str] = []  # the versions of which no row is left, whose rejects go too
-        db.execute("create or replace temp table set_aside (delivery_id varchar, row_id bigint)")
+        self._db.execute("create or replace temp table set_aside (delivery_id varchar, row_id bigint)")
 
     def find(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> None:
         """Add to the table `set_aside` what a delivery corrects in earlier ones of its name, but for `others`."""
@@ -66,7 +54,8 @@ class Corrections:
             overlap = self._compare(old, delivery.id)
             retract = f"serpmart retract {shlex.quote(f'inbox/{name}')} --delivery"
             if condition := overlap.replaced_rows(REJECTS in self._ledger.files_holding([old]).values()):
-                rows = self._choose(old, condition)
+                chosen = f"insert into set_aside select {literal(old)}, row_id from compared where {condition}"
+                [(rows,)] = self._db.execute(chosen).fetchall()
                 self.whole += [old] * (rows == overlap.rows)
                 self.notes.append(
                     f"inbox/{name} was corrected: it replaces {spell_count(rows, 'row')} of an earlier version, which "
@@ -81,24 +70,22 @@ class Corrections:
     def copy_aside(self) -> list[str]:
         """Gives the deliveries that have rows in `set_aside`. The caller removes those rows."""
         ids = [id for (id,) in self._db.execute("select distinct delivery_id from set_aside").fetchall()]
-        _copy_rows(self._db, self._change, self._files(ids), "row_id in (select row_id from set_aside)", ASIDE)
+        self._change.copy_rows(self._files(ids), "row_id in (select row_id from set_aside)", aside=True)
         return ids
 
     def _earlier_versions(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> list[str]:
         """Those with rows in the delivery's hours. For rows without times, only the latest version."""
         name = delivery.file.name.removesuffix(".gz")
-        with self._ledger.transaction() as book:
-            named = "select id from delivery where (name in (?, ?) or id = ?) and not is_retracted order by rowid"
-            ids = [id for (id,) in book.execute(named, [name, f"{name}.gz", held_before]) if id not in others]
+        named = "select id from delivery where (name in (?, ?) or id = ?) and not is_retracted order by rowid"
+        ids = [id for (id,) in self._ledger.query(named, name, f"{name}.gz", held_before) if id not in others]
         new = [path for path, input in self._change.added.items() if input != REJECTS] if ids else []
         labels = set(map(label_of, new))
         if not (near := [path for path in self._files(ids) if label_of(path) in labels]):
             return []
-        rows = "(from read_parquet({}, hive_partitioning = false, union_by_name = true) where {})".format
         found = self._db.execute(f"""
-            select distinct delivery_id from {rows(file_list(near), is_in("delivery_id", ids))}, (
+            select distinct delivery_id from {rows_of(near, ids)}, (
                 select min(logged_us) as first_us, max(logged_us) as last_us, bool_or(logged_us is null) as is_untimed
-                from {rows(file_list(new), is_in("delivery_id", [delivery.id]))}
+                from {rows_of(new, [delivery.id])}
             )
             where logged_us between first_us and last_us or is_untimed and delivery_id = {literal(ids[-1])}""")
         return sorted(id for (id,) in found.fetchall())
@@ -109,11 +96,12 @@ class Corrections:
 
     def _keys(self, files: Mapping[Path, str], id: str) -> str:
         queries = []
-        for input, likenesses in _LIKENESSES.items():
-            table = LOG_TABLES[input]
+        for input, table in LOG_TABLES.items():
             fields = ", ".join(f'"{name}"' for name in table.column_names if name not in ("row_id", "delivery_id"))
-            by_id, by_content = (f"if({a} is null, null, hash({a}, {b}, logged_us))" for a, b in likenesses)
-            rows = self._engine.scan(table, [path for path, of in files.items() if of == input])
+            by_id, by_content = (
+                f"if({a} is null, null, hash({a}, {b}, logged_us))" for a, b in LOGS[input].recognised_by
+            )
+            rows = self._engine.scan(table, of_input(files, input))
             queries.append(f"""
                 select '{input}' as input, row_id, logged_us, hash({fields}) as whole,
                     {by_id} as by_id, {by_content} as by_content,
@@ -167,37 +155,3 @@ class Corrections:
                 count(*) filter (is_inside and not comes_again), bool_or(has_moved)
             from compared""").fetchall()
         return _Overlap(*counts)
-
-    def _choose(self, old: str, condition: str) -> int:
-        [(rows,)] = self._db.execute(
-            f"insert into set_aside select {literal(old)}, row_id from compared where {condition}"
-        ).fetchall()
-        return rows
-
-
-def rows_aside(book: sqlite3.Connection) -> Counter[str]:
-    """By delivery."""
-    held = f"select delivery_id, sum(rows) from holding where path like '%/{ASIDE}%' group by delivery_id"
-    return Counter(dict(book.execute(held).fetchall()))
-
-
-def put_back(ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change, id: str) -> None:
-    """Let a delivery's rows that were kept aside count again."""
-    files = {path: input for path, input in ledger.files_holding([id]).items() if is_aside(path)}
-    _copy_rows(db, change, files, is_in("delivery_id", [id]), "")
-    change.remove_rows(files, is_in("delivery_id", [id]))
-
-
-def is_aside(file: Path) -> bool:
-    return file.name.startswith(ASIDE)
-
-
-def _copy_rows(
-    db: duckdb.DuckDBPyConnection, change: Change, files: Mapping[Path, str], condition: str, prefix: str
-) -> None:
-    """Copy the rows that meet a SQL condition to files whose label has this prefix."""
-    for path, input in files.items():
-        rows = f"from read_parquet({file_list([path])}, hive_partitioning = false) where {condition}"
-        if db.execute(f"{rows} limit 1").fetchall():
-            target = change.new_file(input, prefix + label_of(path).removeprefix(ASIDE))
-            db.execute(f"copy ({rows}) to {literal(target)} (format parquet)")

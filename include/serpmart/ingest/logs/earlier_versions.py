@@ -4,39 +4,24 @@ A row that two deliveries share counts once only while both are read alike.
 """
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Collection
 
-import duckdb
-
-from serpmart.engines.duck import file_list
+from serpmart.config.logs import LOGS
 from serpmart.engines.sql import is_in
-from serpmart.ingest.folders import Folder
-from serpmart.ingest.logs.corrections import is_aside
-from serpmart.storage.ledger import REJECTS, Ledger
-from serpmart.storage.raw_store import label_of
-
-_PREDICTION = "logged_us, has_zone, model, user_id, item_id, predicted, actual"
-# Rows that agree in these and in their time are sure to count once.
-_KEYS = {
-    "searches": "serp_id, filters, sort, user_id, client_id, session_id",
-    "impressions": "search_id, surface, page, position, item_id",
-    "events": "fields_key",
-    "predictions": f"{_PREDICTION}, row_number() over (partition by delivery_id, {_PREDICTION} order by row_id)",
-}
+from serpmart.ingest.logs.folders import Folder
+from serpmart.storage.ledger import REJECTS
+from serpmart.storage.raw_store import Change, is_aside, label_of, of_input, rows_of
 
 
 class EarlierVersions:
     """The deliveries of a folder that were read under other settings and are not in the inbox, as a batch lands."""
 
-    def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection, folder: Folder, batch: Collection[str]) -> None:
-        self._ledger, self._db = ledger, db
-        with ledger.transaction() as book:
-            outdated = book.execute(
-                """select id, exists (select 1 from seen where delivery_id = id) from delivery
-                where settings <> ? and not is_retracted and instr(name, ?) = 1""",
-                [folder.digest, f"{folder.name}/"],
-            ).fetchall()
+    def __init__(self, change: Change, folder: Folder, batch: Collection[str]) -> None:
+        self._ledger, self._db = change.ledger, change.db
+        of_other_settings = """
+            select id, exists (select 1 from seen where delivery_id = id) from delivery
+            where settings <> ? and not is_retracted and instr(name, ?) = 1"""
+        outdated = self._ledger.query(of_other_settings, folder.digest, f"{folder.name}/")
         self._outdated = {id for id, _ in outdated}
         self._gone = {id for id, is_in_inbox in outdated if not is_in_inbox and id not in batch}
         self._repeats: dict[str, int] = {}
@@ -46,20 +31,19 @@ class EarlierVersions:
         """Fill the table `repeats` with their copies of the replaced deliveries' rows, and give those that have any."""
         self._db.execute("create or replace temp table repeats (delivery_id varchar, row_id bigint)")
         gone, reread = self._gone.difference(replaced), self._outdated.intersection(replaced)
-        old_files = self._ledger.files_holding(reread) if gone else {}
+        old_files = {p: of for p, of in self._ledger.files_holding(reread if gone else ()).items() if not is_aside(p)}
         days = {(input, label_of(path)) for path, input in old_files.items()}
         near = {p: input for p, input in self._ledger.files_holding(gone).items() if (input, label_of(p)) in days}
-        for input, key in _KEYS.items():
-            if (theirs := _of(near, input)) and (ours := _of(old_files, input)):
-                keyed = f"select delivery_id, row_id, row(logged_us, has_zone, {key}) as key from"
+        for input, log in LOGS.items():
+            if (theirs := of_input(near, input)) and (ours := of_input(old_files, input)):
+                keyed = f"select delivery_id, row_id, row(logged_us, has_zone, {log.same_row}) as key from"
                 self._db.execute(f"""
-                    insert into repeats select delivery_id, row_id from ({keyed} {_rows(theirs, gone)})
-                    semi join ({keyed} {_rows(ours, reread)}) using (key) anti join set_aside using (row_id)""")
+                    insert into repeats select delivery_id, row_id from ({keyed} {rows_of(theirs, gone)})
+                    semi join ({keyed} {rows_of(ours, reread)}) using (key) anti join set_aside using (row_id)""")
         self._repeats = dict(self._db.sql("select delivery_id, count(*) from repeats group by all").fetchall())
-        with self._ledger.transaction() as book:
-            stored = book.execute(f"""
-                select delivery_id, sum(holding.rows) from holding join file using (path)
-                where input <> '{REJECTS}' and {is_in("delivery_id", self._repeats)} group by 1""").fetchall()
+        stored = self._ledger.query(f"""
+            select delivery_id, sum(holding.rows) from holding join file using (path)
+            where input <> '{REJECTS}' and {is_in("delivery_id", self._repeats)} group by 1""")
         self.emptied = [id for id, rows in stored if self._repeats[id] == rows]
         return list(self._repeats)
 
@@ -70,12 +54,3 @@ class EarlierVersions:
             [(rows, id) for id, rows in self._repeats.items()],
         )
         book.execute(f"delete from delivery where {is_in('id', self.emptied)}")
-
-
-def _of(files: Mapping[Path, str], input: str) -> list[Path]:
-    return [path for path, of in files.items() if of == input and not is_aside(path)]
-
-
-def _rows(files: list[Path], deliveries: Iterable[str]) -> str:
-    rows = f"read_parquet({file_list(files)}, hive_partitioning = false, union_by_name = true)"
-    return f"(from {rows} where {is_in('delivery_id', deliveries)})"

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 import duckdb
 
 from serpmart.base.days import DAY
-from serpmart.engines.duck import file_list
 from serpmart.storage.ledger import ASIDE, Ledger
+from serpmart.storage.raw_store import read_files
 
 _SKETCH_IDS = 256
 _RECENT_ROWS = {"searches": 3_000_000, "impressions": 60_000_000}
@@ -30,9 +30,8 @@ class _File:
 
 
 def needs_linking(ledger: Ledger) -> bool:
-    with ledger.transaction() as book:
-        unlinked = f"select 1 from file where sketch is null and {_LINKABLE}"
-        return bool(book.execute(f"{unlinked} and exists (select 1 from file where {_UNTIMED})").fetchone())
+    unlinked = f"select 1 from file where sketch is null and {_LINKABLE}"
+    return bool(ledger.query(f"{unlinked} and exists (select 1 from file where {_UNTIMED}) limit 1"))
 
 
 def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> int:
@@ -45,8 +44,7 @@ def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> int:
                 files[path].days.add(day)
 
     def rows(group: list[_File]) -> str:
-        paths = file_list([ledger.folder / file.path for file in group])
-        stored = f"read_parquet({paths}, hive_partitioning = false, filename = true)"
+        stored = read_files(ledger.folder / file.path for file in group)
         return f"(select 'raw/{group[0].input}/' || parse_filename(filename) as path, * from {stored})"
 
     def of(input: str, is_new: bool) -> list[_File]:

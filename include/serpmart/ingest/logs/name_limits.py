@@ -4,42 +4,29 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, timedelta
 
-import duckdb
-
 from serpmart.base.days import DAY
-from serpmart.engines.duck import file_list
+from serpmart.config.logs import LOGS
 from serpmart.engines.sql import is_in
 from serpmart.ingest.deliveries import Delivery
-from serpmart.storage.ledger import Ledger
-from serpmart.storage.raw_store import Change, label_of
-
-# What is counted: its input, the SQL for a row's names, and the limit.
-_LIMITS = {
-    "surfaces": ("searches", "surface", 1_000),
-    "experiments": ("searches", "unnest(map_keys(experiments))", 1_000),
-    "variants of all experiments": ("searches", "unnest(map_entries(experiments))", 3_000),
-    "event types": ("events", "type", 1_000),
-}
+from serpmart.storage.raw_store import Change, label_of, of_input, read_files
 
 
-def refuse_too_many_names(
-    ledger: Ledger, db: duckdb.DuckDBPyConnection, change: Change, read: Collection[Delivery]
-) -> None:
+def refuse_too_many_names(change: Change, read: Collection[Delivery]) -> None:
     """Refuse the deliveries that would take a day past a limit, together with what is stored."""
-    for what, (input, names, limit) in _LIMITS.items():
-        added = [path for path, of in change.added.items() if of == input]
-        labels = set(map(label_of, added))
-        if not added:
+    db = change.db
+    limits = [(input, what, *limit) for input, log in LOGS.items() for what, limit in log.name_limits.items()]
+    for input, what, names, limit in limits:
+        if not (added := of_input(change.added, input)):
             continue
-        files = [*added, *(path for path in ledger.files(input) if label_of(path) in labels)]
+        labels = set(map(label_of, added))
+        files = [*added, *(path for path in change.ledger.files(input) if label_of(path) in labels)]
         new = {delivery.id: delivery for delivery in read if not delivery.refusal}
         refused = [delivery.id for delivery in read if delivery.refusal]
         db.execute(f"""
             create or replace temp table day_names as
             select distinct day, delivery_id, hash(name) as name
             from (
-                select logged_us // {DAY} as day, delivery_id, {names} as name
-                from read_parquet({file_list(files)}, hive_partitioning = false)
+                select logged_us // {DAY} as day, delivery_id, unnest({names}) as name from {read_files(files)}
                 where not {is_in("delivery_id", refused)}
             )""")
         crowded = db.execute(f"""

@@ -6,8 +6,8 @@ from collections import defaultdict
 import duckdb
 import pyarrow.compute as pc
 
-from serpmart.ingest.folders import Folder
 from serpmart.ingest.logs.blocks import Converted
+from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import TEXT, fold
 from serpmart.readers.layout import Layout, show_block
 

@@ -1,12 +1,10 @@
 """Keeping the stored catalogue and blocklist in step with the inbox."""
 
 from collections import defaultdict
-from contextlib import suppress
-from datetime import date
 from hashlib import sha256
 
-from serpmart.ingest.folders import READER_VERSION
-from serpmart.ingest.inbox import DATED_FOLDER, Inbox, InboxFile
+from serpmart.ingest.inbox import Inbox, InboxFile, snapshot_day
+from serpmart.ingest.logs.folders import READER_VERSION
 from serpmart.ingest.report import IngestReport
 from serpmart.storage.reference.store import INPUTS, Input, Store, open_store
 from serpmart.workspace import Workspace
@@ -18,14 +16,6 @@ def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
         # The catalogue comes first, as a line of the blocklist may name one of its attributes.
         for name in INPUTS:
             _ingest(workspace, inbox, store, name, report)
-
-
-def snapshot_day(name: str) -> date | None:
-    """The day of the dated folder that a file of the inbox lies in."""
-    for found in DATED_FOLDER.finditer(name):
-        with suppress(ValueError):
-            return date(*map(int, found.groups()))
-    return None
 
 
 def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
@@ -43,9 +33,10 @@ def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, repor
         return
 
     from serpmart.ingest.reference.loader import Loader
+    from serpmart.storage.reference.staging import open_database
 
-    with Loader(workspace, inbox, store, name, report) as loader:
-        refusals = len(report.refused)
+    with open_database(workspace) as engine:
+        loader, refusals = Loader(workspace, engine.db, inbox, store, name, report), len(report.refused)
         for unit in changed:
             if loader.load(unit, units[unit], snapshot_day(units[unit][0].name)):
                 shelf.seen[unit] = stamps[unit]

@@ -1,19 +1,18 @@
 """Storing the files of the catalogue or the blocklist that changed, and saying what was wrong with them."""
 
 from datetime import date
-from typing import Self
+
+from duckdb import DuckDBPyConnection
 
 from serpmart.base.errors import DataError
 from serpmart.engines.sql import literal
-from serpmart.ingest.inbox import Inbox, InboxFile
-from serpmart.ingest.reference.files import snapshot_day
+from serpmart.ingest.inbox import Inbox, InboxFile, snapshot_day
 from serpmart.ingest.reference.rows import read_blocklist, read_items
 from serpmart.ingest.report import IngestReport
 from serpmart.readers.archives import Member, naming, unpacked
 from serpmart.storage.ledger import Ledger
 from serpmart.storage.raw_store import scratch
 from serpmart.storage.reference.prices import find_prices
-from serpmart.storage.reference.staging import open_database
 from serpmart.storage.reference.store import FOREVER, Input, Store
 from serpmart.storage.reference.timeline import Files, with_content
 from serpmart.workspace import Workspace
@@ -24,18 +23,20 @@ _CHANGED_AT = "coalesce(updated_at, created_at)"
 
 
 class Loader:
-    def __init__(self, workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        db: DuckDBPyConnection,
+        inbox: Inbox,
+        store: Store,
+        name: Input,
+        report: IngestReport,
+    ) -> None:
         self._settings, self._inbox, self._store, self._name = workspace.settings.inputs, inbox, store, name
         self._shelf, self._report, self._defined = store.shelf(name), report, workspace.settings.definitions
-        self._db, self._scratch = open_database(workspace).db, scratch(Ledger(workspace))
+        self._db, self._scratch = db, scratch(Ledger(workspace))
         self._scratch.mkdir(exist_ok=True)
         self._files = Files(self._db, store.folder, name)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._db.close()
 
     def load(self, unit: str, files: list[InboxFile], day: date | None) -> bool:
         """Store an undated file or a day's files in place of what they held before, unless one is refused."""

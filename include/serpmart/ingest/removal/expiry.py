@@ -3,21 +3,15 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
-
-import duckdb
 
 from serpmart.base.days import DAY, day_end, day_start, from_micros, wall_to_utc
 from serpmart.base.durable import is_whole_parquet, swap_in
-from serpmart.engines.duck import file_list
 from serpmart.engines.sql import is_in
-from serpmart.storage.ledger import ASIDE, REJECTS, Ledger
-from serpmart.storage.raw_store import Change, label_of
+from serpmart.ingest.deliveries import Delivery
+from serpmart.storage.ledger import REJECTS, Ledger
+from serpmart.storage.raw_store import Change, is_aside, label_of, of_input, read_files
 from serpmart.workspace import Workspace
-
-if TYPE_CHECKING:
-    from serpmart.ingest.deliveries import Delivery
 
 
 def drop_rows(workspace: Workspace, first_day: date, needed_from_us: int, latest_day: date) -> None:
@@ -59,27 +53,21 @@ def _old_files(files: list[tuple[str, str]], last_us: dict[str, int], from_us: i
     for path, input in files:
         last = last_us.get(path)
         is_among_kept |= last is not None and from_us <= last < until_us
-        is_unused = input == REJECTS or label_of(Path(path)).startswith(ASIDE)
+        is_unused = input == REJECTS or is_aside(Path(path))
         if (last is not None and last < from_us) or (is_unused and not is_among_kept):
             old.append(path)
     return old
 
 
-def turn_away(
-    workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change, new: Iterable["Delivery"]
-) -> list[str]:
+def refuse_expired(workspace: Workspace, change: Change, new: Iterable[Delivery]) -> list[str]:
     """Refuse the new deliveries that are all for dropped days, and give warnings about those that partly are."""
-    with Ledger(workspace).transaction() as book:
-        first_day, needed_from_us = book.execute("select first_day, needed_from_us from privacy").fetchone()
-        emptied = "select path, delivery_id from holding join file using (path) where input = ? and file.rows = 0"
-        expired = book.execute(emptied, [REJECTS]).fetchall()
+    [(first_day, needed_from_us)] = change.ledger.query("select first_day, needed_from_us from privacy")
     if not first_day or not change.added:
         return []
     zone = workspace.settings.zone
     is_late = _is_before(day_start(date.fromisoformat(first_day), zone), zone)
-    rows = f"read_parquet({file_list(list(change.added))}, hive_partitioning = false, union_by_name = true)"
-    counts = db.execute(f"select delivery_id, count(*) filter ({is_late}), count(*) from {rows} group by all")
-    late = {id: (count, total) for id, count, total in counts.fetchall() if count}
+    counts = f"select delivery_id, count(*) filter ({is_late}), count(*) from {read_files(change.added)} group by all"
+    late = {id: (count, total) for id, count, total in change.db.execute(counts).fetchall() if count}
     dropped = f"days before {first_day}, whose raw rows and facts were dropped by privacy.keep_days"
     warnings = []
     for delivery in (delivery for delivery in new if delivery.id in late and not delivery.refusal):
@@ -90,7 +78,9 @@ def turn_away(
             warnings.append(f"inbox/{delivery.file.name}: {count:,} of {total:,} rows were refused as for {dropped}.")
     change.remove_rows(change.added, _is_before(needed_from_us, zone))
     # A file that is read again must not bring back the rejects that expired without a usable time.
-    for path in [path for path, input in change.added.items() if input == REJECTS]:
+    emptied = "select path, delivery_id from holding join file using (path) where input = ? and file.rows = 0"
+    expired = change.ledger.query(emptied, REJECTS)
+    for path in of_input(change.added, REJECTS):
         ids = [id for old, id in expired if label_of(Path(old)) == label_of(path)]
         change.remove_rows({path: REJECTS}, is_in("delivery_id", ids))
     return warnings

@@ -11,12 +11,12 @@ import duckdb
 from serpmart.base.errors import UsageError
 from serpmart.base.queries import normalize_query
 from serpmart.engines.sql import is_in, literal
-from serpmart.ingest.removal.ownership import WHO, Ownership, read_files, view_logs
+from serpmart.ingest.removal.ownership import WHO, Ownership, view_logs
 from serpmart.ingest.removal.tombstones import AS_QUERY, Tombstones
 from serpmart.storage.collection_store import CollectionStore
 from serpmart.storage.ledger import REJECTS, Ledger
 from serpmart.storage.raw import LOG_TABLES
-from serpmart.storage.raw_store import Change, database, label_of
+from serpmart.storage.raw_store import Change, database, label_of, of_input, read_files
 from serpmart.workspace import Workspace
 
 
@@ -63,7 +63,7 @@ def forget(
                 note(line)
             return removed
         change = Change(ledger, db)
-        _erase(db, ownership, change, {path: files[path] for path in holding})
+        _erase(ownership, change, {path: files[path] for path in holding})
         with change.committing() as book:
             ownership.remember(book)
             book.execute("update counter set version = version + 1")
@@ -72,19 +72,19 @@ def forget(
     return removed
 
 
-def keep_out(workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change) -> None:
+def drop_forgotten(workspace: Workspace, change: Change) -> None:
     """Take forgotten users' rows out of the files that are about to be stored."""
-    ledger, new = Ledger(workspace), dict(change.added)
+    ledger, db, new = change.ledger, change.db, dict(change.added)
     tombstones = Tombstones(ledger, db)
     if not tombstones.are_any:
         return
     ownership = Ownership(db, workspace.settings, tombstones)
     view_logs(db, workspace.settings, new)
-    if ownership.recognise([path for path, input in new.items() if input == REJECTS]):
+    if ownership.recognise(of_input(new, REJECTS)):
         # The stored rows tell where an id has passed to somebody else.
         view_logs(db, workspace.settings, new | files_near(workspace, {_day_of(path) for path in new}))
         ownership.find_rows()
-        _erase(db, ownership, change, {path: new[path] for path in _count_by_file(db, ownership, new)})
+        _erase(ownership, change, {path: new[path] for path in _count_by_file(db, ownership, new)})
         with ledger.transaction() as book:
             ownership.remember(book)
 
@@ -92,9 +92,8 @@ def keep_out(workspace: Workspace, db: duckdb.DuckDBPyConnection, change: Change
 def files_near(workspace: Workspace, days: Collection[date | None]) -> dict[Path, str]:
     """The stored searches and events that rows of these days can be tied to. None is any day."""
     ledger, reach = Ledger(workspace), 2 + workspace.settings.definitions.attribution_hours / 24
-    with ledger.transaction() as book:
-        whole = "select path, input from file where input in ('searches', 'events') and rows > 0 and not is_lost"
-        stored = {ledger.folder / path: input for path, input in book.execute(whole)}
+    whole = "select path, input from file where input in ('searches', 'events') and rows > 0 and not is_lost"
+    stored = {ledger.folder / path: input for path, input in ledger.query(whole)}
     return {
         path: input
         for path, input in stored.items()
@@ -134,7 +133,7 @@ def _choose_kinds(db: duckdb.DuckDBPyConnection, id: str, known_as: list[str]) -
 
 def _count_by_file(db: duckdb.DuckDBPyConnection, ownership: Ownership, files: Mapping[Path, str]) -> dict[Path, int]:
     rows = "select filename from theirs"
-    if rejects := [path for path, input in files.items() if input == REJECTS]:
+    if rejects := of_input(files, REJECTS):
         rows += f" union all select filename from {read_files(rejects)} where {ownership.is_their_reject()}"
     counts = db.sql(f"select filename, count(*) from ({rows}) group by filename").fetchall()
     return {Path(name): count for name, count in counts if Path(name) in files}
@@ -158,13 +157,12 @@ def _describe(db: duckdb.DuckDBPyConnection) -> Iterable[str]:
         yield f"{rows:,} from {first} to {last} with {named}"
 
 
-def _erase(db: duckdb.DuckDBPyConnection, ownership: Ownership, change: Change, files: Mapping[Path, str]) -> None:
+def _erase(ownership: Ownership, change: Change, files: Mapping[Path, str]) -> None:
     for path, input in files.items():
         if input == REJECTS:
             # A short id also matches other people's rejects, so these keep their count and reason.
             text = f"if({ownership.is_their_reject()}, null, row_text) as row_text"
-            blanked = f"select * exclude (filename) replace ({text}) from {read_files([path])}"
-            db.execute(f"copy ({blanked}) to {literal(change.new_file(REJECTS, label_of(path)))} (format parquet)")
+            change.write(REJECTS, label_of(path), f"select * replace ({text}) from {read_files([path])}")
         is_theirs = f"row_id in (select row_id from theirs where filename = {literal(path)})"
         change.remove_rows({path: input}, "true" if input == REJECTS else is_theirs)
 
@@ -177,34 +175,27 @@ def is_for_forgotten(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> str
 def erase_from_collections(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
     """A rewritten file gets a new name, which tells the next run that its days have changed."""
     store, is_theirs = CollectionStore(workspace), is_for_forgotten(workspace, db)
-    holding = [
-        file
-        for file in store.folder.glob("*.parquet")
-        if db.sql(f"from {read_files([file])} where {is_theirs} limit 1").fetchall()
-    ]
+    rows = {file: f"from {read_files([file])} where" for file in store.folder.glob("*.parquet")}
+    holding = [file for file in rows if db.sql(f"{rows[file]} {is_theirs} limit 1").fetchall()]
     renamed = {file.stem: uuid4().hex for file in holding}
     for old in renamed.keys() & {entry.content for entry in store.entries.values()}:
-        rest = f"""
-            select * exclude (filename) replace ('{renamed[old]}' as content)
-            from {read_files([store.path(old)])} where not ({is_theirs})"""
+        rest = f"select * replace ('{renamed[old]}' as content) {rows[store.path(old)]} not ({is_theirs})"
         db.execute(f"copy ({rest}) to {literal(store.path(renamed[old]))} (format parquet)")
     if holding:
-        store.replace(
-            {
-                name: e.model_copy(update={"content": renamed.get(e.content, e.content)})
-                for name, e in store.entries.items()
-            }
-        )
+        moved = {
+            name: entry.model_copy(update={"content": renamed[entry.content]})
+            for name, entry in store.entries.items()
+            if entry.content in renamed
+        }
+        store.replace(store.entries | moved)
     for file in holding:
         file.unlink(missing_ok=True)
 
 
 def erasing_since(ledger: Ledger) -> int | None:
     """The ledger's version from which the raw store lacks a user whom the lake or replaced files may still hold."""
-    with ledger.transaction() as book:
-        return book.execute("select erasing_since from privacy").fetchone()[0]
+    return ledger.query("select erasing_since from privacy")[0][0]
 
 
 def mark_erased(ledger: Ledger, version: int) -> None:
-    with ledger.transaction() as book:
-        book.execute("update privacy set erasing_since = null where erasing_since = ?", [version])
+    ledger.query("update privacy set erasing_since = null where erasing_since = ?", version)

@@ -14,10 +14,10 @@ import duckdb
 
 from serpmart.base.days import DAY, HOUR, MINUTE
 from serpmart.config import Settings
-from serpmart.engines.duck import file_list
 from serpmart.engines.sql import is_in, literal
 from serpmart.ingest.removal.tombstones import Tombstones
 from serpmart.storage.raw import LOG_TABLES
+from serpmart.storage.raw_store import of_input, read_files
 
 WHO = ("user_id", "client_id", "session_id")
 IDS = (*WHO, "search_id", "order_id")
@@ -76,15 +76,10 @@ def _ties(settings: Settings) -> list[_Tie]:
     ]
 
 
-def read_files(files: list[Path]) -> str:
-    """Files of different releases have different columns."""
-    return f"read_parquet({file_list(files)}, hive_partitioning = false, union_by_name = true, filename = true)"
-
-
 def view_logs(db: duckdb.DuckDBPyConnection, settings: Settings, files: Mapping[Path, str]) -> None:
     """Make the view `logs`: the rows of all inputs, with true instants and without placeholder ids."""
     parts = [_COLUMNS] + [
-        f"select *, '{input}' as input from {read_files([path for path, of in files.items() if of == input])}"
+        f"select *, filename, '{input}' as input from {read_files(of_input(files, input))}"
         for input in LOG_TABLES
         if input in files.values()
     ]

@@ -7,12 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.engines.sql import is_in
-from serpmart.ingest.inbox import Inbox
-from serpmart.ingest.logs.corrections import put_back, rows_aside
-from serpmart.ingest.reference.files import snapshot_day
+from serpmart.ingest.inbox import Inbox, snapshot_day
 from serpmart.storage.collection_store import CollectionStore
 from serpmart.storage.ledger import SHOWN_ID_LENGTH, Ledger
-from serpmart.storage.raw_store import Change, database
+from serpmart.storage.raw_store import Change, database, is_aside
 from serpmart.storage.reference.staging import open_database
 from serpmart.storage.reference.store import FOREVER, INPUTS, Input, Store, open_store
 from serpmart.storage.reference.timeline import Files, wall_start
@@ -35,9 +33,9 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
         corrected = _version_corrected_by(ledger, id)
         with database(workspace) as db:
             change = Change(ledger, db)
-            change.remove_deliveries([id])
+            change.remove_rows(ledger.files_holding([id]), is_in("delivery_id", [id]))
             if corrected:
-                put_back(ledger, db, change, corrected)
+                _bring_back(change, corrected)
             with change.committing() as book:
                 book.execute("update delivery set is_retracted = 1 where id = ?", [id])
                 expired = "select 1 from holding join file using (path) where delivery_id = ? and file.rows = 0"
@@ -58,24 +56,30 @@ def restore(workspace: Workspace, file: str, delivery: str | None = None) -> str
             if book.execute("delete from delivery where id = ? and is_retracted", [id]).rowcount:
                 book.execute("delete from seen where delivery_id = ?", [id])
                 return f"inbox/{name} is read again, once it is in the inbox."
-            if id not in rows_aside(book):
-                raise UsageError(f"inbox/{name} is not retracted.")
+        if id not in ledger.deliveries_aside():
+            raise UsageError(f"inbox/{name} is not retracted.")
         with database(workspace) as db:
             change = Change(ledger, db)
-            put_back(ledger, db, change, id)
+            _bring_back(change, id)
             with change.committing():
                 return f"inbox/{name}: the version that was kept aside counts again, beside the later one."
 
 
+def _bring_back(change: Change, id: str) -> None:
+    """Let a delivery's rows that were kept aside count again."""
+    files = {path: input for path, input in change.ledger.files_holding([id]).items() if is_aside(path)}
+    change.copy_rows(files, is_in("delivery_id", [id]), aside=False)
+    change.remove_rows(files, is_in("delivery_id", [id]))
+
+
 def _version_corrected_by(ledger: Ledger, id: str) -> str | None:
     """The version before this one, if it is kept aside and this one is not."""
-    with ledger.transaction() as book:
-        aside = rows_aside(book)
-        before = """
-            select old.id from delivery as new join delivery as old
-                on rtrim(old.name, '.gz') = rtrim(new.name, '.gz') and old.rowid < new.rowid
-            where new.id = ? and not new.is_retracted and not old.is_retracted order by old.rowid desc limit 1"""
-        return next((old for (old,) in book.execute(before, [id]) if old in aside and id not in aside), None)
+    aside = ledger.deliveries_aside()
+    before = """
+        select old.id from delivery as new join delivery as old
+            on rtrim(old.name, '.gz') = rtrim(new.name, '.gz') and old.rowid < new.rowid
+        where new.id = ? and not new.is_retracted and not old.is_retracted order by old.rowid desc limit 1"""
+    return next((old for (old,) in ledger.query(before, id) if old in aside and id not in aside), None)
 
 
 def _name_in_inbox(workspace: Workspace, file: str) -> str:
@@ -89,13 +93,10 @@ def _name_in_inbox(workspace: Workspace, file: str) -> str:
 
 
 def _choose(ledger: Ledger, name: str, start_of_id: str | None) -> tuple[str, int]:
-    with ledger.transaction() as book:
-        aside = rows_aside(book)
-        now = [id for (id,) in book.execute("select delivery_id from seen where name = ?", [name])]
-        named = book.execute(
-            f"select id, rows_read, is_retracted from delivery where name = ? or {is_in('id', now)} order by rowid",
-            [name],
-        ).fetchall()
+    aside = ledger.deliveries_aside()
+    now = [id for (id,) in ledger.query("select delivery_id from seen where name = ?", name)]
+    versions = f"select id, rows_read, is_retracted from delivery where name = ? or {is_in('id', now)} order by rowid"
+    named = ledger.query(versions, name)
     if not named:
         names = ledger.names()
         hint = " It was refused or is empty." if name in names else did_you_mean(name, names)

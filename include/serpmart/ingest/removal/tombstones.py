@@ -17,9 +17,8 @@ class Tombstones:
     """Held in the table `tombstones`, with the columns kind, detail and digest."""
 
     def __init__(self, ledger: Ledger, db: duckdb.DuckDBPyConnection) -> None:
-        with ledger.transaction() as book:
-            (self._salt,) = book.execute("select salt from privacy").fetchone()
-            saved = book.execute("select kind, digest from forgotten").fetchall()
+        [(self._salt,)] = ledger.query("select salt from privacy")
+        saved = ledger.query("select kind, digest from forgotten")
         self.are_any = bool(saved)
         if saved:
             import pyarrow as pa

@@ -1,16 +1,14 @@
 """The catalogue's prices in one currency, so that no mart adds or averages different ones."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection
 
 from serpmart.base.currencies import one_currency
 from serpmart.config.definitions import Definitions
 from serpmart.engines.sql import literal
 from serpmart.storage.reference.store import Store
 from serpmart.storage.reference.timeline import Files
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 # The attribute that holds the sign or code that was written with the price, as in `$100` or `100 USD`.
 PRICE_UNIT = "price_unit"
@@ -30,7 +28,7 @@ class Prices:
         return f"select * replace (price * {rate} as price) from ({items})"
 
 
-def find_prices(db: "DuckDBPyConnection", store: Store, defined: Definitions) -> Prices:
+def find_prices(db: DuckDBPyConnection, store: Store, defined: Definitions) -> Prices:
     """Decided on the whole stored catalogue, so that a day's prices don't depend on the days built with it."""
     names = [name for name in store.manifest.attributes if "".join(filter(str.isalpha, name)) in _CURRENCY_COLUMNS]
     if not (names := names + [PRICE_UNIT] * (PRICE_UNIT in store.manifest.attributes)):

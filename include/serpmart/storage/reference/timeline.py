@@ -7,17 +7,15 @@ current catalogue and never its history. Spans are in logged microseconds, of th
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import uuid4
 from zoneinfo import ZoneInfo
+
+from duckdb import DuckDBPyConnection
 
 from serpmart.base.days import day_start
 from serpmart.engines.duck import file_list
 from serpmart.engines.sql import literal
 from serpmart.storage.reference.store import ALWAYS, COLUMNS, FOREVER, Part, Shelf
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _SPAN = {"source": "varchar", "from_us": "bigint", "to_us": "bigint"}
 _LATER = "partition by item_id order by from_us range between 1 following and unbounded following"
@@ -36,7 +34,7 @@ def with_content(kind: str, rows: str) -> str:
 class Files:
     """The stored files of one kind of row."""
 
-    def __init__(self, db: "DuckDBPyConnection", folder: Path, kind: str) -> None:
+    def __init__(self, db: DuckDBPyConnection, folder: Path, kind: str) -> None:
         self.db = db
         self.folder = folder
         self.columns = COLUMNS[kind] | {"content": "ubigint"}

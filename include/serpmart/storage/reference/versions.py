@@ -1,16 +1,14 @@
 """What the stored rows say was true within a window of time."""
 
 from bisect import bisect_right
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
+
+from duckdb import DuckDBPyConnection
 
 from serpmart.base.days import DAY, day_start, wall_to_utc
 from serpmart.engines.sql import literal
 from serpmart.storage.reference.store import ALWAYS, FOREVER, Input, Store
 from serpmart.storage.reference.timeline import Files, wall_start
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 # More than a wall clock is ever off UTC, on either side.
 _ZONE_MARGIN = 2 * DAY
@@ -19,7 +17,7 @@ _ZONE_MARGIN = 2 * DAY
 class Window:
     """Each method gives a query. Validity is clipped to the window, and otherwise doesn't depend on it."""
 
-    def __init__(self, db: "DuckDBPyConnection", store: Store, zone: ZoneInfo, start_us: int, end_us: int) -> None:
+    def __init__(self, db: DuckDBPyConnection, store: Store, zone: ZoneInfo, start_us: int, end_us: int) -> None:
         self.db, self.store, self.zone, self.start_us, self.end_us = db, store, zone, start_us, end_us
         # Of a wall time that comes twice, ICU takes the later. The logs take the earlier, with the day before's offset.
         db.execute(f"""

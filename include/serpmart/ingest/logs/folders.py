@@ -1,20 +1,20 @@
 """The inbox folders that hold logs, and what decides how each is read."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config import Settings
 from serpmart.config.inputs import Reading
+from serpmart.config.logs import LOGS, Field, Log
 from serpmart.ingest.logs import ubi
-from serpmart.ingest.logs.shapes import shape
-from serpmart.storage.raw import LOG_TABLES
+from serpmart.readers.wanted import Wanted
 from serpmart.workspace import INBOX_FOLDERS, Workspace
 
 SELECTS = "selects"
-_LOG_FOLDERS = (*LOG_TABLES, "ubi")
+_LOG_FOLDERS = (*LOGS, "ubi")
 # Raise this when a release reads the same file differently. The files that are in the inbox are then read again.
 READER_VERSION = 2
 
@@ -25,15 +25,41 @@ class Folder:
     selects: dict[str, str]  # the SELECT for each input that it feeds; none for a folder in serpmart's own shape
     reading: Reading
     digest: str  # of everything that decides which rows its files give
+    segments: tuple[str, ...]
+
+    @property
+    def row_reading(self) -> Reading:
+        """The settings for its rows. A SELECT gives serpmart's own names, pages, positions and decimal mark."""
+        if self.selects:
+            return Reading(date_format=self.reading.date_format, ignored_columns=self.reading.ignored_columns)
+        return self.reading
+
+    def log(self, input: str) -> Log:
+        """The input's declaration, with a field for each segment that it doesn't have already."""
+        log = LOGS[input]
+        known = {field.name for field in log.fields}
+        added = [Field(name, "text", is_stored=False) for name in self.segments if name.lower() not in known]
+        return replace(log, fields=(*log.fields, *added)) if input == "searches" else log
+
+    def wanted(self, input: str) -> Wanted:
+        if input == "ubi":
+            return ubi.wanted(self.segments)
+        fields = self.log(input).fields
+        return Wanted(
+            required=[field.name for field in fields if field.is_required],
+            optional=[field.name for field in fields if not field.is_required],
+            numbers=[field.name for field in fields if field.kind in ("integer", "number")],
+            lists=[field.name for field in fields if field.kind == "list"],
+        )
 
 
 def log_folders(workspace: Workspace) -> dict[str, Folder]:
     selects: dict[str, dict[str, str]] = {name: {} for name in _LOG_FOLDERS}
     for path in sorted((workspace.root / SELECTS).glob("*/[!.]*.sql")):
         folder = path.parent.name
-        if path.stem not in LOG_TABLES:
-            hint = did_you_mean(path.stem, LOG_TABLES)
-            raise UsageError(f"{path} must be named after one of the inputs {', '.join(LOG_TABLES)}.{hint}")
+        if path.stem not in LOGS:
+            hint = did_you_mean(path.stem, LOGS)
+            raise UsageError(f"{path} must be named after one of the inputs {', '.join(LOGS)}.{hint}")
         if folder in INBOX_FOLDERS and folder not in _LOG_FOLDERS:
             raise UsageError(f"{path}: inbox/{folder} holds no logs. Give the logs a folder of their own.")
         try:
@@ -54,22 +80,23 @@ def log_folders(workspace: Workspace) -> dict[str, Folder]:
     return {name: _folder(name, queries, workspace.settings) for name, queries in selects.items()}
 
 
-def _check_names(folder: str, reading: Reading, settings: Settings) -> None:
-    wanted = ubi.wanted(settings.segments) if folder == "ubi" else shape(folder, settings, reading).wanted()
-    known = [*wanted.required, *wanted.optional]
-    for name, theirs in reading.columns.items():
+def _check_names(folder: Folder) -> None:
+    known = folder.wanted(folder.name).places(folder.reading)
+    for name, theirs in folder.reading.columns.items():
         if name not in known:
             hint = " Put serpmart's name first." if theirs in known else did_you_mean(name, known)
-            raise UsageError(f"inputs.{folder}.columns: {folder} has no column '{name}'.{hint}")
+            raise UsageError(f"inputs.{folder.name}.columns: {folder.name} has no column '{name}'.{hint}")
 
 
 def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
     inputs = settings.inputs
     reading = inputs.reading(name)
-    if reading.columns and not selects:
-        _check_names(name, reading, settings)
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
     deciding = repr((READER_VERSION, reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
     deciding += settings.timezone if selects else ""
-    return Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16])
+    stored_segments = dict.fromkeys([*segments, *(ubi.SEGMENTS if name == "ubi" and not selects else ())])
+    folder = Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16], tuple(stored_segments))
+    if not selects:
+        _check_names(folder)
+    return folder
