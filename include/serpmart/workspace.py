@@ -1,4 +1,4 @@
-"""A workspace: where its parts lie, and its settings."""
+"""A workspace: the paths of its parts, and its settings."""
 
 import os
 from contextlib import AbstractContextManager, nullcontext
@@ -45,7 +45,7 @@ class Workspace:
 
     @classmethod
     def create(cls, folder: Path | str) -> "Workspace":
-        """Add whatever a workspace lacks, and change nothing that it has."""
+        """Create a workspace, or add its missing parts. Nothing that exists is changed."""
         root = Path(folder).resolve()
         _check_usable(root)
         for name in INBOX_FOLDERS:

@@ -86,7 +86,7 @@ class _Shared(Section):
     earliest_day: date = date(2000, 1, 2)
     """A row stamped before this day comes from a wrong clock, and is rejected."""
     latest_day: date = date(2049, 12, 31)
-    """So does a row stamped after this day."""
+    """A row stamped after this day is rejected too."""
     unreadable_share: float = Field(0.05, ge=0, le=1)
     """A file is refused whole when more than this share of its rows, and more than 10, are unreadable."""
 
@@ -105,7 +105,7 @@ class Inputs(_Logs, _Shared):
     judgments: Reading = Field(default_factory=Reading)
     runs: Reading = Field(default_factory=Reading)
     folders: dict[str, Reading] = {}
-    """The settings above, but for `columns`, for each folder that a SELECT reads, as in {app: {header: [id, time]}}."""
+    """The settings above, except `columns`, for each folder that a SELECT reads, as in {app: {header: [id, time]}}."""
 
     def reading(self, folder: str) -> Reading:
         """A folder's settings, with the shared ones filled in."""

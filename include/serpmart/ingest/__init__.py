@@ -38,7 +38,7 @@ def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda messag
 def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, progress: Callable[[str], None]) -> None:
     folders, inbox = log_folders(workspace), Inbox(workspace)
     files = inbox.files()
-    report.warnings += _misplaced(files, [*INBOX_FOLDERS, *folders])
+    report.warnings += _warnings_about_places(files, [*INBOX_FOLDERS, *folders])
     unread, held_before = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
     report.warnings += [f"{refusal} {STILL_REFUSED}" for refusal in ledger.refusals()]
     if not unread and not needs_linking(ledger):
@@ -58,9 +58,9 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
 def _unread(
     ledger: Ledger, files: list[InboxFile], folders: dict[str, Folder]
 ) -> tuple[list[InboxFile], dict[str, str]]:
-    """The files to read, and the delivery that each file was.
+    """Return the files to read, and the delivery that each file name last held.
 
-    The ledger forgets having seen those that are gone or changed, and keeps their rows.
+    Files that are gone or changed are deleted from the ledger's table `seen`. Their rows stay.
     """
     current = {file.name: (file.name, file.stamp, folders[file.folder].digest) for file in files}
     with ledger.transaction() as book:
@@ -69,10 +69,10 @@ def _unread(
     return [file for file in files if current[file.name] not in seen], {row[0]: id for row, id in seen.items()}
 
 
-def _misplaced(files: list[InboxFile], known: list[str]) -> list[str]:
+def _warnings_about_places(files: list[InboxFile], known: list[str]) -> list[str]:
     strays = sorted({file.folder for file in files if file.folder}.difference(known))
     warnings = [
-        f"inbox/{name} is not read: it is no input, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"
+        f"inbox/{name} is not read: it is not an input, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"
         for name in strays
     ]
     if loose := [file.name for file in files if not file.folder]:

@@ -18,7 +18,7 @@ _MAX_UNBROKEN_BYTES = 104_000_000
 
 @dataclass
 class Delivery:
-    """A still copy of a file, since the file itself may grow or be rotated while it is read."""
+    """A copy of a file of the inbox. The file itself may grow or be rotated while it is read."""
 
     file: InboxFile
     copy: Path
@@ -39,8 +39,8 @@ class Delivery:
         for path in (self.copy, *(member.path for member in self.members)):
             path.unlink(missing_ok=True)
 
-    def beginnings(self, sizes: dict[str, int]) -> list[str]:
-        """Those of the deliveries, given as ids with sizes, that this one starts with."""
+    def prefixes(self, sizes: dict[str, int]) -> list[str]:
+        """Return the deliveries whose content is the start of this one. `sizes` has the candidates by id."""
         digest, found = _digest(self.file.folder), []
         with self.copy.open("rb") as stream:
             for id in sorted(sizes, key=sizes.__getitem__):
@@ -52,6 +52,7 @@ class Delivery:
 
 
 def fetch(inbox: Inbox, file: InboxFile, copy: Path) -> Delivery:
+    """Copy, unpack and identify a file. A failure becomes the delivery's `refusal`."""
     delivery = Delivery(file, copy)
     try:
         with inbox.open(file) as source:
@@ -65,7 +66,7 @@ def fetch(inbox: Inbox, file: InboxFile, copy: Path) -> Delivery:
         for path in copy.parent.glob(f"{copy.name}*"):
             path.unlink()
         if isinstance(error, UnreachableFileError):
-            # No file has this stamp, so the next run takes the file for a changed one and tries again.
+            # No file has this stamp, so the next run treats the file as changed and tries again.
             delivery.file = replace(file, stamp="")
     return delivery
 

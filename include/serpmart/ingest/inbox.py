@@ -19,7 +19,7 @@ DATED_FOLDER = re.compile(r"/(?:\w+=)?(20\d\d)(?:[-_.]|/(?:\w+=)?)?(\d\d)(?:[-_.
 
 
 class UnreachableFileError(DataError):
-    """The store or the disk did not give the file. That says nothing about its content, and may pass."""
+    """The store or the disk could not be read. The file itself may be valid, so the next run tries again."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Inbox:
 
     @contextmanager
     def local(self, file: InboxFile) -> Iterator[Path]:
-        """The file's path, or that of a passing copy if the inbox is remote."""
+        """The file's path, or that of a temporary copy if the inbox is remote."""
         if not self._remote:
             yield self._root / file.name
             return
@@ -91,7 +91,7 @@ class Inbox:
         with _reaching_store():
             found = self._remote.find(self._prefix + folder, detail=True)
             if not found:
-                self._remote.ls(self._prefix)  # `find` takes a wrong bucket or password for an empty folder
+                self._remote.ls(self._prefix)  # `find` returns nothing for a wrong bucket or password; `ls` raises
         for path, info in found.items():
             marks = (
                 info.get(key) for key in ("size", "ETag", "etag", "LastModified", "last_modified", "updated", "mtime")

@@ -12,7 +12,7 @@ def view_rejects(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
     """Make the view `rejects`, with the columns file, reason and row_text."""
     columns = "file, reason, row_text"
     db.execute("create temp table of_reference (file varchar, reason varchar, row_text varchar)")
-    # These are few, and their files may go once the store is closed.
+    # Copy these few rows, because their files may be deleted once the store is closed.
     with open_store(workspace) as store:
         if files := [store.folder / file for name in INPUTS for file in store.shelf(name).rejects.values()]:
             db.execute(f"insert into of_reference select {columns} from {read_files(files)}")

@@ -45,7 +45,7 @@ class Member:
 
 
 def unpack(source: IO[bytes], copy: Path) -> list[Member]:
-    """Copy a file without its gzip. If it is an archive, write its data files beside the copy, and give those."""
+    """Copy a file without its gzip. If it is an archive, write its data files beside the copy, and return those."""
     with _explaining_damage():
         for _ in _write(source, copy):
             pass
@@ -69,7 +69,7 @@ def unpack(source: IO[bytes], copy: Path) -> list[Member]:
 
 @contextmanager
 def unpacked(path: Path, scratch: Path | None = None) -> Iterator[list[Member]]:
-    """The files in a delivery of reference data. An empty one is refused, since a failed export leaves such a file."""
+    """Yield the files in a delivery of reference data. An empty one is refused, as probably a failed export."""
     with TemporaryDirectory(dir=scratch) as folder, path.open("rb") as source:
         with _explaining_damage():
             is_packed = source.peek(2).startswith(_GZIP) or _is_archive(path)
@@ -109,7 +109,7 @@ def _limit_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
 
 
 def _is_archive(path: Path) -> bool:
-    """A workbook is a zip file too, but is no archive. The limits on zip files are checked for both."""
+    """Whether a file is a tar or zip archive. A workbook is not, but the limits on zip files apply to it too."""
     with path.open("rb") as file:
         head = file.read(_TAR_HEADER_BYTES)
     if not head.startswith(_ZIP):
@@ -159,7 +159,7 @@ def _tar_files(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
 
 @contextmanager
 def _explaining_damage() -> Iterator[None]:
-    """The libraries' own messages are left out, because they quote the file's bytes."""
+    """Raise DataError for a damaged file, without the library's message, which may quote the file's bytes."""
     try:
         yield
     except (EOFError, gzip.BadGzipFile, zlib.error, BadZipFile, tarfile.TarError, UnicodeError):

@@ -42,7 +42,7 @@ class Content:
 
 @lru_cache(10_000)
 def fold(name: str) -> str:
-    """`Search ID`, `searchId` and `search_id` are one name."""
+    """Normalise a column name, so that `Search ID`, `searchId` and `search_id` are equal."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 

@@ -97,7 +97,7 @@ def _split(lines: list[str], separator: str, quoting: str = "doubled", strict: b
 
 
 def _quoting(chunks: Iterable[bytes], separator: str) -> str:
-    """Spark and MySQL write a quote as \\". The first line that is valid in only one way decides."""
+    """Return the quoting of the first line that is valid in only one way. Spark and MySQL write a quote as \\"."""
     lines = (line for chunk in chunks if b'\\"' in chunk for line in chunk.splitlines() if b'\\"' in line)
     for line in lines:
         valid = [way for way in ("doubled", "backslash") if _split([line.decode("latin-1")], separator, way, True)]
@@ -183,7 +183,7 @@ def _uneven_blocks(waiting: deque[pyarrow.csv.InvalidRow], dialect: _Dialect) ->
             faulty.append((row.text, too_long + f" ({_SET_EXTRA_CELLS})" * (cells <= width)))
     yield from _parse(iter(["\n".join(evened).encode()]), dialect, unclosed := deque[pyarrow.csv.InvalidRow]())
     faulty += [(row.text.rstrip(mark), "a quote in the row is not closed") for row in unclosed]
-    # A rejected row keeps its cells, which tell its day and its user.
+    # A rejected row keeps its cells, which give its day and its user.
     split = ((next(iter(_split([text], mark, dialect.quoting).values()), ["?"]), text, why) for text, why in faulty)
     if rejected := [row for row in split if _is_data(row[0], dialect.header)]:
         values, texts, faults = zip(*rejected, strict=True)
@@ -251,7 +251,7 @@ def _empty_as_null(cells: pa.Array) -> pa.Array:
 
 
 def _refuse_joined_rows(rows: pa.Array, dialect: _Dialect) -> None:
-    """A stray quote takes the following rows into its cell. The row's first two lines then each look like a row."""
+    """Refuse a file in which an unclosed quote joins rows: the first two lines of a row each look like a row."""
     mark = dialect.separator
     line = rf"([^\n{mark}]*[{mark}]){{{min(dialect.width - 1, 200)}}}"  # RE2 refuses a pattern that grows too large
     without_prose = pc.replace_substring(rows, ", ", " ")

@@ -38,7 +38,7 @@ def open_json(
     required: set[str],
     all_keys: bool,
 ) -> Content:
-    """The first lines give the keys, unless they lack a required one or spell one otherwise than `expected`."""
+    """Open a JSON file. Its keys are those of its first lines; of all lines if one is missing or named unusually."""
     keys: set[str] = set()
     for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]:
         with suppress(ValueError, AttributeError, RecursionError):
@@ -113,7 +113,7 @@ def _values(document: str) -> Iterator[object]:
 
 
 def _is_envelope(keys: Collection[str], expected: set[str]) -> bool:
-    """An object with an expected key is a row itself. A SELECT expects none, and is given objects as they are."""
+    """Whether an object may wrap rows: it has no expected key. A SELECT expects none, and gets objects unchanged."""
     return bool(expected) and expected.isdisjoint(map(fold, keys))
 
 

@@ -26,7 +26,7 @@ class Layout:
 
 
 class _Stream:
-    """Given a table itself, DuckDB would scan it through pyarrow.dataset, which is slow to import and to start."""
+    """Passes a table to DuckDB as a stream. Otherwise DuckDB uses pyarrow.dataset, which is slow to start."""
 
     def __init__(self, rows: pa.Table | pa.RecordBatchReader) -> None:
         self._rows = rows
@@ -43,7 +43,7 @@ def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table | pa.RecordBatchRea
 
 
 def fetch_block(db: duckdb.DuckDBPyConnection, query: str) -> pa.Table:
-    """In batches, which the next query shares out among its threads."""
+    """Return a query's rows in small batches, so that the next query can divide them among its threads."""
     return db.sql(query).to_arrow_table(_BATCH_ROWS)
 
 
@@ -137,7 +137,7 @@ def _row_json(layout: Layout) -> str:
 
 
 def _any(conditions: list[str]) -> str:
-    """As a CASE, so that most rows stop at the first."""
+    """OR the conditions, as a CASE, so that most rows evaluate only the first."""
     return "case " + " ".join(f"when {condition} then true" for condition in [*conditions, "false"]) + " else false end"
 
 
@@ -153,7 +153,7 @@ def _as_text(column: str, kind: DuckDBPyType) -> str:
 
 
 def _with_exact_decimals(value: str, kind: DuckDBPyType) -> str:
-    """In JSON, a whole DECIMAL would keep its zeros or become a double, and BigQuery's NUMERIC often holds ids."""
+    """Write nested DECIMALs exactly, without trailing zeros. BigQuery's NUMERIC often holds ids."""
     if kind.id == "decimal":
         return f"cast({_as_text(value, kind)} as json)"
     if "DECIMAL(" not in str(kind):

@@ -1,7 +1,7 @@
 """SQL that turns text into values.
 
-Each function takes a column's name and gives a DuckDB expression, which is NULL where the text is missing or
-unreadable. `is_missing` tells the two apart. Common spellings take a fast branch; the rest pay for regular expressions.
+Each function takes a column's name and returns a DuckDB expression, which is NULL where the text is missing or
+unreadable. `is_missing` distinguishes the two. Common formats take a fast branch; the rest need regular expressions.
 """
 
 import re
@@ -26,14 +26,14 @@ _PLAIN_ZONE = r"Z| UTC|[+-]\d\d(:?\d\d)?| [A-Z][a-z]+/[\w/+-]+"
 _ZONE = r"Z|UTC|GMT|JST|KST|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?"
 _STAMP = rf"(?i)^(.*?(?:\d:\d\d?(?::\d\d?)?|T\d{{6}}))(?:[.,](\d+))? ?([AP]M)? ?({_ZONE})?(?: \(.*\)|\[.*\])?$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?[(（][月火水木金土日][)）]| ?[月火水木金土日]曜日"
-# The year before each Japanese era's first, by its spellings.
+# The year before each Japanese era's first, by its formats.
 _ERAS = {"令和?|㋿|[RrＲ]": 2018, "平成?|㍻|[HhＨ]": 1988}
 _ERA_DATE = rf"^({'|'.join(_ERAS)})\.? ?(元|0?[1-9]|[1-9]\d)[年./-] ?(\d\d?)[月./-] ?(\d\d?)日?(.*)"
 _DATES = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日", "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
     *("%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y"),
 )
-# Each with how its text ends, since a format that is tried in vain costs as much as one that fits.
+# Each with how its text ends, so that only one is tried: a failed try is as slow as a match.
 _CLOCKS = {
     " %H:%M:%S": r" \d+:\d+:\d+$",
     " %H:%M": r" \d+:\d+$",
@@ -52,7 +52,7 @@ _JAPANESE_CLOCK = {
     "午前": "AM",
     "午後": "PM",
 }
-# No spelling of an id that needs care ends in a digit without holding a point, a plus or a space.
+# An id that needs no cleaning: it has no point, plus or space, and is none of the words in _NO_ID.
 _ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
 _NUMPY_ID = r"'[^']*'|[\d.]+"
 _NUMPY_LIST = rf"\[\s*({_NUMPY_ID})(\s+({_NUMPY_ID}))+\s*\]"
@@ -61,9 +61,9 @@ _SPACED_LIST = r"[\w-]*\d[\w-]*( +[\w-]*\d[\w-]*)+"
 _EDGE = r"[^\s\x{a0}\x{3000}\x{feff}]"
 
 
-def common_spellings(kind: str, column: str) -> dict[str, str]:
+def common_formats(kind: str, column: str) -> dict[str, str]:
     """For each pattern of text that needs no cleaning, its value."""
-    spellings: dict[str, dict[str, str]] = {
+    formats: dict[str, dict[str, str]] = {
         "text": {f"^{_EDGE}(.*{_EDGE})?$": column},
         "id": {f"^{_ID}$": column},
         "integer": {r"^\d{1,18}$": f"cast({column} as bigint)"},
@@ -82,7 +82,7 @@ def common_spellings(kind: str, column: str) -> dict[str, str]:
             r"^[1-9]\d{15}$": _moment(f"cast({column} as bigint)", "true"),
         },
     }
-    return spellings.get(kind, {})
+    return formats.get(kind, {})
 
 
 def text(column: str) -> str:
@@ -91,12 +91,12 @@ def text(column: str) -> str:
 
 
 def label(column: str) -> str:
-    """One spelling for texts that look alike: macOS splits ガ into two characters, and web pages have hard spaces."""
+    """Normalise texts that look alike: macOS splits ガ into two characters, and web pages have hard spaces."""
     return f"nfc_normalize(replace({text(column)}, chr(160), ' '))"
 
 
 def is_missing(column: str) -> str:
-    """Whether a number, time, flag or list was left out, in any of the ways that exports spell that."""
+    """Whether a number, time, flag or list was left out, or written as NULL, N/A and so on."""
     return f"({column} is null or {_is_one_of(f'trim({column}, {_SPACES})', (*_NO_ID, 'NaT'))})"
 
 
@@ -111,17 +111,17 @@ def id_text(column: str) -> str:
 
 
 def number(column: str) -> str:
-    """A finite double. It may have a currency sign, thousands separators, a percent sign or a ledger's brackets."""
+    """A finite double. It may have a currency sign, thousands separators, a percent sign or brackets for minus."""
     # Shift_JIS has the yen sign where ASCII has the backslash.
     units = literal(r"[\s\p{Zs}\p{Sc}\\円件個]|[(（]税込み?[)）]")
     bare = f"regexp_replace(translate({column}, {_FULL_WIDTH}), {units}, '', 'g')"
     signed = f"regexp_replace({bare}, '^\\((.*)\\)$|^[▲△](.*)$', '-\\1\\2')"
-    spelled = """case
+    written = """case
         when regexp_full_match(n, '[+-]?[1-9]\\d{0,2}([,''’]\\d{2,3})*[,''’]\\d{3}(\\.\\d*)?')
             then try_cast(translate(n, ',''’', '') as double)
         when suffix(n, '%') then try_cast(n[:-2] as double) / 100
         else try_cast(n as double) end"""
-    value = f"coalesce(try_cast({column} as double), case when {column} <> '' then {_let('n', signed, spelled)} end)"
+    value = f"coalesce(try_cast({column} as double), case when {column} <> '' then {_let('n', signed, written)} end)"
     return f"nullif(nullif(nullif({value}, 'nan'::double), 'inf'::double), '-inf'::double)"
 
 
@@ -139,7 +139,7 @@ def boolean(column: str) -> str:
 
 def id_list(column: str) -> str:
     """A JSON array, `a|b|c`, `a,b,c`, or a list as Python, NumPy or PostgreSQL prints it."""
-    spelled = f"""case
+    written = f"""case
         when regexp_matches(listed, '^\\[.*\\s\\.\\.\\.,?\\s', 's') then null
         when regexp_full_match(listed, {literal(_NUMPY_LIST)})
             then list_transform(regexp_extract_all(listed[2:-2], {literal(_NUMPY_ID)}), lambda id: trim(id, ''''))
@@ -151,21 +151,21 @@ def id_list(column: str) -> str:
         when contains(listed, '|') then string_split(rtrim(listed, '|'), '|')
         when regexp_full_match(listed, {literal(_SPACED_LIST)}) then string_split_regex(listed, ' +')
         else string_split_regex(listed, '[,;，、｜]\\s*|\\s*\\n\\s*') end"""
-    cleaned = f"list_transform({_let('listed', text(column), spelled)}, lambda one: {id_text('one')})"
+    cleaned = f"list_transform({_let('listed', text(column), written)}, lambda one: {id_text('one')})"
     return f"(case {_common_cases('list', column)} when not {is_missing(column)} then {cleaned} end)"
 
 
 def time(column: str, date_format: str | None = None) -> str:
     """A struct of `us` and `has_zone`. Without a zone, `us` is the wall clock's microseconds since 1970."""
-    spelled = _spelled_time(column, date_format)
+    written = _written_time(column, date_format)
     # A format that starts with the year may put the day before the month.
-    own_first = f"when regexp_matches({column}, '^\\d+[-/.]\\d+[-/.]') then {spelled}"
+    own_first = f"when regexp_matches({column}, '^\\d+[-/.]\\d+[-/.]') then {written}"
     return f"""(case
         {own_first if re.match("%[Yy].?%d", date_format or "") else ""}
         {_common_cases("time", column)}
         when regexp_full_match({column}, '\\s*-?\\d+(\\.\\d+)?\\s*')
             then {_counted_time(f"trim({column})", date_format)}
-        when {column} is not null then {spelled} end)"""
+        when {column} is not null then {written} end)"""
 
 
 def is_ambiguous_date(column: str) -> str:
@@ -174,8 +174,8 @@ def is_ambiguous_date(column: str) -> str:
 
 
 def _common_cases(kind: str, column: str) -> str:
-    spellings = common_spellings(kind, column).items()
-    return " ".join(f"when regexp_matches({column}, {literal(pattern)}) then {value}" for pattern, value in spellings)
+    formats = common_formats(kind, column).items()
+    return " ".join(f"when regexp_matches({column}, {literal(pattern)}) then {value}" for pattern, value in formats)
 
 
 def json_list(column: str) -> str:
@@ -183,7 +183,7 @@ def json_list(column: str) -> str:
 
 
 def _counted_time(digits: str, date_format: str | None) -> str:
-    """An epoch time, whose size tells its unit; a date without separators; or a spreadsheet's day number."""
+    """An epoch time, whose size shows its unit; a date without separators; or a spreadsheet's day number."""
     count = f"try_cast({digits} as decimal(28, 6))"
     epoch = f"""case
         when abs({count}) < 1e11 then cast({count} * 1000000 as bigint)
@@ -202,7 +202,7 @@ def _counted_time(digits: str, date_format: str | None) -> str:
         else {_moment(epoch, "true")} end"""
 
 
-def _spelled_time(column: str, date_format: str | None) -> str:
+def _written_time(column: str, date_format: str | None) -> str:
     tidy = f"regexp_replace(translate({column}, {_FULL_WIDTH}), '[\\s\\p{{Zs}}]+', ' ', 'g')"
     tidy = f"case when regexp_full_match({column}, '[!-~]+( [!-~]+)*') then {column} else {tidy} end"
     tidy = f"regexp_replace(regexp_replace(trim({tidy}), {literal(_WEEKDAY)}, ''), '(,| at| @) ', ' ', 'g')"
@@ -261,7 +261,7 @@ def _moment(us: str, has_zone: str) -> str:
 
 
 def _is_one_of(value: str, words: Sequence[str]) -> str:
-    """DuckDB turns a long IN into a join, which every row pays for even within a CASE."""
+    """Like IN. DuckDB turns a long IN into a join, which is run for every row even within a CASE."""
     return f"list_contains({_listed(words)}, {value})"
 
 
@@ -270,5 +270,5 @@ def _listed(values: Sequence[str]) -> str:
 
 
 def _let(name: str, value: str, body: str) -> str:
-    """`body`, with `value` worked out once under a name."""
+    """`body`, with `value` computed once under a name."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"

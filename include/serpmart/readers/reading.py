@@ -41,7 +41,7 @@ def read_table(
     keep_others: bool = False,
     one_of: Sequence[str] = (),
 ) -> list[str]:
-    """Load a file into a temporary table, in the file's order, and give the names of the columns that it has.
+    """Load a file into a temporary table, in the file's order, and return the names of the columns that it has.
 
     The table has a text column for each wanted name, NULL where the file lacks it; with `keep_others`, the file's
     other columns under their own names; `_fault`, why a row couldn't be split into columns, else NULL; and `_text`, the
@@ -99,7 +99,7 @@ def open_content(
     all_keys: bool = False,
     one_of: Sequence[str] = (),
 ) -> Content:
-    """A file's first bytes tell its format, whatever its name."""
+    """Open a file in the format that its first bytes show, whatever its name."""
     with path.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
     places = wanted.places(reading)
@@ -121,10 +121,11 @@ def open_content(
 
 
 def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: bool = False) -> Layout:
+    """Find the wanted columns in a file. Raises DataError if a required one is missing."""
     sources = {name: _paths(content, place) for name, place in wanted.places(reading).items()}
-    lacking = [name for name in wanted.required if not any(path[0] in content.names for path in sources[name])]
-    if lacking and content.names:
-        asked = ", ".join(f"{name} ({reading.columns[name]})" if name in reading.columns else name for name in lacking)
+    missing = [name for name in wanted.required if not any(path[0] in content.names for path in sources[name])]
+    if missing and content.names:
+        asked = ", ".join(f"{name} ({reading.columns[name]})" if name in reading.columns else name for name in missing)
         found = list_columns(content, wanted.places(reading).values())
         raise DataError(f"it has no column {asked}. {found}. Map your own names under `inputs` in serpmart.yml")
     if keep_others:
@@ -155,6 +156,7 @@ def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:
 
 
 def decimal_mark(content: Content, names: list[str], reading: Reading) -> str:
+    """Return the decimal mark that is configured, or that the numbers in these columns show."""
     if reading.decimal or not names:
         return reading.decimal or "."
     columns = [content.names.index(name) for name in names]

@@ -49,10 +49,10 @@ def open_parquet(path: Path) -> Content:
     return Content(tuple(names), blocks)
 
 
-def open_workbook(path: Path, expected: Collection[str], telling: Collection[Collection[str]]) -> Content:
+def open_workbook(path: Path, expected: Collection[str], data_columns: Collection[Collection[str]]) -> Content:
     """The visible sheet whose header fits best, and every other that has the same columns.
 
-    A sheet with other columns is refused if it holds data too, which any one set of `telling` names shows.
+    A sheet with other columns is refused if it has rows, and all the names of one set in `data_columns`.
     """
     import openpyxl
 
@@ -68,7 +68,7 @@ def open_workbook(path: Path, expected: Collection[str], telling: Collection[Col
             body = map(_cells, islice(sheet.rows, skipped + 1, None))
             if order := _order(own, names):
                 rows += [[row[n] if n is not None and n < len(row) else "" for n in order] for row in body]
-            elif _is_rival(own, [*names, *expected], telling) and any("".join(row).strip() for row in body):
+            elif _holds_data(own, [*names, *expected], data_columns) and any("".join(row).strip() for row in body):
                 raise DataError(
                     f"its sheets {sheets[best].title!r} and {sheet.title!r} both hold data, under different headers. "
                     "Give them the same columns, save each as a file of its own, or hide the one that is not to be read"
@@ -94,18 +94,18 @@ def _order(own: list[str], names: list[str]) -> list[int | None]:
     return [keys.index(key) if key else None for key in wanted]
 
 
-def _is_rival(own: list[str], known: list[str], telling: Collection[Collection[str]]) -> bool:
-    """Where no column is required, one familiar name may be chance, and two are not."""
+def _holds_data(own: list[str], known: list[str], data_columns: Collection[Collection[str]]) -> bool:
+    """Whether a header is that of data. Where no column is required, it needs two known names."""
     keys = set(map(fold, own)) - {""}
-    if telling:
-        return any(keys.issuperset(map(fold, names)) for names in telling)
+    if data_columns:
+        return any(keys.issuperset(map(fold, names)) for names in data_columns)
     return len(keys.intersection(map(fold, known))) > 1
 
 
 def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[tuple[int, int], int, list[str]]:
     """How well the likeliest header fits, its index and its names.
 
-    It has the most expected names. With none to go by, it is the first row that is mostly filled.
+    It has the most expected names. Without any, it is the first row that is mostly filled.
     """
     wanted = set(map(fold, expected)) - {""}
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]

@@ -18,7 +18,7 @@ from serpmart.engines.sql import is_in
 from serpmart.storage.ledger_file import LedgerFile
 from serpmart.workspace import Workspace
 
-REJECTS = "rejects"  # stands in place of an input for the files of rejected rows
+REJECTS = "rejects"  # is used as the input of the files of rejected rows
 ASIDE = "aside-"  # starts the name of a file of rows that a corrected delivery has replaced
 SHOWN_ID_LENGTH = 8
 _QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
@@ -64,7 +64,7 @@ class Ledger:
         self.file = LedgerFile(workspace)
 
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
-        """Sees one moment, and commits all or nothing. Whoever writes holds the workspace's `ingest` lock."""
+        """Open a transaction. A caller that writes must hold the workspace's `ingest` lock."""
         return self.file.transaction()
 
     def query(self, sql: str, *values: object) -> list[Any]:
@@ -100,11 +100,11 @@ class Ledger:
         return [text for (text,) in self.query("select refusal from seen where refusal is not null order by name")]
 
     def reference_refusals(self) -> list[str]:
-        """The same for the catalogue, the blocklist, judgments and runs."""
+        """A message for each refused file of the catalogue, the blocklist, judgments and runs."""
         return [text for (text,) in self.query("select message from refused_reference order by message")]
 
     def keep_reference_refusals(self, messages: Iterable[str]) -> None:
-        """In place of the earlier ones, and without the text that they quote, which may name a user."""
+        """Replace the stored messages. Quoted text is left out, because it may name a user."""
         kept = sorted(_QUOTED.sub("'...'", message) for message in messages)
         if kept != self.reference_refusals():
             with self.transaction() as db:
@@ -112,7 +112,7 @@ class Ledger:
                 db.executemany("insert into refused_reference values (?)", [(message,) for message in kept])
 
     def names(self) -> set[str]:
-        """Of the files of logs that were read or refused."""
+        """The names of the files of logs that were read or refused."""
         return {name for (name,) in self.query("select name from delivery union select name from seen")}
 
     def totals(self) -> Totals:
@@ -159,7 +159,7 @@ class Ledger:
         return messages
 
     def refuse_losses(self) -> None:
-        """For work that must see every stored row of the logs."""
+        """Raise DataError if a stored file of logs is lost. For work that needs every stored row."""
         for file, message in self.losses().items():
             if file.parent.name != REJECTS:
                 raise DataError(message)

@@ -1,7 +1,7 @@
 """Opening the ledger's file: checking it, migrating it, and recovering it when it is lost, damaged or out of date.
 
 The raw rows don't say which deliveries were retracted or which users were forgotten. So every write also puts a copy of
-the ledger beside the raw files, named by its revision. A ledger that knows less than the lake is never used.
+the ledger beside the raw files, named by its revision. A ledger that is older than the lake is never used.
 """
 
 import logging
@@ -59,7 +59,7 @@ class LedgerFile:
             self._write_copy(db)
 
     def copies(self) -> list[Path]:
-        """The newest comes last. There are several only after a crash or a restore."""
+        """Return the copies, the newest last. There are several only after a crash or a restore."""
         return sorted(self._raw.glob(f"ledger-{'[0-9]' * 12}.sqlite"))
 
     def _open(self) -> sqlite3.Connection:
@@ -144,7 +144,7 @@ def _revision_of(copy: Path) -> int:
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
-    """Changes when the file does, so that a check is repeated only then."""
+    """Return a value that changes with the file, so that a check is repeated only then."""
     stat = path.stat() if path.exists() else None
     return (stat.st_ino, stat.st_size, stat.st_ctime_ns) if stat else ()
 

@@ -29,7 +29,7 @@ _FIRST = """
     create table piece (
         path text references file (path) on delete cascade, has_zone integer, first_us integer, last_us integer,
         rows integer, has_logins integer, has_sessions integer, event_types text,
-        -- For impressions without times: the file of searches that lends them this span.
+        -- For impressions without times: the file of searches that gives them this span.
         searches text references file (path) on delete cascade
     );
     create index piece_by_path on piece (path);

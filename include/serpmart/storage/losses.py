@@ -37,7 +37,7 @@ def track_losses(ledger: Ledger, is_good: Callable[[Path], bool] = is_whole_parq
 
 
 def give_up_lost_files(ledger: Ledger) -> None:
-    """Their days are then built from the logs that are left."""
+    """Remove lost files from the ledger. Their days are then built from the logs that are left."""
     with ledger.transaction() as book:
         for (path,) in book.execute("select path from file where is_lost").fetchall():
             _remove(book, path)
@@ -68,7 +68,7 @@ def _remove(book: sqlite3.Connection, path: str) -> None:
 
 
 def _write_empty(file: Path) -> None:
-    """In place of a file that `privacy.keep_days` had emptied."""
+    """Write a file with no rows, to replace one that `privacy.keep_days` had emptied."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -1,4 +1,4 @@
-"""Changing the raw store. Files are written aside and enter or leave it in one transaction of the ledger."""
+"""Changing the raw store. New files are written to scratch, then enter it in one transaction of the ledger."""
 
 import json
 import shutil
@@ -58,7 +58,7 @@ def database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 
 
 def sweep(ledger: Ledger, *, at_once: bool = False) -> None:
-    """Note lost files. Delete replaced files whose grace is over, and whatever a run that was cut off left behind."""
+    """Mark lost files. Delete replaced files after their grace period, and what an interrupted run left."""
     track_losses(ledger)
     shutil.rmtree(scratch(ledger), ignore_errors=True)
     with ledger.transaction() as book:
@@ -104,7 +104,7 @@ class Change:
 
     @contextmanager
     def committing(self) -> Iterator[sqlite3.Connection]:
-        """Gives the transaction in which the change takes effect, for whatever must be recorded with it."""
+        """Commit the change. Yields its transaction, for whatever must be recorded with it."""
         places = {path: f"raw/{input}/{path.name}" for path, input in self.added.items()}
         with self.ledger.transaction() as book:
             # If the run dies between the move and the commit, the next sweep knows what to delete.

@@ -5,12 +5,12 @@ from serpmart.storage.ledger import REJECTS, Ledger
 from serpmart.storage.raw_store import database, read_files, record_files
 from serpmart.workspace import Workspace
 
-# No file is this large, so none is taken for a grown version of a delivery whose size is unknown.
+# No file is this large, so none is mistaken for a grown version of a delivery whose size is unknown.
 _UNKNOWN_SIZE = 2**62
 
 
 def rebuild_ledger(workspace: Workspace) -> None:
-    """Add the raw files that the ledger lacks. What an older ledger knows of forgotten users and retractions stays."""
+    """Add the raw files that are missing from the ledger. An older ledger's forgotten users and retractions stay."""
     ledger = Ledger(workspace)
     with workspace.lock("ingest"), database(workspace) as db, ledger.file.starting_again() as book:
         retired = {ledger.folder / path for (path,) in book.execute("select path from retired")}

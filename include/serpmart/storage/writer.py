@@ -1,9 +1,6 @@
 """Raw rows into Parquet files, one for each input and date."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date, timedelta
-from types import TracebackType
-from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,30 +15,15 @@ _RARELY_REPEATED = ("row_id", "logged_us", "serp_id", "fields_key", "event_id", 
 
 
 class DayWriter:
-    """Writes in a thread of its own, one table behind the caller."""
-
     def __init__(self, change: Change) -> None:
         self._change = change
         self._open: dict[tuple[str, str], pq.ParquetWriter] = {}
-        self._thread = ThreadPoolExecutor(1)
-        self._writing: Future[None] | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._thread.shutdown()
+    def close(self) -> None:
         for writer in self._open.values():
             writer.close()
-        if self._writing and not error:
-            self._writing.result()
 
     def write(self, input: str, rows: pa.Table) -> None:
-        if self._writing:
-            self._writing.result()
-        self._writing = self._thread.submit(self._write_days, input, rows)
-
-    def _write_days(self, input: str, rows: pa.Table) -> None:
         days = pc.divide(rows["logged_us"], DAY)
         distinct = days.unique().to_pylist()
         for day in distinct:

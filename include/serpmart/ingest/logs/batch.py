@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,7 +28,7 @@ from serpmart.storage.writer import DayWriter
 from serpmart.workspace import Workspace
 
 _QUERY_BYTES = 48_000_000
-# While one block is planned or checked, on one core, the other's query has the rest.
+# Planning and checking a block use one core. A second block keeps the other cores busy.
 _BLOCKS_AT_ONCE = 2
 _MAX_ROW_TEXT = 20_000
 _DAMAGE = (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.NotImplementedException)
@@ -45,12 +45,12 @@ class _Route:
 
 
 class Batch:
-    """Deliveries of one folder. It counts each one's rows, and gives a refusal to those that it can't read."""
+    """Deliveries of one folder. Reading sets each one's counts, and its `refusal` if it can't be read."""
 
     def __init__(self, workspace: Workspace, change: Change, folder: Folder, first_row_id: int) -> None:
         self._workspace, self._db, self._folder = workspace, change.db, folder
         self._cleanup = ExitStack()
-        self._writer = self._cleanup.enter_context(DayWriter(change))
+        self._writer = self._cleanup.enter_context(closing(DayWriter(change)))
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
         self._order_lines = OrderLines(self._db, folder)
@@ -107,7 +107,7 @@ class Batch:
         self._waiting.clear()
         self._waiting_bytes = 0
         while len(self._converting) > leaving:
-            self._store_or_blame(*self._converting.popleft())
+            self._finish(*self._converting.popleft())
 
     def _start(self, route: _Route, blocks: _Blocks) -> None:
         block = pa.concat_tables(
@@ -119,7 +119,8 @@ class Batch:
         )
         self._converting.append((route, blocks, work))
 
-    def _store_or_blame(self, route: _Route, blocks: _Blocks, work: Future[Converted]) -> None:
+    def _finish(self, route: _Route, blocks: _Blocks, work: Future[Converted]) -> None:
+        """Store converted blocks. If their query failed, try each half, to find the delivery that is damaged."""
         try:
             self._store(work.result(), route.layout)
         except _DAMAGE as error:
@@ -180,7 +181,7 @@ class Batch:
                 delivery.misplaced[column] += misplaced
 
     def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
-        """`block` holds these rows as they were read."""
+        """Store rejected rows, with their text from `block`. A row without a time gets its file's median time."""
         ids = rows["delivery_id"].unique().to_pylist()
         times = [self._typical_times.get(id, (None, True)) for id in ids]
         files = {

@@ -1,4 +1,4 @@
-"""Turning one block of a log into raw rows. Blocks share nothing, so several are turned at once."""
+"""Converting one block of a log to raw rows. Blocks are independent, so several are converted at once."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Converted:
 def convert(
     db: duckdb.DuckDBPyConnection, block: pa.Table, input: str, layout: Layout, folder: Folder, inputs: Inputs
 ) -> Converted:
-    """The block has row_id and delivery_id. The connection is this call's own, and is closed."""
+    """Convert a block that has row_id and delivery_id, and close the connection."""
     with db:
         show_block(db, block)
         text_query = select_text(db, layout, carried="row_id, delivery_id,")

@@ -130,9 +130,9 @@ def _names_where(conditions: dict[str, str]) -> str:
 
 
 def _common_value(cells: pa.ChunkedArray, kind: Kind, column: str) -> str | None:
-    """The SQL for a column whose every cell has the same common spelling."""
+    """The SQL for a column whose cells all have the same common format, else None."""
     if cells.type == pa.string() and cells.null_count < len(cells):
-        for pattern, value in parse.common_spellings(kind, column).items():
+        for pattern, value in parse.common_formats(kind, column).items():
             if all(not pc.match_substring_regex(chunk, pattern).false_count for chunk in cells.chunks):
                 return value
     return None

@@ -1,6 +1,7 @@
 """A file corrected in place: its new version replaces the old, whose rows are kept aside.
 
-Log rotation and an export of "the last seven days" also reuse a name, and must lose nothing. So the rows decide.
+Log rotation and an export of "the last seven days" also reuse a name, and must lose no rows.
+So a correction is recognised by comparing the rows of the two versions.
 """
 
 import shlex
@@ -38,17 +39,17 @@ class _Overlap:
 
 
 class Corrections:
-    """The corrections among the deliveries of a batch. `notes` tells the user of each."""
+    """The corrections among the deliveries of a batch. `notes` has a message for each."""
 
     def __init__(self, change: Change) -> None:
         self._ledger, self._db, self._change = change.ledger, change.db, change
         self._engine = DuckEngine(change.db)
         self.notes: list[str] = []
-        self.whole: list[str] = []  # the versions of which no row is left, whose rejects go too
+        self.whole: list[str] = []  # the versions of which no row is left, whose rejects are removed too
         self._db.execute("create or replace temp table set_aside (delivery_id varchar, row_id bigint)")
 
     def find(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> None:
-        """Add to the table `set_aside` what a delivery corrects in earlier ones of its name, but for `others`."""
+        """Add to the table `set_aside` what a delivery corrects in earlier ones of its name, except `others`."""
         name = delivery.file.name
         for old in self._earlier_versions(delivery, held_before, others):
             overlap = self._compare(old, delivery.id)
@@ -68,13 +69,13 @@ class Corrections:
                 )
 
     def copy_aside(self) -> list[str]:
-        """Gives the deliveries that have rows in `set_aside`. The caller removes those rows."""
+        """Copy the rows in `set_aside`, and return their deliveries. The caller removes the originals."""
         ids = [id for (id,) in self._db.execute("select distinct delivery_id from set_aside").fetchall()]
         self._change.copy_rows(self._files(ids), "row_id in (select row_id from set_aside)", aside=True)
         return ids
 
     def _earlier_versions(self, delivery: Delivery, held_before: str | None, others: Collection[str]) -> list[str]:
-        """Those with rows in the delivery's hours. For rows without times, only the latest version."""
+        """Return the versions with rows in the delivery's hours. For rows without times, only the latest."""
         name = delivery.file.name.removesuffix(".gz")
         named = "select id from delivery where (name in (?, ?) or id = ?) and not is_retracted order by rowid"
         ids = [id for (id,) in self._ledger.query(named, name, f"{name}.gz", held_before) if id not in others]
@@ -110,7 +111,7 @@ class Corrections:
         return " union all ".join(queries)
 
     def _compare(self, old: str, new: str) -> _Overlap:
-        """Makes the table `compared`, of the old version's rows."""
+        """Compare two versions. The table `compared` gets a row for each row of the old one."""
         self._db.execute(f"""
             create or replace temp table compared as
             with

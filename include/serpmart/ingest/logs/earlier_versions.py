@@ -1,6 +1,7 @@
-"""Deliveries that have left the inbox, and so keep their old reading when the others get a new one.
+"""Deliveries that have left the inbox, and so can't be read again when the settings change.
 
-A row that two deliveries share counts once only while both are read alike.
+Two copies of a row count once only if both were read with the same settings. So before a delivery is read again, the
+copies of its rows are removed from those that have left.
 """
 
 import sqlite3
@@ -14,7 +15,7 @@ from serpmart.storage.raw_store import Change, is_aside, label_of, of_input, row
 
 
 class EarlierVersions:
-    """The deliveries of a folder that were read under other settings and are not in the inbox, as a batch lands."""
+    """The deliveries of a folder that were read under other settings and are not in the inbox."""
 
     def __init__(self, change: Change, folder: Folder, batch: Collection[str]) -> None:
         self._ledger, self._db = change.ledger, change.db
@@ -28,7 +29,7 @@ class EarlierVersions:
         self.emptied: list[str] = []
 
     def find_repeats(self, replaced: Collection[str]) -> list[str]:
-        """Fill the table `repeats` with their copies of the replaced deliveries' rows, and give those that have any."""
+        """Fill the table `repeats` with their copies of the replaced deliveries' rows, and return those with any."""
         self._db.execute("create or replace temp table repeats (delivery_id varchar, row_id bigint)")
         gone, reread = self._gone.difference(replaced), self._outdated.intersection(replaced)
         old_files = {p: of for p, of in self._ledger.files_holding(reread if gone else ()).items() if not is_aside(p)}

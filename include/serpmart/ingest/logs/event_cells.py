@@ -1,6 +1,6 @@
 """Cells of an event that hold several values: a list of items, and an amount with its currency.
 
-Both are taken apart while they are still text, and only in blocks that have such cells.
+Both are split while they are still text, and only in blocks that have such cells.
 """
 
 import duckdb
@@ -76,7 +76,7 @@ def one_row_an_item(db: duckdb.DuckDBPyConnection, texts: pa.Table) -> pa.Table:
 
 
 def currency_apart(db: duckdb.DuckDBPyConnection, texts: pa.Table) -> pa.Table:
-    """Moves a sign or code from `revenue` to `currency`, and gives each currency one spelling."""
+    """Move a sign or code from `revenue` to `currency`, and normalise the currency."""
     if not _has(texts["revenue"], r"[^\d.,-]") and not _has(texts["currency"], "."):
         return texts
     around = r"regexp_replace(revenue, '(?s)\p{Nd}(.*\p{Nd})?', ' ')"

@@ -1,4 +1,4 @@
-"""What SQL can't do, as functions that DuckDB calls on batches. Each works on distinct values only."""
+"""Python functions that DuckDB calls on batches of values. Each runs once for each distinct value."""
 
 import json
 from collections.abc import Callable
@@ -24,11 +24,11 @@ def install(db: duckdb.DuckDBPyConnection) -> None:
 
 
 def _on_distinct(function: Callable[[str], str | None]) -> Callable[[pa.ChunkedArray], pa.Array]:
-    remembering = lru_cache(200_000)(function)
+    cached = lru_cache(200_000)(function)
 
     def apply(values: pa.ChunkedArray) -> pa.Array:
         coded = values.combine_chunks().dictionary_encode()
-        return pa.array(list(map(remembering, coded.dictionary.to_pylist())), pa.string()).take(coded.indices)
+        return pa.array(list(map(cached, coded.dictionary.to_pylist())), pa.string()).take(coded.indices)
 
     return apply
 
@@ -55,7 +55,7 @@ def _sorted(value: object) -> object:
 
 
 def _experiments_json(pair: str) -> str | None:
-    """A JSON object from `[experiment, variant]`: two names, two lists, or a lone object. None if they clash."""
+    """A JSON object from `[experiment, variant]`: two names, two lists, or one object. None if they don't pair up."""
     try:
         names, variants = map(_names, json.loads(pair))
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Landing new and changed log files: which to read, which to refuse, and which earlier readings they replace."""
+"""Storing new and changed log files: which to read, which to refuse, and which stored rows they replace."""
 
 import sqlite3
 from collections import Counter
@@ -34,7 +34,7 @@ class Landing:
         functions.install(db)
 
     def land(self, folder: Folder, files: Sequence[InboxFile], held_before: Mapping[str, str]) -> None:
-        """`held_before` gives the delivery that each changed file was until now."""
+        """Read and store files of one folder. `held_before` has the delivery that each file name last held."""
         reasons: Counter[str] = Counter()
         files_before, rows_before = self._report.files, self._report.rows_read
         for deliveries in self._batches(files):
@@ -66,20 +66,20 @@ class Landing:
                 batch, size = [], 0
 
     def _land_batch(self, folder: Folder, deliveries: list[Delivery], held_before: Mapping[str, str]) -> list[Delivery]:
-        """Gives the deliveries that were read and accepted."""
+        """Read and store a batch in one transaction, and return the deliveries that were accepted."""
         ids = {delivery.id for delivery in deliveries}
         [(first_row_id,)] = self._ledger.query("select rows from counter")
         stored = f"select id, name, settings = ? or is_retracted from delivery where {is_in('id', ids)}"
         known, aside = self._ledger.query(stored, folder.digest), self._ledger.deliveries_aside()
         # A version that was corrected counts again only when it is back under its own name.
         present = {(delivery.id, delivery.file.name) for delivery in deliveries}
-        is_settled = {id: (id, name) not in present if id in aside else is_read for id, name, is_read in known}
-        unread = {d.id: d for d in reversed(deliveries) if not d.refusal and not is_settled.get(d.id)}
+        is_current = {id: (id, name) not in present if id in aside else is_read for id, name, is_read in known}
+        unread = {d.id: d for d in reversed(deliveries) if not d.refusal and not is_current.get(d.id)}
         change = Change(self._ledger, self._db)
         batch = Batch(self._workspace, change, folder, first_row_id)
         batch.read(reversed(unread.values()))
         self._warn_of_empty_columns(folder, batch.filled)
-        new = [delivery for delivery in unread.values() if delivery.id not in is_settled]
+        new = [delivery for delivery in unread.values() if delivery.id not in is_current]
         self._report.warnings += expiry.refuse_expired(self._workspace, change, new)
         forgetting.drop_forgotten(self._workspace, change)
         for delivery in unread.values():
@@ -92,20 +92,20 @@ class Landing:
             change.remove_rows(change.added, is_in("delivery_id", refused))
 
         with self._ledger.transaction() as book:
-            outgrown = {id for d in deliveries if not d.refusal for id in self._outgrown(book, d, ids)}
-        replaced = [*outgrown, *(d.id for d in accepted if d.id in is_settled)]
+            shorter = {id for d in deliveries if not d.refusal for id in self._shorter_versions(book, d, ids)}
+        replaced = [*shorter, *(d.id for d in accepted if d.id in is_current)]
         corrections = Corrections(change)
         for delivery in accepted:
-            if delivery.id not in is_settled or delivery.id in aside:
+            if delivery.id not in is_current or delivery.id in aside:
                 corrections.find(delivery, held_before.get(delivery.file.name), others=replaced)
         earlier = EarlierVersions(change, folder, ids)
-        thinned = [*corrections.copy_aside(), *earlier.find_repeats(replaced)]
-        self._remove(change, [*replaced, *earlier.emptied], thinned, corrections.whole)
+        partly_gone = [*corrections.copy_aside(), *earlier.find_repeats(replaced)]
+        self._remove(change, [*replaced, *earlier.emptied], partly_gone, corrections.whole)
 
         messages = {d.file.name: f"inbox/{d.file.name} was refused: {d.refusal}." for d in deliveries if d.refusal}
         with change.committing() as book:
             book.execute("update counter set rows = ?", [batch.next_row_id])
-            book.execute(f"delete from delivery where {is_in('id', outgrown)}")
+            book.execute(f"delete from delivery where {is_in('id', shorter)}")
             earlier.record(book)
             book.executemany(
                 "replace into delivery values (?, ?, ?, ?, ?, ?, ?, 0)",
@@ -119,12 +119,12 @@ class Landing:
         self._report.warnings += corrections.notes
         return accepted
 
-    def _remove(self, change: Change, gone: list[str], thinned: list[str], corrected: list[str]) -> None:
+    def _remove(self, change: Change, gone: list[str], partly_gone: list[str], corrected: list[str]) -> None:
         """Remove some deliveries, and the rows of others that are in `set_aside` or `repeats`, in one pass a file."""
         is_listed = "row_id in (select row_id from set_aside union all select row_id from repeats)"
-        for path, input in self._ledger.files_holding([*gone, *thinned]).items():
-            is_thinned = is_in("delivery_id", corrected) if input == REJECTS else is_listed
-            change.remove_rows({path: input}, f"{is_in('delivery_id', gone)} or {is_thinned}")
+        for path, input in self._ledger.files_holding([*gone, *partly_gone]).items():
+            is_gone = is_in("delivery_id", corrected) if input == REJECTS else is_listed
+            change.remove_rows({path: input}, f"{is_in('delivery_id', gone)} or {is_gone}")
 
     def _warn_of_empty_columns(self, folder: Folder, filled: set[str]) -> None:
         if filled:
@@ -137,6 +137,7 @@ class Landing:
             ]
 
     def _refusal(self, delivery: Delivery) -> str | None:
+        """Return why a delivery has too many unreadable rows or cells, or None."""
         share = self._workspace.settings.inputs.unreadable_share
         ambiguous = delivery.reasons[AMBIGUOUS_DATE]
         reasons = delivery.reasons.copy()
@@ -153,21 +154,21 @@ class Landing:
                 )
         return None
 
-    def _outgrown(self, book: sqlite3.Connection, delivery: Delivery, batch: set[str]) -> list[str]:
-        """The stored deliveries that were this one while it was being written, whose last row may be cut short.
+    def _shorter_versions(self, book: sqlite3.Connection, delivery: Delivery, batch: set[str]) -> list[str]:
+        """Return the stored deliveries that are this file, read while it was still being written.
 
-        One that is still in the inbox under another name is a delivery in its own right.
+        One that is still in the inbox under another name is a separate delivery.
         """
-        barely_begun = "select id from delivery where head is null order by rowid desc limit 20"
+        under_two_lines = "select id from delivery where head is null order by rowid desc limit 20"
         earlier = book.execute(
             f"""select id, size from delivery
-            where (head = ? or name = ? or id in ({barely_begun})) and size < ? and not is_retracted
+            where (head = ? or name = ? or id in ({under_two_lines})) and size < ? and not is_retracted
                 and not exists (select 1 from seen where delivery_id = delivery.id)""",
             [delivery.head, delivery.file.name, delivery.size],
         ).fetchall()
-        return delivery.beginnings({id: size for id, size in earlier if id not in batch})
+        return delivery.prefixes({id: size for id, size in earlier if id not in batch})
 
 
 def _format_reasons(reasons: Counter[str]) -> str:
-    """Without any cell's text: a message outlives `forget` in logs."""
+    """List the three most common reasons. No cell is quoted, because `forget` can't erase a scheduler's logs."""
     return "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common(3))

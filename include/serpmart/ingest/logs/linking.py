@@ -1,4 +1,4 @@
-"""Giving impressions that have no times the spans of the searches that they name, whichever came first.
+"""Linking impressions without times to the time spans of their searches. Either may be delivered first.
 
 A new file is not compared with all history. It is compared with the files stored last; with any whose sample of search
 ids it shares; and with those within a day of either it or these.
@@ -35,7 +35,7 @@ def needs_linking(ledger: Ledger) -> bool:
 
 
 def link_impressions(ledger: Ledger, db: duckdb.DuckDBPyConnection) -> int:
-    """Gives a count of new impressions that name no stored search: all of them, unless search ids repeat."""
+    """Record the spans, and return how many new impressions have no stored search (fewer if search ids repeat)."""
     with ledger.transaction() as book:
         listed = book.execute(f"select path, input, rows, sketch from file where {_LINKABLE} order by number desc")
         files = {row[0]: _File(*row) for row in listed}

@@ -11,7 +11,7 @@ from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import TEXT, fold
 from serpmart.readers.layout import Layout, show_block
 
-# Columns that say how a row travelled, not what was ordered. Names are compared in snake_case.
+# Columns that describe how a row was delivered, not what was ordered. Names are compared in snake_case.
 _OF_DELIVERY = re.compile(
     r"^[_@$]|^(|index|unnamed_0|row|row_number|uuid|ip|ip_address|host|hostname|server|file_name|source_file)$"
     r"|(^|_)(received?|ingest[a-z]*|loaded|synced|sent|retry|retries|attempts?|offset|partition|shard|kafka|kinesis"
@@ -80,7 +80,7 @@ class OrderLines:
             join (select row_id, {TEXT} from ({converted.text_query})) using (row_id)""")
 
     def refusals(self) -> dict[str, str]:
-        """For each delivery with such lines, why it is refused."""
+        """Return the reason to refuse each delivery that has such lines."""
         columns = defaultdict(set)
         for id, path, is_later in self._db.execute(_DIFFERING).fetchall():
             name = re.sub(r'\[\d+\]|"', "", path.removeprefix("$.")).removeprefix("_source.")

@@ -36,12 +36,12 @@ class Reshaping:
             from lines where {FAULT} is null""")
 
     def faults(self) -> pa.Table:
-        """The lines that no SELECT sees, because they couldn't be split into columns."""
+        """Return the lines that no SELECT sees, because they couldn't be split into columns."""
         rows = self._db.sql(f"select {FAULT}, {TEXT} from lines where {FAULT} is not null").to_arrow_table()
         return block([], len(rows), rows[FAULT], rows[TEXT])
 
     def result(self, label: str, query: str, numbers: Collection[str]) -> Content:
-        """The columns named in `numbers` are given with a decimal point."""
+        """Run a SELECT on the file. In its result, the columns named in `numbers` have a decimal point."""
         try:
             rows = self._db.sql(query)
         except _FAILURES as error:
@@ -51,7 +51,7 @@ class Reshaping:
             raise DataError(f"{label} failed on it: {cause}{_line_of(error)}. {columns}") from None
 
         def blocks() -> Iterator[pa.Table]:
-            with _blaming(label):
+            with _explaining_errors(label):
                 rows.create("selected")
                 try:
                     yield from self._blocks(self._with_points(numbers))
@@ -93,7 +93,7 @@ class Reshaping:
 
 
 def closed_database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
-    """A result that depended on other files would go stale unnoticed."""
+    """Open a database that can read no file. A result that used other files would not be updated with them."""
     db = database(workspace)
     db.execute(f"set global TimeZone = {literal(workspace.settings.timezone)}")
     db.execute("set enable_external_access = false; set python_enable_replacements = false")
@@ -101,8 +101,8 @@ def closed_database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
 
 
 @contextmanager
-def _blaming(label: str) -> Iterator[None]:
-    """An error that a row causes quotes the row's values, so only its kind and place are given."""
+def _explaining_errors(label: str) -> Iterator[None]:
+    """Report only the kind and place of a SELECT's error, because DuckDB's message quotes the row's values."""
     try:
         yield
     except _FAILURES as error:

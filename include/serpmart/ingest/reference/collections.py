@@ -26,7 +26,7 @@ _EXTENSION = re.compile(
 
 
 def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
-    """A file with one bad row is refused whole, as a lost label would shift every score. Its last good rows stay."""
+    """Read new and changed files. One bad row refuses a file, as it would change every score; its earlier rows stay."""
     inbox, store = Inbox(workspace), CollectionStore(workspace)
     present: dict[str, Entry] = {}
     for folder in _FOLDERS:
@@ -75,7 +75,7 @@ def _refuse_second_run(file: InboxFile, name: str, day: date | None, present: di
 
 
 def _history(stored: dict[str, Entry], present: dict[str, Entry], report: IngestReport) -> dict[str, Entry]:
-    """Dated files outlive a tidying of the inbox, unless they were renamed or a new file has come in their place."""
+    """Return the dated files that have left the inbox but still count: those not renamed or replaced."""
     new = {name: entry for name, entry in present.items() if name not in stored}
     places = {(entry.name, entry.day, entry.folder): name for name, entry in new.items()}
     contents = {(entry.content, entry.day) for entry in new.values()}
@@ -131,7 +131,7 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
 
 def _warn_of_unscored_runs(workspace: Workspace, fresh: dict[str, Entry], report: IngestReport) -> None:
     from serpmart.engines.duck import DuckEngine
-    from serpmart.storage.collection_rows import attach_judgments, run_rows
+    from serpmart.metrics.ranking.stored import attach_judgments, run_rows
 
     store = CollectionStore(workspace)
     for name, run in fresh.items():

@@ -1,4 +1,4 @@
-"""Keeping the stored catalogue and blocklist in step with the inbox."""
+"""Keeping the stored catalogue and blocklist up to date with the inbox."""
 
 from collections import defaultdict
 from hashlib import sha256
@@ -47,5 +47,5 @@ def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, repor
                 loader.forget(unit)
                 del shelf.seen[unit]
             store.commit()
-        loader.warn_of_rival_rows()
+        loader.warn_of_conflicting_rows()
         loader.warn_of_unknown_prices()

@@ -1,4 +1,4 @@
-"""Storing the files of the catalogue or the blocklist that changed, and saying what was wrong with them."""
+"""Storing the files of the catalogue or the blocklist that changed, and reporting their faults."""
 
 from datetime import date
 
@@ -56,7 +56,7 @@ class Loader:
                 self._report.refused.append(f"inbox/{file.name} was refused: {error}. {before}".strip())
                 return False
         self._store.manifest.attributes = sorted(attributes)
-        self._account(unit, len(files))
+        self._report_rows(unit, len(files))
         self._db.execute(f"create or replace temp table kept as {with_content(self._name, _KEPT)}")
         if day:
             self._put_snapshot(day)
@@ -74,18 +74,18 @@ class Loader:
         return True
 
     def forget(self, unit: str) -> None:
-        """A file has left the inbox. Snapshots and changes are history, and stay."""
+        """Remove the undated rows of a file that has left the inbox. Snapshots and changes are history, and stay."""
         if file := self._shelf.undated.pop(unit, None):
             others = self._files.scan(self._shelf.undated.values())
             if lost := self._count(f"from ({self._files.scan([file])}) anti join ({others}) using (content)"):
                 self._report.warnings.append(f"inbox/{unit} is gone, so {lost:,} of its rows no longer hold.")
 
-    def warn_of_rival_rows(self) -> None:
+    def warn_of_conflicting_rows(self) -> None:
         if self._name != "items":
             return
         undated = f"from ({self._files.scan(self._shelf.undated.values())}) where removed_at is null"
-        rivals = f"select item_id from ({undated}) group by item_id having min(content) <> max(content)"
-        if items := self._count(rivals):
+        conflicts = f"select item_id from ({undated}) group by item_id having min(content) <> max(content)"
+        if items := self._count(conflicts):
             self._report.warnings.append(
                 f"inbox/items: {items:,} items have different undated rows, and only one of each "
                 "is used. Put each dump in a dated folder (items/2026-12-01/), or give the rows an updated_at."
@@ -99,7 +99,7 @@ class Loader:
             )
 
     def _read(self, member: Member, file_name: str) -> list[str]:
-        """Add a file's rows to the table `delivered`, and give the catalogue attributes that it has."""
+        """Add a file's rows to the table `delivered`, and return the catalogue attributes that it has."""
         if snapshot_day(f"/{member.name}") not in (None, snapshot_day(file_name)):
             raise DataError("it is in a dated folder of the archive. Unpack it, or put the archive in that folder")
         reading, attributes = self._settings.reading(self._name), []
@@ -118,7 +118,7 @@ class Loader:
         self._db.execute(f"insert into delivered {rows_of_file}; drop table parsed")
         return attributes
 
-    def _account(self, unit: str, files: int) -> None:
+    def _report_rows(self, unit: str, files: int) -> None:
         rejects = "select file, rejection as reason, text as row_text from delivered where rejection is not null"
         self._report.files += files
         self._report.rows_read += self._count("from delivered")
@@ -128,8 +128,8 @@ class Loader:
             select min(file), fault, bool_or(rejection is not null), count(*), arg_min(row_number, (file, row_number))
             from delivered where fault is not null group by fault order by fault""")
         for file, fault, is_rejected, rows, first in faults.fetchall():
-            fate = "rejected" if is_rejected else "kept"
-            self._report.warnings.append(f"inbox/{file}: {fault}. Rows {fate}: {rows:,}, from row {first:,}.")
+            outcome = "rejected" if is_rejected else "kept"
+            self._report.warnings.append(f"inbox/{file}: {fault}. Rows {outcome}: {rows:,}, from row {first:,}.")
 
     def _put_snapshot(self, day: date) -> None:
         before, now = self._count(self._files.since(self._shelf.snapshots, FOREVER)), self._count("from kept")

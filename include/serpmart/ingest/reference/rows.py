@@ -30,7 +30,7 @@ _TOTAL = "'the row is a total, not an item'"
 
 
 def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> list[str]:
-    """Fill the table `parsed`, and give the names of the attributes that the file has."""
+    """Fill the table `parsed`, and return the names of the attributes that the file has."""
     mapped = [name for name in reading.columns if name not in _ITEM_COLUMNS]
     wanted = Wanted(["item_id"], [*_ITEM_COLUMNS[1:], *mapped], numbers=["price"])
     found = read_table(db, "written", path, wanted, reading, keep_others=True)
@@ -57,7 +57,7 @@ def read_items(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading) -> l
 
 
 def _split_off_price_units(db: duckdb.DuckDBPyConnection) -> bool:
-    """Move a currency's sign or code from `price` to a column of its own. Gives whether any price had one."""
+    """Move a currency's sign or code from `price` to a column of its own. Return whether any price had one."""
     around = r"regexp_replace(price, '(?s)\p{Nd}(.*\p{Nd})?', ' ')"
     unit = rf"trim(regexp_replace({around}, '[(（]税込み?[)）]|[\pZ\s()+.,-]', ' ', 'g'))"
     found = db.sql(f"select distinct {unit} from written where try_cast(price as double) is null").fetchall()
@@ -69,7 +69,7 @@ def _split_off_price_units(db: duckdb.DuckDBPyConnection) -> bool:
 
 
 def read_blocklist(db: duckdb.DuckDBPyConnection, path: Path, reading: Reading, attributes: Sequence[str]) -> None:
-    """Fill the table `parsed`. Wherever a line is in doubt, it blocks more rather than less."""
+    """Fill the table `parsed`. A line that is unclear blocks more, never less."""
     known = [name for name in attributes if name not in _BLOCK_COLUMNS]
     wanted = Wanted(optional=[*_BLOCK_COLUMNS, *known])
     found = read_table(db, "written", path, wanted, reading, keep_others=True, one_of=["item_id", *known])
@@ -118,7 +118,7 @@ def _parse(
     doubts: dict[str, str],
     final: dict[str, str] | None = None,
 ) -> None:
-    """Conditions and `final` see each column as written, and its value as `new_<column>`."""
+    """Make the table `parsed`. Conditions and `final` see each column as written, and its value as `new_<column>`."""
 
     def first_of(faults: dict[str, str]) -> str:
         return "case " + " ".join(f"when {condition} then {fault}" for condition, fault in faults.items()) + " end"
@@ -147,7 +147,7 @@ def _times(names: Sequence[str], found: Sequence[str], reading: Reading) -> dict
 
 
 def _is_unreadable(name: str) -> str:
-    # MySQL spells a missing time with zeros.
+    # MySQL writes a missing time with zeros.
     return f"new_{name} is null and not {parse.is_missing(name)} and not prefix({name}, '0000-00-00')"
 
 

@@ -1,4 +1,4 @@
-"""Dropping raw rows that are past the retention setting, and keeping late ones out."""
+"""Dropping raw rows that are past the retention setting, and refusing late ones."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -45,9 +45,9 @@ def drop_rows(workspace: Workspace, first_day: date, needed_from_us: int, latest
 
 
 def _old_files(files: list[tuple[str, str]], last_us: dict[str, int], from_us: int, until_us: int) -> list[str]:
-    """`files` has each path and input, in the order stored.
+    """Return the files to empty. `files` has each path and input, in the order stored.
 
-    Rows that no day is built from may have no time, or a wrong one. They are as old as the logs stored before them.
+    Rows that no day is built from may have no time, or a wrong one. Their age is that of the logs stored before them.
     """
     old, is_among_kept = [], False
     for path, input in files:
@@ -60,7 +60,7 @@ def _old_files(files: list[tuple[str, str]], last_us: dict[str, int], from_us: i
 
 
 def refuse_expired(workspace: Workspace, change: Change, new: Iterable[Delivery]) -> list[str]:
-    """Refuse the new deliveries that are all for dropped days, and give warnings about those that partly are."""
+    """Refuse the new deliveries that are all for dropped days, and return warnings about those that partly are."""
     [(first_day, needed_from_us)] = change.ledger.query("select first_day, needed_from_us from privacy")
     if not first_day or not change.added:
         return []

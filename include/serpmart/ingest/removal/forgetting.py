@@ -1,4 +1,4 @@
-"""Taking users' rows out of the raw store, and keeping them out of later deliveries."""
+"""Erasing users' rows from the raw store and from later deliveries."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -28,9 +28,9 @@ def forget(
     is_dry_run: bool = False,
     note: Callable[[str], None] = lambda message: None,
 ) -> Counter[str]:
-    """Give how many stored rows go, by input. The next run to finish erases what was made from them.
+    """Erase users' raw rows, and return their counts by input. The next run erases what was built from them.
 
-    `kind` is one of WHO. Without it, the logs tell what each id is.
+    `kind` is one of WHO. Without it, the kind of each id is looked up in the logs.
     """
     ids = [id.strip() for id in ids]
     nobody = {"", *map(str.lower, workspace.settings.definitions.placeholder_ids)}
@@ -73,7 +73,7 @@ def forget(
 
 
 def drop_forgotten(workspace: Workspace, change: Change) -> None:
-    """Take forgotten users' rows out of the files that are about to be stored."""
+    """Remove forgotten users' rows from the files that are about to be stored."""
     ledger, db, new = change.ledger, change.db, dict(change.added)
     tombstones = Tombstones(ledger, db)
     if not tombstones.are_any:
@@ -81,7 +81,7 @@ def drop_forgotten(workspace: Workspace, change: Change) -> None:
     ownership = Ownership(db, workspace.settings, tombstones)
     view_logs(db, workspace.settings, new)
     if ownership.recognise(of_input(new, REJECTS)):
-        # The stored rows tell where an id has passed to somebody else.
+        # The stored rows show where an id has passed to somebody else.
         view_logs(db, workspace.settings, new | files_near(workspace, {_day_of(path) for path in new}))
         ownership.find_rows()
         _erase(ownership, change, {path: new[path] for path in _count_by_file(db, ownership, new)})
@@ -107,7 +107,7 @@ def _day_of(stored: Path) -> date | None:
 
 
 def _known_kinds(db: duckdb.DuckDBPyConnection, tombstones: Tombstones, ids: list[str]) -> dict[str, list[str]]:
-    """For each id, the columns that hold it. Those that held it count, so that the command can be given again."""
+    """For each id, the columns that hold it. Tombstones count too, so that the command can be repeated."""
     known: dict[str, list[str]] = {id: [] for id in ids}
     for kind in WHO:
         held = f"id in (select {kind} from logs where {is_in(kind, ids)})"
@@ -118,7 +118,7 @@ def _known_kinds(db: duckdb.DuckDBPyConnection, tombstones: Tombstones, ids: lis
 
 
 def _choose_kinds(db: duckdb.DuckDBPyConnection, id: str, known_as: list[str]) -> list[str]:
-    """A user who never logged in goes by their client's or session's id. Only numbers are often two people's."""
+    """Return the kinds to erase an id as. A number may be one person's user_id and another's client_id."""
     if "user_id" in known_as or (id.isdigit() and not known_as):
         return ["user_id"]
     if not id.isdigit():
@@ -173,7 +173,7 @@ def is_for_forgotten(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> str
 
 
 def erase_from_collections(workspace: Workspace, db: duckdb.DuckDBPyConnection) -> None:
-    """A rewritten file gets a new name, which tells the next run that its days have changed."""
+    """Remove forgotten users from judgments and runs. A rewritten file gets a new name, so its days are rebuilt."""
     store, is_theirs = CollectionStore(workspace), is_for_forgotten(workspace, db)
     rows = {file: f"from {read_files([file])} where" for file in store.folder.glob("*.parquet")}
     holding = [file for file in rows if db.sql(f"{rows[file]} {is_theirs} limit 1").fetchall()]
@@ -193,7 +193,7 @@ def erase_from_collections(workspace: Workspace, db: duckdb.DuckDBPyConnection) 
 
 
 def erasing_since(ledger: Ledger) -> int | None:
-    """The ledger's version from which the raw store lacks a user whom the lake or replaced files may still hold."""
+    """The ledger's version at the last `forget`, if the lake or replaced files may still hold that user."""
     return ledger.query("select erasing_since from privacy")[0][0]
 
 

@@ -1,8 +1,8 @@
 """Which raw rows belong to some users, by the rules that credit a row to a user when a day is built.
 
-A row without a user is tied to other rows by an id, and belongs to whoever has the nearest of them. Ids are reused,
-so a tie holds only for a limited time. The users' side of each tie is kept in the table `traces`, from which their
-tombstones are made: a later delivery is then judged as if their rows were still there.
+A row without a user (a follower) is tied by an id to other rows (leaders), and belongs to the owner of the nearest.
+Ids are reused, so a tie holds only for a limited time. The table `traces` has the ids and times of the users' leaders.
+Tombstones are made from it, so that a later delivery is judged as if those rows were still stored.
 """
 
 import sqlite3
@@ -22,7 +22,7 @@ from serpmart.storage.raw_store import of_input, read_files
 WHO = ("user_id", "client_id", "session_id")
 IDS = (*WHO, "search_id", "order_id")
 VISITOR = f"coalesce({', '.join(WHO)})"
-# An id that more people have within a day is a kiosk's or a constant, and says nothing about whose a row is.
+# An id that more people have within a day is a kiosk's or a constant, and doesn't identify a row's owner.
 _MOST_SHARERS = 10
 # Whatever could be an id in a row that couldn't be read: a field, a word, or a JSON string.
 _TOKENS = r"""list_concat(
@@ -57,20 +57,22 @@ class _Tie:
 
 
 def _ties(settings: Settings) -> list[_Tie]:
-    """In the order in which they are followed."""
+    """Return the ties, in the order in which they are followed."""
     limits = settings.definitions
     skew, credit = int(limits.clock_skew_minutes * MINUTE), int(limits.attribution_hours * HOUR)
     refunds = [name for name, kind in settings.events.by_type().items() if kind == "refund"]
     is_refund, is_page = f"coalesce({is_in('type', refunds)}, false)", "input = 'searches'"
-    is_nameless, is_order = f"{VISITOR} is null", f"not {is_refund}"
+    is_anonymous, is_order = f"{VISITOR} is null", f"not {is_refund}"
     return [
         _Tie("client_id", "true", "user_id is not null", DAY, DAY, is_to_earlier=False),
         _Tie(
             "session_id", "client_id is null", "coalesce(user_id, client_id) is not null", DAY, DAY, is_to_earlier=False
         ),
-        _Tie("search_id", f"{is_page} and page > 1 and {is_nameless}", is_page, 0, int(limits.paging_minutes * MINUTE)),
+        _Tie(
+            "search_id", f"{is_page} and page > 1 and {is_anonymous}", is_page, 0, int(limits.paging_minutes * MINUTE)
+        ),
         _Tie("search_id", f"not {is_page}", is_page, skew, credit),
-        _Tie("order_id", f"{is_order} and {is_nameless}", is_order, skew, skew),
+        _Tie("order_id", f"{is_order} and {is_anonymous}", is_order, skew, skew),
         _Tie("order_id", is_order, is_order, DAY, DAY, is_by_item=True),  # a receipt that was loaded again
         _Tie("order_id", is_refund, is_order, DAY, (limits.refund_days + 1) * DAY),
     ]
@@ -104,11 +106,11 @@ class Ownership:
         db.execute("create or replace temp table traces (kind varchar, detail varchar, id varchar)")
 
     def add(self, kind: str, id: str) -> None:
-        """An id that is theirs at any time."""
+        """Add an id that is theirs at any time."""
         self._db.execute("insert into traces values (?, '', ?)", [kind, id])
 
     def recognise(self, rejects: list[Path]) -> bool:
-        """Add the forgotten ids that the logs or these rejects have, and tell whether there are any."""
+        """Add the forgotten ids that the logs or these rejects have, and return whether there are any."""
         found = {kind: f"select {kind} as id from logs" for kind in IDS}
         if rejects:
             self._db.execute(
@@ -140,7 +142,7 @@ class Ownership:
         book.executemany("insert or ignore into forgotten values (?, ?)", self._db.execute(digests).fetchall())
 
     def _trace(self, tie: _Tie) -> None:
-        """Add their leaders to the traces, but for those whose id many people share."""
+        """Add their leaders to the traces, except those whose id many people share."""
         self._db.execute(f"""
             insert into traces
             with leaders as (select *, {tie.id} as id from theirs where {tie.leaders} and {tie.id} is not null),
@@ -199,7 +201,7 @@ class Ownership:
                 where coalesce({gap} between -{tie.before_us} and {tie.after_us}, true)
                     and {showed if tie.is_by_item else "true"}
             )
-            -- A row without a time could be any leader's, so it goes only where all of them are theirs.
+            -- A row without a time could be any leader's, so it is erased only if all of them are theirs.
             from followers
             where row_id in (
                     select row_id from claims where rank = 1 or is_untimed or is_ruled_out

@@ -1,4 +1,4 @@
-"""Taking a delivery back. The same content stays out, under whatever name it comes again."""
+"""Retracting a delivery: its rows are removed, and the same content is not read again under any name."""
 
 from contextlib import suppress
 from datetime import date
@@ -20,7 +20,7 @@ _COLLECTIONS = ("judgments", "runs")
 
 
 def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str:
-    """Say what was done. `delivery` picks one where several files have had that name."""
+    """Retract a file, and return a message. `delivery` chooses one of several versions with that name."""
     ledger, name = Ledger(workspace), _name_in_inbox(workspace, file)
     with workspace.lock("ingest"):
         folder = name.split("/")[0]
@@ -83,7 +83,7 @@ def _version_corrected_by(ledger: Ledger, id: str) -> str | None:
 
 
 def _name_in_inbox(workspace: Workspace, file: str) -> str:
-    """From a path or URL as the shell completes it, or as serpmart's messages spell it."""
+    """Return a file's name within the inbox, given a path, a URL or the name that serpmart's messages show."""
     inbox = workspace.settings.inputs.inbox
     folder = workspace.root / Path(inbox).expanduser()
     for path in (Path(abspath(file)), Path(file).parent.resolve() / Path(file).name):  # noqa: PTH100
@@ -122,7 +122,7 @@ def _retract_collection(workspace: Workspace, name: str) -> str:
 
 
 def _retract_snapshot(workspace: Workspace, input: Input, name: str) -> str:
-    """`name` is a dated folder, or the only file that it had."""
+    """Retract one day's snapshot. `name` is its dated folder, or its only file."""
     day = snapshot_day(f"{name}/")
     if not day or any(snapshot_day(file.name) == day for file in Inbox(workspace).files(input)):
         raise _follows_the_inbox(name)
@@ -147,13 +147,13 @@ def _remove_snapshot(workspace: Workspace, store: Store, input: Input, day: date
     with open_database(workspace) as engine:
         files = Files(engine.db, store.folder, input)
         if input == "items":
-            # An indexing is stored for the first dump that tells of it, so it stays where the next has the same row.
+            # An indexing is stored for the first dump that reports it, so it stays where the next has the same row.
             following = min((later for later in shelf.snapshot_days if later > day), default=None)
             end_us = wall_start(following) if following else FOREVER
             repeated = f"select item_id from ({files.held_before(shelf, end_us)}) where to_us > {end_us}"
             indexing = Files(engine.db, store.folder, "indexing")
             manifest.indexing = indexing.remove_changes(manifest.indexing, unit, repeated, str(following))
-            # The undated files may tell of it too, so they are read again.
+            # The undated files may report it too, so they are read again.
             shelf.seen |= {other: "" for other in shelf.seen if "/" in other}
         files.remove_snapshot(shelf, day)
     shelf.snapshot_files.pop(day, None)

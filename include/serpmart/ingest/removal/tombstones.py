@@ -1,4 +1,4 @@
-"""The ids of forgotten users, kept only as salted digests: enough to know one again, but not to list them.
+"""The ids of forgotten users, kept only as salted digests: enough to recognise one, but not to list them.
 
 A tombstone's kind is the column that held the id. Where the id was a user's only for a while, a space and the
 row's time follow, as JSON. Without them the id is theirs at any time.
@@ -9,7 +9,7 @@ import duckdb
 from serpmart.engines.sql import is_in, literal
 from serpmart.storage.ledger import Ledger
 
-# Beside the logs' id columns: a user as judgments and runs spell one.
+# Beside the logs' id columns: a user's id in the query column of judgments and runs.
 AS_QUERY = "query"
 
 
@@ -28,7 +28,7 @@ class Tombstones:
             db.register("tombstones", pa.table({"kind": kinds, "detail": details, "digest": digests}))
 
     def digest(self, value: str) -> str:
-        # Not SHA-256, which is several times slower over a night's ids. A collision gains nobody anything here.
+        # Not SHA-256, which is several times slower over a night's ids. Resistance to collisions is not needed here.
         return f"md5({literal(self._salt)} || {value})"
 
     def match(self, value: str, *kinds: str, is_lasting: bool = False) -> str:

@@ -22,7 +22,7 @@ def stage(workspace: Workspace, start_us: int, end_us: int, chunk: Chunk) -> Non
 
 def digests(workspace: Workspace, days: Iterable[date]) -> dict[date, str]:
     """For each day, a text that changes when an edit would change that day. It is empty where nothing is known."""
-    from serpmart.storage.reference.day_digests import remembered_digests
+    from serpmart.storage.reference.day_digests import cached_digests
 
     with open_store(workspace) as store:
-        return dict.fromkeys(days, "") if store.is_empty else remembered_digests(workspace, store, list(days))
+        return dict.fromkeys(days, "") if store.is_empty else cached_digests(workspace, store, list(days))

@@ -13,8 +13,8 @@ from serpmart.storage.reference.versions import Window
 from serpmart.workspace import Workspace
 
 
-def remembered_digests(workspace: Workspace, store: Store, days: list[date]) -> dict[date, str]:
-    """Each is computed once for a state of the store."""
+def cached_digests(workspace: Workspace, store: Store, days: list[date]) -> dict[date, str]:
+    """Return each day's digest. It is cached until the store or the settings change."""
     file = store.folder / "digests.json"
     settings = workspace.settings
     state = sha256(

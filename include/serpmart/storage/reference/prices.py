@@ -29,7 +29,7 @@ class Prices:
 
 
 def find_prices(db: DuckDBPyConnection, store: Store, defined: Definitions) -> Prices:
-    """Decided on the whole stored catalogue, so that a day's prices don't depend on the days built with it."""
+    """Find the rates from the whole stored catalogue, so that they don't depend on which days are built."""
     names = [name for name in store.manifest.attributes if "".join(filter(str.isalpha, name)) in _CURRENCY_COLUMNS]
     if not (names := names + [PRICE_UNIT] * (PRICE_UNIT in store.manifest.attributes)):
         return Prices("", {})

@@ -70,7 +70,7 @@ class Shelf(BaseModel):
 
     @property
     def has_undated_file(self) -> bool:
-        """Even an empty one. The others in `seen` are days."""
+        """Whether an undated file was read, even an empty one. The other keys of `seen` are days."""
         return any("/" in unit for unit in self.seen)
 
 
@@ -112,7 +112,7 @@ class Store:
 
 @contextmanager
 def open_store(workspace: Workspace) -> Iterator[Store]:
-    """Readers take the lock too, as a commit deletes files."""
+    """Open the store under its lock. Readers need the lock too, because a commit deletes files."""
     folder = workspace.state / "reference"
     if workspace.is_writable:
         folder.mkdir(exist_ok=True)

@@ -56,7 +56,7 @@ INDEXING = Table(
 
 INPUTS = Table(
     "ref_inputs",
-    "Since when each of items, blocklist and indexed_at is known. It tells an empty list from none.",
+    "Since when each of items, blocklist and indexed_at is known. It distinguishes an empty list from no list.",
     (Column("input", "string"), Column("valid_from_us", "bigint")),
     day_column=None,
 )

@@ -26,7 +26,7 @@ def wall_start(day: date) -> int:
 
 
 def with_content(kind: str, rows: str) -> str:
-    """A query's stored columns, and their digest."""
+    """A query's stored columns, and tnew_source digest."""
     columns = ", ".join(COLUMNS[kind])
     return f"select {columns}, md5_number_lower(to_json(row({columns}))) as content from ({rows})"
 
@@ -57,7 +57,7 @@ class Files:
         return file if written != [(0,)] else None
 
     def put_snapshot(self, shelf: Shelf, day: date, rows: str) -> None:
-        """Make these rows the whole truth from a day until the next snapshot, in place of any that day had."""
+        """Store a day's snapshot, which holds until the next one. It replaces an earlier snapshot of that day."""
         start = wall_start(day)
         end = min((wall_start(later) for later in shelf.snapshot_days if later > day), default=FOREVER)
         stored = self.since(shelf.snapshots, start)
@@ -90,24 +90,25 @@ class Files:
         return f"from ({self.since(shelf.snapshots, at_us)}) where from_us < {at_us} and to_us >= {at_us}"
 
     def remove_snapshot(self, shelf: Shelf, day: date) -> None:
-        """The snapshot before it holds on in its place."""
+        """Remove a day's snapshot. The one before it then holds for that time too."""
         self.put_snapshot(shelf, day, self.held_before(shelf, wall_start(day)))
         shelf.snapshot_days.remove(day)
 
-    def remove_changes(self, parts: list[Part], source: str, spared_items: str, heir: str) -> list[Part]:
-        """Remove a source's rows, but for those of some items, which pass to another source."""
+    def remove_changes(self, parts: list[Part], source: str, kept_items: str, new_source: str) -> list[Part]:
+        """Remove a source's rows, except those of some items, which pass to another source."""
         is_its = f"source is not distinct from {literal(source)}"
         merged = f"""
             select * replace (
-                if({is_its}, {literal(heir)}, source) as source, least({FOREVER}, min(from_us) over later) as to_us
+                if({is_its}, {literal(new_source)}, source) as source,
+                least({FOREVER}, min(from_us) over later) as to_us
             )
             from ({self.since(parts, ALWAYS)})
-            where not ({is_its}) or item_id in ({spared_items})
+            where not ({is_its}) or item_id in ({kept_items})
             window later as ({_LATER})"""
         return self._replace_since(parts, ALWAYS, merged)
 
     def add_changes(self, parts: list[Part], rows: str, at: str, source: str | None) -> list[Part]:
-        """Add rows that hold from `at` until the item's next. They correct their own source's rows of that time."""
+        """Add rows that hold from `at` until the item's next. They correct tnew_source own source's rows of that time."""
         self.db.execute(f"""
             create or replace temp table fresh as
             select distinct on (content) {self.names}, cast({literal(source)} as varchar) as source,

@@ -15,7 +15,7 @@ _ZONE_MARGIN = 2 * DAY
 
 
 class Window:
-    """Each method gives a query. Validity is clipped to the window, and otherwise doesn't depend on it."""
+    """Each method returns a query. Validity is clipped to the window, and otherwise doesn't depend on it."""
 
     def __init__(self, db: DuckDBPyConnection, store: Store, zone: ZoneInfo, start_us: int, end_us: int) -> None:
         self.db, self.store, self.zone, self.start_us, self.end_us = db, store, zone, start_us, end_us
@@ -34,7 +34,7 @@ class Window:
             end""")
 
     def items(self) -> str:
-        """An item is what the latest statement about it says: an undated row, a snapshot or a change."""
+        """The items' versions. The latest row about an item holds: an undated row, a snapshot or a change."""
         shelf, files = self.store.manifest.items, Files(self.db, self.store.folder, "items")
         snapshots, since_us = self._snapshots("items")
         undated = files.scan(shelf.undated.values())
@@ -50,7 +50,7 @@ class Window:
             ),
             -- A row that only says that an item was removed is a change too.
             changes as (from logged_changes union all select *, removed_us from undated where removed_us is not null),
-            -- The next snapshot has the last word on an item, even where it repeats the one before or leaves it out.
+            -- The next snapshot replaces an item's changes, even where it repeats the one before or omits the item.
             checkpoints as (
                 select item_id, from_us as at_us from snapshots
                 union select item_id, to_us from snapshots where to_us < {FOREVER}
@@ -59,7 +59,7 @@ class Window:
                 from changes asof join (from items_days where start_us < {FOREVER}) on at_us < start_us
             ),
             statements as (
-                -- An item's first change also tells what it was since its creation.
+                -- An item's first change also gives what it was since its creation.
                 select item_id, content, created_us, removed_us, {ALWAYS} as at_us, {ALWAYS} as earliest_us, 0 as rank
                 from (
                     from logged_changes
@@ -92,7 +92,7 @@ class Window:
             ) using (content)"""
 
     def blocklist(self) -> str:
-        """Undated files and the snapshot in force add up, so that neither unblocks what the other blocks."""
+        """The lines of the undated files and of the snapshot in force. Neither unblocks what the other blocks."""
         files = Files(self.db, self.store.folder, "blocklist")
         undated = files.scan(self.store.manifest.blocklist.undated.values())
         validity = self._clipped("from_us, instant(blocked_from)", "to_us, instant(blocked_until)")
@@ -106,7 +106,7 @@ class Window:
 
     def indexing(self) -> str:
         files = Files(self.db, self.store.folder, "indexing")
-        # A row that was changed after it was last indexed doesn't tell what that indexing waited for.
+        # A row that was changed after it was last indexed doesn't show which change was indexed.
         return f"""
             select item_id, indexed_us, max(changed_us) filter (where changed_us <= indexed_us) as changed_us
             from (
