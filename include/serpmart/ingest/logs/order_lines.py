@@ -6,6 +6,7 @@ from collections import defaultdict
 import duckdb
 import pyarrow.compute as pc
 
+from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.blocks import Converted
 from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import TEXT, fold
@@ -91,7 +92,8 @@ class OrderLines:
         return {id: self._refusal(sorted(names)[:_SHOWN_COLUMNS]) for id, names in columns.items()}
 
     def _is_known(self, delivery: str, steps: tuple[str, ...]) -> bool:
-        ignored = map(_steps, self._folder.reading.ignored_columns)
+        log_text = ubi.LOG_TEXT if self._folder.name == "ubi" else ()
+        ignored = map(_steps, (*self._folder.reading.ignored_columns, *log_text))
         return steps in self._read[delivery] or any(steps[: len(path)] == path for path in ignored)
 
     def _refusal(self, names: list[str]) -> str:

@@ -9,6 +9,8 @@ from serpmart.readers.wanted import FAULT, Wanted
 
 FACET_REQUEST = "a facet request (size 0), not a search"
 SEGMENTS = ("application",)
+# Free text about an event. It doesn't distinguish two lines of an order.
+LOG_TEXT = ("message", "message_type")
 
 _BULK_ACTIONS = ("index", "create", "delete")
 _OF_QUERIES = ("total_hits", "filters", "sort", "surface", "latency_ms", "ranker", "experiment", "variant", "teams")
