@@ -33,6 +33,8 @@ for _name in _MODULES:
     import_module(_name)
 # Ready for either engine, as the setting may change while Airflow runs.
 audit.warm_up("spark" if find_spec("pyspark") else "duckdb")
+# Other DAGs may use any part of Great Expectations, so finish importing it.
+import_module("great_expectations").get_context  # noqa: B018
 lake_tables(Settings())
 # Otherwise each task's garbage collector would touch all that was loaded, and so copy its memory.
 gc.freeze()
