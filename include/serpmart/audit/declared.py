@@ -31,11 +31,12 @@ def note_repeated_keys(summary: Summary, table: Table) -> None:
 
 
 def note_faults(summary: Summary, table: Table, faults: list[_Fault]) -> None:
-    """Count every kind of fault in one scan."""
+    """Count every kind of fault. Most tables have none, which a simpler query shows first."""
+    faulty = f"from {table.name} where {' or '.join(f'({rows})' for _, _, rows in faults)}"
+    if not faults or summary.engine.frame(f"select 1 {faulty} limit 1").empty:
+        return
     counts = "".join(f", count(*) filter (where {rows}) as fault_{n}" for n, (_, _, rows) in enumerate(faults))
-    any_fault = " or ".join(f"({rows})" for _, _, rows in faults) or "false"
-    query = f"select {table.day_column} as metric_date{counts} from {table.name} where {any_fault} group by 1"
-    for row in summary.rows(query):
+    for row in summary.rows(f"select {table.day_column} as metric_date{counts} {faulty} group by 1"):
         for n, (count, column, _) in enumerate(faults):
             summary.note(row["metric_date"], count, row[f"fault_{n}"], f"{table.name}.{column}")
 
