@@ -14,9 +14,9 @@ from airflow.sdk.exceptions import AirflowSkipException
 from serpmart.alerts import tell_webhook
 from serpmart.base.days import spell_days
 from serpmart.base.errors import DataError, SerpmartError, is_full_disk
-from serpmart.explain.wording import pick
 from serpmart.orchestration.deployment import open_workspace
 from serpmart.orchestration.run_note import of_this_try
+from serpmart.phrases import Phrases
 from serpmart.pipeline.outcome import Outcome
 
 Arguments = ParamSpec("Arguments")
@@ -60,9 +60,8 @@ def tell_of_failures(context: Any) -> None:
 
 
 def _notice(run: Any, task_id: str) -> str:
-    english = f"The task {task_id} of {run.dag_id} failed, in the run {run.run_id}."
-    japanese = f"{run.dag_id} のタスク {task_id} が失敗しました（実行: {run.run_id}）。"
-    return pick(open_workspace().settings.alerts.language, english, japanese)
+    phrases = Phrases(open_workspace().settings.alerts.language)
+    return phrases("failure.task", task=task_id, dag=run.dag_id, run=run.run_id)
 
 
 class PresentTry:
