@@ -143,14 +143,14 @@ def cpu_seconds() -> float:
 def timed_run(root: Path) -> dict[str, float]:
     """The CPU seconds of each step."""
     starts = {"Reading": 0.0}
-    report = pipeline.run(Shop(root).workspace, progress=lambda doing: starts.setdefault(step(doing), cpu_seconds()))
+    report = pipeline.run(Shop(root).workspace, progress=lambda now: starts.setdefault(step(now.step), cpu_seconds()))
     assert report.is_ok, report.summary()
     ends = [*list(starts.values())[1:], cpu_seconds()]
     return {name: end - start for (name, start), end in zip(starts.items(), ends, strict=True)}
 
 
 def step(doing: str) -> str:
-    return "Reading" if doing.startswith("Reading") else doing.partition(":")[0]
+    return "Reading" if doing.startswith("Reading") else doing.replace("Finishing", "Publishing")
 
 
 def measure_cost(bench: Path, searches: int, scratch: Path) -> list[str]:

@@ -1,5 +1,4 @@
 import sys
-import time
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -15,14 +14,12 @@ def run(
     last: Annotated[date | None, day_option("--to", "The last day to build, changed or not.")] = None,
 ) -> None:
     """Read new logs, then build, audit, measure and publish every day that they touch."""
-    started = time.monotonic()
     from serpmart import pipeline
+    from serpmart.cli.progress import progress_bar, progress_lines
     from serpmart.workspace import Workspace
 
-    def progress(message: str) -> None:
-        print(f"{time.monotonic() - started:6.1f} s  {message}", file=sys.stderr, flush=True)
-
-    report = pipeline.run(Workspace.open(workspace), first, last, progress)
+    with progress_bar() if sys.stderr.isatty() else progress_lines() as show:
+        report = pipeline.run(Workspace.open(workspace), first, last, show)
     print(report.summary())
     if not report.is_ok:
         raise typer.Exit(1)

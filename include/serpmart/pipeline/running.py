@@ -19,6 +19,7 @@ from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, co
 from serpmart.pipeline.erasure import finish_forgetting
 from serpmart.pipeline.outcome import Outcome, RunReport, spell_blocked
 from serpmart.pipeline.planning import open_chunk, plan
+from serpmart.pipeline.progress import Progress
 from serpmart.pipeline.publishing import publish_chunk
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.retention import drop_old_days
@@ -27,7 +28,6 @@ from serpmart.pipeline.tables import lake_tables
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
-Progress = Callable[[str], None]
 _FEED_MEMORY = 7 * 24 * HOUR
 _LEFT_OUT = {
     "rows_bot": ("page", "shown to bots"),
@@ -38,12 +38,15 @@ _LEFT_OUT = {
 }
 
 
-def _silently(message: str) -> None:
+def _silently(*progress: object) -> None:
     pass
 
 
 def run(
-    workspace: Workspace, first: date | None = None, last: date | None = None, progress: Progress = _silently
+    workspace: Workspace,
+    first: date | None = None,
+    last: date | None = None,
+    progress: Callable[[Progress], None] = _silently,
 ) -> RunReport:
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
     last, warnings = last_ended_day(workspace, first, last) if first or last else (None, [])
@@ -52,14 +55,22 @@ def run(
     try:
         with in_background(*loads) as start_loading:
 
-            def working(message: str) -> None:
+            def reading(step: str) -> None:
                 start_loading()
-                progress(message)
+                progress(Progress(step))
 
-            ingested = ingest_logs(workspace, working)
+            def building(index: int, step: str, share: float) -> None:
+                start_loading()
+                done, days = sum(sizes[:index]), sum(sizes)
+                progress(Progress(step, done, days, (done + share * sizes[index]) / days))
+
+            ingested = ingest_logs(workspace, reading)
             with scratch.owning_chunks(workspace) as owner:
                 chunks = plan(workspace, first, last, owner=owner)
-                outcomes = [build_chunk(workspace, chunk, working) for chunk in chunks]
+                sizes = [len(open_chunk(workspace, chunk)[1].days) for chunk in chunks]
+                outcomes = [build_chunk(workspace, chunk, partial(building, n)) for n, chunk in enumerate(chunks)]
+        if chunks:
+            progress(Progress("Finishing", sum(sizes), sum(sizes), 1))
         report = finish(workspace, ingested, outcomes, first, last)
     except Exception:
         stopped = "serpmart run stopped on an error.", "serpmart run がエラーで停止しました。"
@@ -82,21 +93,23 @@ def last_ended_day(workspace: Workspace, first: date | None, last: date | None) 
     return today - timedelta(days=1), [f"The days from {today} on have not ended, and are not built."]
 
 
-def ingest_logs(workspace: Workspace, progress: Progress = _silently) -> dict[str, Any]:
+def ingest_logs(workspace: Workspace, progress: Callable[[str], None] = _silently) -> dict[str, Any]:
     return ingest(workspace, progress).model_dump(mode="json")
 
 
-def build_chunk(workspace: Workspace, chunk_id: str, progress: Progress = _silently) -> dict[str, Any]:
-    days = spell_days(open_chunk(workspace, chunk_id)[1].days)
-    for doing, step in (
-        ("Building facts", build_facts),
-        ("Auditing facts", audit_facts),
-        ("Computing metrics", compute_metrics),
-        ("Auditing marts", audit_marts),
+def build_chunk(
+    workspace: Workspace, chunk_id: str, progress: Callable[[str, float], None] = _silently
+) -> dict[str, Any]:
+    """Run every step for one chunk. `progress` gets each step, and the rough share of the work that comes before it."""
+    for name, share, step in (
+        ("Building facts", 0, build_facts),
+        ("Auditing facts", 0.5, audit_facts),
+        ("Computing metrics", 0.6, compute_metrics),
+        ("Auditing marts", 0.8, audit_marts),
     ):
-        progress(f"{doing}: {days}")
+        progress(name, share)
         step(workspace, chunk_id)
-    progress(f"Publishing: {days}")
+    progress("Publishing", 0.85)
     return publish_chunk(workspace, chunk_id)
 
 
