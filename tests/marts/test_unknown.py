@@ -32,6 +32,7 @@ def logs(tmp_path_factory):
         *numbered, *whole, *orders,
         *(visit("no query", n, query=None, user="u") for n in range(4)),
         *(visit("no query all day", n, 3, query=None, user="u") for n in range(4)),
+        visit("no user", 0, 3, query=None, user=None),
         *(visit("some queries", n, query=query, user="v") for n, query in enumerate([None, "a", "b", None])),
         *(visit("no user", n, day, user=None) for n in range(4) for day in (1, 2)),
     ])  # fmt: skip

@@ -78,7 +78,7 @@ class Metric(Column):
     unit: Unit
     better: Better = "neither"
     is_additive: bool = False
-    # A rate names the two columns beside it whose sums give it over any set of rows.
+    # For a rate, two columns of the same table. The ratio of their sums is the rate over any set of rows.
     numerator: str | None = None
     denominator: str | None = None
     needs: Need | None = None

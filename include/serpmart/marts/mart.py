@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DayContext:
-    """The engine holds, by name, the facts and `run_` tables of `days`, the reference tables and the earlier marts."""
+    """What a mart is built with. The engine holds the facts of `days`, the reference tables and earlier marts."""
 
     engine: Engine
     workspace: Workspace
@@ -88,7 +88,7 @@ class SpanContext(DayContext):
     """`days` are those that this publish adds, restates or removes. The engine holds only what is attached."""
 
     published: Published
-    # What the marts add here ends up in the run's summary.
+    # Messages that marts add here are shown in the run's summary.
     warnings: list[str] = field(default_factory=list)
 
     def _stored(self, table: str, first: date | None = None, last: date | None = None) -> str:

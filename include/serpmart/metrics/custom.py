@@ -1,4 +1,4 @@
-"""A workspace's own metrics: their SQL, and what can be wrong with them."""
+"""A workspace's own metrics: their SQL, and the checks on their names and expressions."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ PARTS = ("numerator", "denominator")
 
 
 def as_number(expression: str) -> str:
-    """NULL where it is NaN or infinite, as after a division by 0. The line break ends any comment in it."""
+    """The expression as a double, or NULL if it is NaN or infinite. The line break ends any comment in it."""
     number = f"cast(({expression}\n) as double)"
     return f"case when abs({number}) < 1e308 then {number} end"
 
@@ -27,7 +27,7 @@ def refuse_taken_names(settings: Settings, tables: Iterable[Table]) -> None:
 
 
 def refuse_faulty_expressions(engine: Engine, settings: Settings) -> None:
-    """Each is tried on the searches themselves, since some faults show only on certain values."""
+    """Raise UsageError if an expression fails. It runs on the real searches, as some fail only on certain values."""
     for name, metric in settings.metrics.items():
         for part in PARTS:
             expression = getattr(metric, part)

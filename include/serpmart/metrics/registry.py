@@ -1,4 +1,4 @@
-"""The metrics of a search. One declaration here reaches every mart, experiment and page that shows them.
+"""The metrics of a search. A metric declared here appears in every mart, experiment and page of search metrics.
 
 Expressions are over a row of `fct_search`.
 """

@@ -33,7 +33,7 @@ def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk) -> None:
 
 
 def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:
-    """Each result is handed to `replace` at once, so that the marts after it can read it."""
+    """Build the marts that span days. Each result goes to `replace` at once, so that later marts can read it."""
     for mart in in_build_order(context, [m for m in all_marts(context.settings) if isinstance(m, SpanningMart)]):
         if restated := mart.build(context):
             replace(mart.table, restated.days, restated.rows)
@@ -49,7 +49,7 @@ def write_rows(engine: Engine, table: Table, rows: "Rows | None", folder: Path, 
 
 @dataclass(frozen=True)
 class PublishedTables:
-    """`mart.Published`, over whatever lists a table's files."""
+    """`mart.Published`, implemented with a function that lists a table's files."""
 
     engine: Engine
     tables: dict[str, Table]

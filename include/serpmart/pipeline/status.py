@@ -1,4 +1,4 @@
-"""Where a workspace stands, without building anything."""
+"""The status of a workspace. Nothing is built."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -25,7 +25,7 @@ class Status:
     waiting: list[date]
     # Published days whose settings or reference data have been edited since.
     outdated: list[date]
-    # An input that is lacking, and the metrics that it would fill.
+    # Each missing input, with the metrics that need it.
     unfilled: dict[str, list[str]]
     first_day_with_facts: date | None
     # Messages about stored files that are missing or cut off.
@@ -68,7 +68,7 @@ def _unfilled(workspace: Workspace, since: date) -> dict[str, list[str]]:
         for table in lake_tables(workspace.settings).values():
             columns = stored[table.name].table.column_names if table.is_public and table.name in stored else []
             metrics = [c for c in table.columns if isinstance(c, Metric) and c.name in columns]
-            wanting = {metric.name: metric.needs for metric in metrics if metric.needs}
+            wanting = {metric.name: str(metric.needs) for metric in metrics if metric.needs}
             if wanting and table.day_column and not table.is_partitioned:
                 counts = ", ".join(f"count({identifier(name)})" for name in wanting)
                 rows = scan(engine, workspace.lake, stored[table.name])
@@ -77,7 +77,7 @@ def _unfilled(workspace: Workspace, since: date) -> dict[str, list[str]]:
                 filled |= {name for name, values in zip(wanting, row, strict=True) if values}
                 needs = wanting | needs
     unfilled: dict[str, list[str]] = {}
-    # An input that fills some of its metrics is not what the others lack.
+    # If some metric that needs an input has a value, that input is not missing.
     present = {needs[name] for name in filled}
     for name, need in needs.items():
         if need not in present:

@@ -12,7 +12,8 @@ with event_keys as (
             filter (where kind = '{{ kind }}') as has_{{ name }}{% if not loop.last %},{% endif %}
         {% endfor %}
     from (
-        select distinct search_date, surface, kind, item_id is not null as has_item, position is not null as has_position
+        select distinct
+            search_date, surface, kind, item_id is not null as has_item, position is not null as has_position
         from {{ ref('counted_events') }}
     ) as events
     cross join (values ('item_id'), ('position')) as splits (split_by)
