@@ -4,6 +4,7 @@ import shutil
 from graphlib import CycleError
 
 import pytest
+from sqlfluff.core import FluffConfig, Linter
 
 from serpmart.base.tables import Table
 from serpmart.config import Settings
@@ -30,6 +31,14 @@ def held(context):
 def test_every_read_names_a_table_or_a_query():
     known = {*all_tables(Settings()), *lake_tables(Settings()), *REFERENCE_TABLES, *queries()}
     assert {name for reader in (*queries().values(), *all_marts(Settings())) for name in reader.reads} <= known
+
+
+def test_sqlfluff_can_render_every_query():
+    """`make lint` skips a file that it can't render. The usual cause is `for a, b in` over a value from Python."""
+    config = FluffConfig(overrides={"dialect": "duckdb", "templater": "jinja", "ignore": "templating"})
+    linter = Linter(config)
+    rendered = {name: linter.render_string(query.text, name, config, "utf-8") for name, query in queries().items()}
+    assert [name for name, result in rendered.items() if not result.templated_variants] == []
 
 
 def test_a_mart_comes_after_one_that_it_reads_through_intermediates(shop):

@@ -2,6 +2,7 @@
 
 from calendar import monthrange
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from serpmart.base.tables import SURFACE, Column, Metric, Table
 from serpmart.config import Settings
@@ -36,25 +37,29 @@ def _metrics(settings: Settings) -> list[Metric]:
     return [metric for metric in metrics if not isinstance(metric, Distinct) or metric in USER_METRICS]
 
 
-def _bounds(period: str, day: date) -> tuple[date, date]:
-    if period == "week":
-        monday = day - timedelta(days=day.weekday())
-        return monday, monday + timedelta(days=6)
-    return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+class _Period(NamedTuple):
+    name: str
+    start: date
+    end: date
+
+
+def _periods(day: date) -> tuple[_Period, _Period]:
+    monday, month_end = day - timedelta(days=day.weekday()), day.replace(day=monthrange(day.year, day.month)[1])
+    return _Period("week", monday, monday + timedelta(days=6)), _Period("month", day.replace(day=1), month_end)
 
 
 def _search_period(context: SpanContext) -> Restated:
-    """Every period is summed again, since refunds reach far back. Users are recounted only where a day changed."""
-    changed = {(period, *_bounds(period, day)) for period in ("week", "month") for day in context.days}
-    recounts: dict[tuple[str, date], str] = {}
-    for period, start, end in sorted(changed):
-        days = [day for day in context.published.days if start <= day <= end]
+    """Every period is summed again, since a refund can change an old day. Users are recounted only where a day changed."""
+    changed = sorted({period for day in context.days for period in _periods(day)})
+    recounts: dict[_Period, str] = {}
+    for period in changed:
+        days = [day for day in context.published.days if period.start <= day <= period.end]
         # If retention has dropped some of a period's users, its count is unknown.
         if days and days[0] >= (context.published.first_day_with_facts or date.min):
             name = f"period_counts_{days[0]:%Y%m%d}_{days[-1]:%Y%m%d}"
             if name not in recounts.values():
                 context.engine.cache(name, context.sql("period_counts", first=days[0], last=days[-1]))
-            recounts[period, start] = name
+            recounts[period] = name
     metrics = _metrics(context.settings)
     query = context.sql("mart_search_period", metrics=metrics, counted=_COUNTED, changed=changed, recounts=recounts)
     return Restated(None, query)

@@ -34,13 +34,13 @@ counts as (
     from {{ ref('mart_search_period') }}
     where
         true
-        {% for period, start, end in changed %}
-            and not (period = '{{ period }}' and metric_date = {{ literal(start) }})
+        {% for period in changed %}
+            and not (period = '{{ period.name }}' and metric_date = {{ literal(period.start) }})
         {% endfor %}
-    {% for (period, start), relation in recounts.items() %}
+    {% for period in recounts %}
         union all
-        select '{{ period }}' as period, {{ literal(start) }} as period_start, surface, {{ counted_names }}
-        from {{ relation }}
+        select '{{ period.name }}' as period, {{ literal(period.start) }} as period_start, surface, {{ counted_names }}
+        from {{ recounts[period] }}
     {% endfor %}
 )
 

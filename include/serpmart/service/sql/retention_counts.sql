@@ -4,8 +4,8 @@ with day_bits as (
     select *
     from (
         values
-        {% for day, bits in day_bits.items() %}
-            ({{ literal(day) }}, {{ bits | join(", ") }}){% if not loop.last %},{% endif %}
+        {% for day in day_bits %}
+            ({{ literal(day) }}, {{ day_bits[day] | join(", ") }}){% if not loop.last %},{% endif %}
         {% endfor %}
     ) as bits (metric_date, {{ words | join(", ") }})
 ),
@@ -14,8 +14,9 @@ wanted as (
     select *
     from (
         values
-        {% for (day, n, figure), bits in figure_bits.items() %}
-            ({{ literal(day) }}, {{ n }}, '{{ figure }}', {{ bits | join(", ") }}){% if not loop.last %},{% endif %}
+        {% for figure in figure_bits %}
+            ({{ literal(figure[0]) }}, {{ figure[1] }}, '{{ figure[2] }}', {{ figure_bits[figure] | join(", ") }})
+            {% if not loop.last %},{% endif %}
         {% endfor %}
     ) as bits (metric_date, n_days, figure, {{ words | join(", ") }})
 ),
