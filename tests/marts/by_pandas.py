@@ -36,7 +36,7 @@ def service(searches, keys):
         hit_count_searches=s.total_hits.notna(),
         item_views=s.clicks,
         clicked_searches=s.clicks > 0,
-        reformulated_searches=s.next_query.notna().astype(float).where(s.session_id.notna()),
+        reformulated_searches=s.next_query.notna().astype(float).where(s.session_id.notna() & (s["query"] != "")),
         converted_searches=s.conversions > 0,
         search_latency_ms=s.latency_ms,
         timed_searches=s.latency_ms.notna(),

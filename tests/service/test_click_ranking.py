@@ -6,6 +6,9 @@ from math import log2
 import numpy as np
 import pytest
 
+from serpmart.marts.mart import DailyMart
+from serpmart.marts.order import in_build_order
+from serpmart.service import search_daily
 from serpmart.service.click_ranking import marts
 from tests.offline.facts import DAY, context_with
 from tests.support import WORKED_EXAMPLE, Shop
@@ -24,15 +27,19 @@ def logged(shop, searches, **search_columns):
         for search, steps in enumerate(searches)
         for step, (kind, item, position) in enumerate(steps)
     ]
-    return context_with(
+    context = context_with(
         shop.workspace,
         fct_search=[
-            where | {"first_serp_id": search, "clicks": 0, "impressions": 20} | search_columns
+            where | {"first_serp_id": search, "clicks": 0, "impressions": 20, "clicked_impressions": 0} | search_columns
             for search in range(len(searches))
         ],
         fct_interaction=[event for event in reversed(events) if event["kind"] != "conversion"],
         fct_conversion=[event for event in events if event["kind"] == "conversion"],
     )
+    daily = [mart for mart in search_daily.marts(context.settings) if isinstance(mart, DailyMart)]
+    for mart in in_build_order(context, daily):
+        context.engine.cache(mart.table.name, mart.build(context))
+    return context
 
 
 def mart(context):

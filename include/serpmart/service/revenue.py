@@ -43,7 +43,8 @@ def restate_refunds(table: Table, context: SpanContext) -> Restated | None:
     context.ref("refunded_lines", first_line=first - reach, first_refund=first - spread, last_read=last + reach)
     if context.published.first_day_with_facts:
         first = max(first, context.published.first_day_with_facts + spread)
-    return Restated(None, context.sql("days_with_refunds", table=table, first=first, last=last))
+    kept = [name for name in table.column_names if name not in ("refunds", "net_revenue")]
+    return Restated(None, context.sql("days_with_refunds", kept_columns=kept, first=first, last=last))
 
 
 from serpmart.marts.orders import order_key  # noqa

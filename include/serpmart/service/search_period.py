@@ -60,6 +60,8 @@ def _search_period(context: SpanContext) -> Restated:
             if name not in recounts.values():
                 context.engine.cache(name, context.sql("period_counts", first=days[0], last=days[-1]))
             recounts[period] = name
-    metrics = _metrics(context.settings)
-    query = context.sql("mart_search_period", metrics=metrics, counted=_COUNTED, changed=changed, recounts=recounts)
+    summed = [metric for metric in _metrics(context.settings) if metric.name not in _COUNTED]
+    query = context.sql(
+        "mart_search_period", summed=summed, counted_names=", ".join(_COUNTED), changed=changed, recounts=recounts
+    )
     return Restated(None, query)

@@ -7,7 +7,7 @@ with refund_days as (
 )
 
 select
-    {% for name in table.column_names | reject("in", ["refunds", "net_revenue"]) %}
+    {% for name in kept_columns %}
         days.{{ identifier(name) }},
     {% endfor %}
     days.revenue - coalesce(refunded.amount, 0) as net_revenue,

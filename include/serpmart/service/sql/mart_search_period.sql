@@ -1,4 +1,3 @@
-{% set counted_names = counted | join(", ") %}
 with days as (
     select
         *,
@@ -11,7 +10,7 @@ with days as (
 
 sums as (
     select
-        {% for metric in metrics if metric.name not in counted %}
+        {% for metric in summed %}
             {% set name = identifier(metric.name) %}
             {% if metric.numerator %}
                 {# Days without the numerator are left out: a day before clicks were logged did not have 0 clicks. #}
@@ -32,11 +31,11 @@ sums as (
 counts as (
     select period, metric_date as period_start, surface, {{ counted_names }}
     from {{ ref('mart_search_period') }}
-    where
-        true
+    where concat(period, ' ', cast(metric_date as string)) not in (
         {% for period in changed %}
-            and not (period = '{{ period.name }}' and metric_date = {{ literal(period.start) }})
+            '{{ period.name }} {{ period.start }}'{% if not loop.last %},{% endif %}
         {% endfor %}
+    )
     {% for period in recounts %}
         union all
         select '{{ period.name }}' as period, {{ literal(period.start) }} as period_start, surface, {{ counted_names }}

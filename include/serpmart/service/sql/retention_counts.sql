@@ -30,10 +30,12 @@ users as (
         surface
     from {{ user_days }}
     inner join day_bits using (metric_date)
-    where search_users and user_id in (
-        select user_id from {{ user_days }}
-        where {{ is_in("metric_date", restated_days) }}
-    )
+    where
+        search_users
+        and user_id in (
+            select user_id from {{ user_days }}
+            where {{ is_in("metric_date", restated_days) }}
+        )
     group by surface, user_id
 )
 
@@ -41,8 +43,8 @@ select metric_date, surface, n_days, figure, count(*) as users
 from users
 inner join wanted
     on
-        {% for word in words %}
-            (users.{{ word }} & wanted.{{ word }}) = wanted.{{ word }} and
-        {% endfor %}
         true
+        {% for word in words %}
+            and (users.{{ word }} & wanted.{{ word }}) = wanted.{{ word }}
+        {% endfor %}
 group by metric_date, surface, n_days, figure
