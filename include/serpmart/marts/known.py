@@ -1,8 +1,5 @@
-"""The days and surfaces on which it is unknown which items were shown."""
+"""The query of the days and surfaces whose shown items are unknown, for the audit."""
 
-# The facts mark where clicked items are almost never in their lists. The lists then hold something other than item ids.
-UNKNOWN_ITEMS = """
-    select search_date, surface from fct_search
-    where clicks is not null and impressions is not null
-    group by search_date, surface
-    having count(clicked_impressions) = 0"""
+from serpmart.marts.queries import queries
+
+UNKNOWN_ITEMS = queries()["unknown_items"].template.render(ref=str)

@@ -49,7 +49,7 @@ def _periods(day: date) -> tuple[_Period, _Period]:
 
 
 def _search_period(context: SpanContext) -> Restated:
-    """Every period is summed again, since a refund can change an old day. Users are recounted only where a day changed."""
+    """Every period is summed again, since a refund can change an old day."""
     changed = sorted({period for day in context.days for period in _periods(day)})
     recounts: dict[_Period, str] = {}
     for period in changed:
@@ -60,8 +60,9 @@ def _search_period(context: SpanContext) -> Restated:
             if name not in recounts.values():
                 context.engine.cache(name, context.sql("period_counts", first=days[0], last=days[-1]))
             recounts[period] = name
-    summed = [metric for metric in _metrics(context.settings) if metric.name not in _COUNTED]
+    metrics = [metric for metric in _metrics(context.settings) if metric.name not in _COUNTED]
+    sums, rates = [m for m in metrics if not m.numerator], [m for m in metrics if m.numerator]
     query = context.sql(
-        "mart_search_period", summed=summed, counted_names=", ".join(_COUNTED), changed=changed, recounts=recounts
+        "mart_search_period", sums=sums, rates=rates, counted=_COUNTED, changed=changed, recounts=recounts
     )
     return Restated(None, query)

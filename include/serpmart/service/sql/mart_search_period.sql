@@ -10,17 +10,14 @@ with days as (
 
 sums as (
     select
-        {% for metric in summed %}
-            {% set name = identifier(metric.name) %}
-            {% if metric.numerator %}
-                {# Days without the numerator are left out: a day before clicks were logged did not have 0 clicks. #}
-                cast(sum({{ identifier(metric.numerator) }}) as double) / nullif(
-                    sum({{ identifier(metric.denominator) }})
-                    filter (where {{ identifier(metric.numerator) }} is not null), 0
-                ) as {{ name }},
-            {% else %}
-                sum({{ name }}) as {{ name }},
-            {% endif %}
+        {% for metric in sums %}
+            sum({{ identifier(metric.name) }}) as {{ identifier(metric.name) }},
+        {% endfor %}
+        -- A rate leaves out days with no numerator: a day before clicks were logged is not a day with 0 clicks.
+        {% for rate in rates %}
+            cast(sum({{ identifier(rate.numerator) }}) as double) / nullif(
+                sum({{ identifier(rate.denominator) }}) filter (where {{ identifier(rate.numerator) }} is not null), 0
+            ) as {{ identifier(rate.name) }},
         {% endfor %}
         period, period_start, surface, count(*) as days
     from days
@@ -29,16 +26,16 @@ sums as (
 
 -- Users and orders are counted again only for the periods in which a day changed.
 counts as (
-    select period, metric_date as period_start, surface, {{ counted_names }}
+    select period, metric_date as period_start, surface, {{ counted | join(", ") }}
     from {{ ref('mart_search_period') }}
-    where concat(period, ' ', cast(metric_date as string)) not in (
+    where
+        true
         {% for period in changed %}
-            '{{ period.name }} {{ period.start }}'{% if not loop.last %},{% endif %}
+            and not (period = '{{ period.name }}' and metric_date = {{ literal(period.start) }})
         {% endfor %}
-    )
     {% for period in recounts %}
         union all
-        select '{{ period.name }}' as period, {{ literal(period.start) }} as period_start, surface, {{ counted_names }}
+        select '{{ period.name }}' as period, {{ literal(period.start) }} as period_start, *
         from {{ recounts[period] }}
     {% endfor %}
 )
