@@ -13,6 +13,7 @@ from serpmart.engines.duck import DuckEngine, connect
 from serpmart.engines.sql import is_in, literal
 from serpmart.experiments.marts import listing as experiments
 from serpmart.marts.mart import DailyMart, DayContext, SpanContext
+from serpmart.pipeline.catalog import all_tables
 from serpmart.storage.fact_tables import fact_tables
 from serpmart.storage.reference.tables import ITEMS
 from tests.support import REPOSITORY, Shop
@@ -41,6 +42,7 @@ class Lake:
 
     def attach(self, table, first=None, last=None, name=None):
         self.attached.append(table)
+        self.first_read[table] = min(self.first_read.get(table, date.max), first or date.min)
         within = f"between {literal(first or date(2000, 1, 1))} and {literal(last or date.max)}"
         self.engine.view(name or table, f"from lake_{table} where {self.tables[table].day_column} {within}")
 
@@ -56,8 +58,10 @@ class Lake:
         """Make these days hold their part of `searches`, each of which shows two items."""
         days = [day(number) for number in numbers]
         self.days, self.attached = sorted({*self.days, *days}), []
+        self.first_read = {}
         self.engine = DuckEngine(self.db)
         self.engine.attach(ITEMS, [])
+        self.engine.attach(all_tables(self.workspace.settings)["mart_search_daily"], [])
         self.engine.put("given", searches)
         common = "search_date, id as first_serp_id, id as serp_id, 's' as surface, user_id, true as is_counted"
         labels = "case when experiment is not null then map {experiment: variant} end as experiments"
@@ -66,9 +70,10 @@ class Lake:
             "fct_search": f"select {common}, {labels}, clicks, revenue from given",
             "fct_serp": f"""
                 select {common}, {labels}, false as is_bot, false as is_failed, {noon} as searched_at from given""",
-            # Some purchases come before the search, and some up to two days after it.
+            # Some purchases come before the search, and some up to two days after it. Orders span days.
             "fct_conversion": f"""
-                select search_date as metric_date, id as event_key, id as serp_id, user_id, revenue,
+                select search_date as metric_date, id as event_key, id as serp_id, revenue,
+                    if(id % 7 = 0, 'another', user_id) as user_id, cast(id % 3 as string) as order_id,
                     {noon} + to_hours(id % 50 - 5) as occurred_at, cast(occurred_at as date) as conversion_date
                 from given""",
             "fct_impression": f"""
@@ -81,7 +86,7 @@ class Lake:
             rows = f"{self.engine.no_rows(table)} union all by name {facts[name]}" if name in facts else None
             self.replace(table, days, rows)
             self.engine.view(name, f"from lake_{name} where {is_in(table.day_column, days)}")
-        for mart in self.marts:
+        for mart in sorted(self.marts, key=lambda mart: not isinstance(mart, DailyMart)):
             table = mart.table
             if isinstance(mart, DailyMart):
                 self.replace(table, days, mart.build(DayContext(self.engine, self.workspace, days)))
@@ -143,6 +148,41 @@ def test_any_order_of_days_ends_as_one_publish_does(tmp_path, seed):
     whole = Lake(tmp_path / "whole").publish(searches, schedule)
     assert whole.rows(MARTS[0])["variance_reduction"].max() > 0.1
     assert_same(lake, whole)
+
+
+def test_night_after_night_reads_only_recent_days_and_ends_as_one_publish_does(tmp_path):
+    schedule = {number: ["ab"] if number >= 2 else [] for number in range(14)} | {3: ["ab", "draft"]}
+    searches, lake = traffic(0, schedule), Lake(tmp_path / "nights")
+    lake.publish(searches, range(10))
+    for number in range(10, 14):
+        lake.publish(searches, [number - 1, number])
+    assert lake.first_read["state_experiment_user"] >= day(6)
+    assert "fct_search" not in lake.attached
+    assert_same(lake, Lake(tmp_path / "whole").publish(searches, schedule))
+
+    # A user is removed from early days, which the saved totals include.
+    others = searches[(searches["user_id"] != "77") | (searches["search_date"] > day(5))]
+    assert len(others) < len(searches)
+    lake.publish(others, range(6)).publish(others, [13])
+    assert_same(lake, Lake(tmp_path / "others").publish(others, schedule))
+
+
+def test_saved_totals_are_not_used_after_the_plan_changes(tmp_path):
+    schedule = {number: ["ab"] if number >= 2 else [] for number in (0, 1, 2, 3, 12, 13)}
+    searches = traffic(0, schedule)
+    lake = Lake(tmp_path / "edited").publish(searches, schedule).publish(searches, [13])
+    lake.replan(ab={"cuped_days": 1}).publish(searches, [13])
+    whole = Lake(tmp_path / "whole").replan(ab={"cuped_days": 1}).publish(searches, schedule)
+    found, expected = (rows[rows["metric_date"] == day(13)] for rows in (lake.rows(MARTS[0]), whole.rows(MARTS[0])))
+    pd.testing.assert_frame_equal(found, expected, rtol=1e-6)
+
+
+def test_days_stored_without_exposure_times_give_the_same_results(tmp_path):
+    schedule = {number: ["ab", "draft"] for number in (0, 1, 9, 10)}
+    searches = traffic(0, schedule)
+    lake = Lake(tmp_path / "upgraded").publish(searches, [0, 1, 9])
+    lake.db.execute("update lake_state_experiment_user set exposed_at = null")
+    assert_same(lake.publish(searches, [10]), Lake(tmp_path / "whole").publish(searches, schedule))
 
 
 def test_a_late_day_before_the_start_brings_the_purchases_that_are_stored_under_it(tmp_path):

@@ -1,4 +1,4 @@
-"""One morning's reading of an A/B test: a row for each variant and metric."""
+"""An A/B test's result on one day: a row for each variant and metric."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from serpmart.experiments.verdict import (
 )
 
 Row = dict[str, Any]
-# Past this, the answer is "never".
+# The upper limit of days_needed.
 _MOST_DAYS = 9999
 
 
@@ -48,7 +48,7 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
     secondary_metrics = sum(metric.name not in roles for metric in metrics)
     rows = []
     for metric in metrics:
-        # Metrics that nobody named in advance share one alpha, or one of them would always seem to have moved.
+        # Secondary metrics share one alpha. Otherwise one of them would often seem to change by chance.
         tests = (len(users) - 1) * (1 if metric.name in roles else secondary_metrics)
         role = roles.get(metric.name, "secondary")
         for arm, sums in metric.arms.items():
@@ -116,9 +116,10 @@ def _compare(
 
 
 def _is_enough(control: Sums, variant: Sums, is_guardrail: bool) -> bool:
-    """Contributors are those expected in the smaller arm, so that a variant which wipes a metric out is judged.
+    """Whether the smaller arm has enough users, and enough who are expected to add to the metric.
 
-    On a guardrail the variant's own suffice, so that harm which only a small arm does is judged too.
+    The expected rate is the highest of the control's, the pooled one and, on a guardrail, the variant's. So there is
+    a verdict on a variant that brings a metric to 0, and on harm that only a small arm does.
     """
     groups = [control + variant, control, *([variant] if is_guardrail else [])]
     smaller = min(control.users, variant.users)
@@ -127,7 +128,7 @@ def _is_enough(control: Sums, variant: Sums, is_guardrail: bool) -> bool:
 
 
 def _apply_guardrails(rows: list[Row]) -> None:
-    """A variant doesn't win on the primary metric while a guardrail is harmed."""
+    """Change the primary metric's verdict for each variant that harms a guardrail."""
     harmed = (Verdict.WORSE, Verdict.HIGHER, Verdict.LOWER)
     breaches = [row for row in rows if row["role"] == "guardrail" and row["verdict"] in harmed]
     for row in rows:
@@ -139,7 +140,7 @@ def _apply_guardrails(rows: list[Row]) -> None:
 
 
 def _note_failures(rows: list[Row], arms: Mapping[str, Sums], control: str, alpha: float) -> None:
-    """Warn of a variant that fails more often: by its always-valid interval or, until it has one, as a rare event."""
+    """Add a note to variants that fail more often. Until there is an interval, use the test for rare events."""
 
     def fails_more(rate: Row) -> bool:
         if "difference_low" in rate:
@@ -151,6 +152,6 @@ def _note_failures(rows: list[Row], arms: Mapping[str, Sums], control: str, alph
         if (rate := failing.get(row["variant"])) and (row["role"] == "primary" or row["verdict"] == Verdict.BETTER):
             sentence = (
                 f"{rate['value']:.2%} of its requests failed, against the control's {rate['control_value']:.2%}."
-                " Other metrics leave failed requests out, which can flatter it."
+                " Other metrics leave failed requests out, which can make it look better."
             )
             add_note(row, sentence, Caveat.MORE_FAILURES)

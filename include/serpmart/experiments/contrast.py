@@ -7,13 +7,13 @@ from scipy.special import stdtr, stdtrit
 
 from serpmart.experiments.sums import PAST_DENOMINATOR, PAST_NUMERATOR, Sums, Vector
 
-# Below this, a slope fitted to the past follows a few users' noise and understates the variance.
+# With fewer, the CUPED slope fits the noise of a few users, and the variance is too low.
 _LEAST_PAST_CONTRIBUTORS = 50
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """An arm's value after CUPED, and the variance of one user's part in it."""
+    """An arm's value after CUPED, and its variance per user."""
 
     users: int
     value: float
@@ -52,7 +52,7 @@ class Contrast:
     def cautious_error(self) -> float:
         """The larger of Welch's error and the pooled one.
 
-        A small arm that has missed the rare large values so far looks both worse and steadier than it is.
+        A small arm that has none of the rare large values yet has both a mean and a variance that are too low.
         """
         one, other = self.control, self.variant
         return max(self.error, sqrt(one.user_variance / other.users + other.user_variance / one.users))
@@ -65,12 +65,12 @@ class Contrast:
         return float(stdtrit(self._degrees_of_freedom, 1 - alpha / 2))
 
     def lift_interval(self, critical_value: float) -> tuple[float, float] | tuple[None, None]:
-        """The lifts that the test wouldn't reject. They have no bounds while the control might be 0."""
+        """Fieller's interval for the lift. It has no bounds while the control's value might be 0."""
         control, variant, shared = self.control, self.variant, self.shared_variance
-        reach = critical_value**2
-        a = control.value**2 - reach * (control.variance + shared)
-        b = control.value * variant.value - reach * shared
-        c = variant.value**2 - reach * (variant.variance + shared)
+        critical_squared = critical_value**2
+        a = control.value**2 - critical_squared * (control.variance + shared)
+        b = control.value * variant.value - critical_squared * shared
+        c = variant.value**2 - critical_squared * (variant.variance + shared)
         if a <= 0:
             return None, None
         spread = sqrt(max(0.0, b * b - a * c))
@@ -83,7 +83,7 @@ class Contrast:
 
 
 def contrast(control: Sums, variant: Sums) -> Contrast | None:
-    """None where an arm has under two users or no value, or where every user has 0."""
+    """Compare two arms. None where an arm has under two users or no value, or where every user has 0."""
     if not (control.has_variance and variant.has_variance):
         return None
     plain_variance = control.ratio_error**2 + variant.ratio_error**2

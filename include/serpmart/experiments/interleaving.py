@@ -17,17 +17,17 @@ class Interleaved(NamedTuple, Generic[Item]):
 def interleave(
     a: Iterable[Item], b: Iterable[Item], seed: int | str | bytes, names: tuple[str, str] = ("a", "b")
 ) -> Interleaved[Item]:
-    """Merge two rankings so that clicks tell which is better.
+    """Merge two rankings so that clicks show which is better.
 
     In each round a coin decides who picks first, and each team takes its best item that isn't shown yet. Once a
-    ranking is used up, the rest of the other follows with no team, so that being longer wins nothing.
+    ranking is used up, the rest of the other follows with no team, so that the longer ranking has no advantage.
 
     The same seed gives the same list in any process. Use the search's id.
     """
     if names[0] == names[1]:
         raise ValueError("The two teams need different names.")
     coin = Random(seed)
-    # Reversed, so that a team's best item is the cheap one to pop.
+    # Reversed, so that `pop` gives a team's best item.
     waiting = {names[0]: list(a)[::-1], names[1]: list(b)[::-1]}
     picked: dict[Item, str | None] = {}
 

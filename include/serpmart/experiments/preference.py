@@ -1,4 +1,4 @@
-"""One morning's reading of an interleaving test between two teams."""
+"""An interleaving test's result on one day, for one pair of teams."""
 
 from math import sqrt
 from typing import Any
@@ -12,9 +12,10 @@ from serpmart.experiments.verdict import LEAST_CONTRIBUTORS, LEAST_USERS, Verdic
 
 
 def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> dict[str, Any]:
-    """`credit` is each user's wins less losses over their clicked searches.
+    """The preference, its intervals and its verdict.
 
-    Each of `leads` is an edge in how the team was shown, which a fair draft makes 0 on average.
+    `credit` is each user's wins minus losses, over their clicked searches. Each of `leads` is a difference in how the
+    two teams were shown, which is 0 on average in a fair draft.
     """
     fairness = min(1.0, len(leads) * min(map(_balance_p_value, leads)))
     row: dict[str, Any] = {"preference": credit.ratio, "fairness_p_value": fairness, "verdict": Verdict.TOO_LITTLE_DATA}
@@ -38,6 +39,6 @@ def _around(preference: float, margin: float) -> tuple[float, float]:
 
 
 def _balance_p_value(lead: Sums) -> float:
-    """By user, as a service may toss one coin for all of a user's searches."""
+    """The p-value of the lead being 0. It is by user, because a service may use one seed for each user."""
     squares = lead.squares(NUMERATOR)
     return FAULTS.p_value(lead.total(NUMERATOR) / sqrt(squares), lead.users) if squares else 1.0

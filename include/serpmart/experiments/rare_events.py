@@ -1,4 +1,4 @@
-"""A test for events that too few users have for the normal approximation. It may be read every day."""
+"""A test for events that are too rare for the normal approximation. It may be read every day."""
 
 from math import exp, log
 
@@ -8,10 +8,10 @@ from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
 
 
 def excess_p_value(control: Sums, variant: Sums) -> float:
-    """One-sided, for the variant's rate being higher.
+    """The one-sided p-value of the variant's rate being higher.
 
     At equal rates, an event falls in the variant as often as a request does. The p-value is 1 ÷ the likelihood ratio
-    of a higher share, averaged over all such shares. Events count as many as the equal users that they amount to, so
+    of a higher share, averaged over all such shares. The number of events is Kish's effective number of users, so
     one user's many events count as one.
     """
     both = control + variant

@@ -1,4 +1,4 @@
-"""Whether users fell into the arms as intended."""
+"""Checks that the arms have the intended shares of users."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from serpmart.experiments.sequential import FAULTS
 from serpmart.experiments.verdict import Caveat, Verdict, find_name
 
-# Arms this far apart are more often a rollout that nobody declared than an equal split gone wrong.
-_LOPSIDED = 2
+# If one arm is this many times another, an undeclared rollout is more likely than a faulty equal split.
+_ROLLOUT_RATIO = 2
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,17 @@ class SplitCheck:
 
 def as_logged(split: Mapping[str, float], logged: list[str]) -> dict[str, float]:
     """The split, with each variant in the letter case that the logs give it."""
-    spelled: dict[str, float] = {}
+    renamed: dict[str, float] = {}
     for declared, share in split.items():
-        free = [name for name in logged if name == declared or name not in (*split, *spelled)]
-        spelled[find_name(free, declared) or declared] = share
-    return spelled
+        free = [name for name in logged if name == declared or name not in (*split, *renamed)]
+        renamed[find_name(free, declared) or declared] = share
+    return renamed
 
 
 def check_split(users: Mapping[str, int], split: Mapping[str, float], excluded: int = 0) -> SplitCheck:
     """Pearson's χ² against the declared split, else an equal one. `users` lists declared arms that are empty too."""
-    if strays := sorted(set(users) - set(split) if split else ()):
-        return SplitCheck(None, 0.0, Verdict.SAMPLE_RATIO_MISMATCH, f"The split doesn't name {', '.join(strays)}.")
+    if undeclared := sorted(set(users) - set(split) if split else ()):
+        return SplitCheck(None, 0.0, Verdict.SAMPLE_RATIO_MISMATCH, f"The split doesn't name {', '.join(undeclared)}.")
     if not any(users.values()) or len(users) < 2:
         return SplitCheck()
     weights = split or dict.fromkeys(users, 1.0)
@@ -40,7 +40,7 @@ def check_split(users: Mapping[str, int], split: Mapping[str, float], excluded: 
     chi_squared, p_value = _pearson(users, shares)
     if p_value >= FAULTS.alpha:
         return SplitCheck(chi_squared, p_value)
-    if not split and max(users.values()) >= _LOPSIDED * min(users.values()):
+    if not split and max(users.values()) >= _ROLLOUT_RATIO * min(users.values()):
         note = "The arms are far from equal. If that is intended, declare the split in serpmart.yml."
         return SplitCheck(chi_squared, p_value, Verdict.UNDECLARED_SPLIT, note)
     if _fits_with_the_excluded(users, shares, excluded):
@@ -61,7 +61,10 @@ def _pearson(users: Mapping[str, float], shares: Mapping[str, float]) -> tuple[f
 
 
 def _fits_with_the_excluded(users: Mapping[str, int], shares: Mapping[str, float], excluded: int) -> bool:
-    """A user who is drawn twice starts in an arm and then leaves it with the chance share * (1 - share)."""
+    """Whether the split fits when the users seen in two arms are added back.
+
+    A user who is assigned twice starts in an arm and then leaves it with the chance share * (1 - share).
+    """
     if len(set(shares.values())) == 1:
         return False
     leaving = {arm: share * (1 - share) for arm, share in shares.items()}

@@ -1,4 +1,4 @@
-"""Asymptotic confidence sequences (Waudby-Smith et al.): intervals that hold however often they are read."""
+"""Asymptotic confidence sequences (Waudby-Smith et al.): intervals that stay valid when they are read every day."""
 
 from dataclasses import dataclass
 from math import exp, log, sqrt
@@ -16,19 +16,19 @@ class Boundary:
     tests: int = 1
 
     def critical_value(self, users: float) -> float:
-        """How many standard errors the interval reaches on each side; a fixed-horizon test has 1.96 here."""
+        """The interval's half-width in standard errors. For a fixed-horizon test it would be 1.96."""
         time = self._time(users)
         return sqrt((1 + 1 / time) * (log(1 + time) - 2 * log(self.alpha / self.tests)))
 
     def p_value(self, z: float, users: float, freedom: int = 1) -> float:
-        """Below `alpha` exactly when the interval leaves out 0. For a χ², give its root and degrees of freedom."""
+        """The p-value, below `alpha` exactly when the interval excludes 0. For a χ², give its root and `freedom`."""
         time = self._time(users)
         return exp(min(0.0, log(self.tests) + (freedom * log(1 + time) - z * z * time / (1 + time)) / 2))
 
     def growth_needed(self, z: float, users: int) -> float:
         """By what factor the sample must grow to find, four times in five, an effect of `z` standard errors today."""
         growth = 1.0
-        # The critical value moves slowly with the sample, so this settles in a few rounds.
+        # The critical value moves slowly with the sample, so this converges in a few rounds.
         for _ in range(12):
             growth = max(1.0, ((self.critical_value(users * growth) + _POWER_QUANTILE) / z) ** 2)
         return growth
@@ -39,5 +39,5 @@ class Boundary:
         return users * (level + log(level + 1)) / self.planned_users
 
 
-# Tests the split and the draw of teams. `alpha` is the chance that a sound experiment is ever called faulty.
+# Tests the split and the draw of teams. `alpha` is the chance that a valid experiment is ever called faulty.
 FAULTS = Boundary(alpha=0.01, planned_users=1000)

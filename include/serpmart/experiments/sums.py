@@ -1,5 +1,6 @@
-"""Sums over users, from which the mean and variance of any linear mix of their values follow."""
+"""Sums over users, from which the mean and variance of any linear combination of their values follow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,7 +12,7 @@ Vector = NDArray[np.float64]
 
 # A user's terms: 1, a metric's numerator and denominator, and the same two before the experiment.
 ONE, NUMERATOR, DENOMINATOR, PAST_NUMERATOR, PAST_DENOMINATOR = np.eye(5)
-# A variance this small beside the squares that it came from is rounding error.
+# A variance below this share of its sum of squares is rounding error.
 _ROUNDING = 1e-12
 
 
@@ -22,8 +23,8 @@ class Sums:
     products: NDArray[np.float64]
 
     @classmethod
-    def of_products(cls, products: NDArray[np.float64]) -> Self:
-        """From the leading terms alone; the others are 0."""
+    def of_products(cls, products: Sequence[Sequence[float]]) -> Self:
+        """Build from the products of the first terms. The other terms are 0."""
         whole = np.zeros((len(ONE), len(ONE)))
         whole[: len(products), : len(products)] = products
         return cls(whole)
@@ -32,7 +33,7 @@ class Sums:
         return Sums(self.products + other.products)
 
     def among(self, users: float) -> "Sums":
-        """The same sums, without users whose terms are all 0."""
+        """The same sums over fewer users. The users that are left out must have 0 in every term."""
         products = self.products.copy()
         products[0, 0] = users
         return Sums(products)
@@ -51,11 +52,11 @@ class Sums:
         return float(one @ self._covariances @ other)
 
     def variance(self, mix: Vector) -> float:
-        """Never below rounding error, so that two constants differ only if they really do."""
+        """The variance, at least as large as rounding error, so that rounding is never a significant difference."""
         return max(self.covariance(mix, mix), _ROUNDING * float(mix**2 @ self.products.diagonal()) / self.users)
 
     def contributors(self, mix: Vector) -> float:
-        """How many equal users the total amounts to (Kish): for a yes or no, the number who said yes."""
+        """Kish's effective number of users who add to the total. For a value of 0 or 1, the number of ones."""
         squares = self.squares(mix)
         return self.total(mix) ** 2 / squares if squares else 0.0
 
@@ -70,7 +71,7 @@ class Sums:
 
     @property
     def influence(self) -> Vector:
-        """The delta method: the ratio varies as the mean of this mix does."""
+        """The combination whose mean has the same variance as the ratio (the delta method)."""
         denominator = self.total(DENOMINATOR)
         return (NUMERATOR - self.total(NUMERATOR) / denominator * DENOMINATOR) * self.users / denominator
 

@@ -1,15 +1,15 @@
-"""What a row concludes, and how much evidence that takes."""
+"""The verdicts and caveats of an experiment's row, and the least data that a verdict needs."""
 
 from enum import StrEnum
 from typing import Any
 
 from serpmart.base.tables import Better
 
-# The intervals rest on the normal approximation, which needs this many users in an arm...
+# The intervals use the normal approximation, which needs this many users in an arm...
 LEAST_USERS = 100
-# ...and, for a rare or lopsided metric, this many who add to it.
+# ...and, for a rare or skewed metric, this many who add to it.
 LEAST_CONTRIBUTORS = 20
-# Always a guardrail: failed requests count in no other metric, so failing on hard searches would pass for a gain.
+# Always a guardrail: failed requests count in no other metric, so failing on hard searches would look like a gain.
 FAILURE_METRIC = "error_rate"
 
 

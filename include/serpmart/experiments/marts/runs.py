@@ -1,26 +1,26 @@
-"""Which days of which experiments a publish restates, for the A/B and the interleaving mart alike."""
+"""The runs of each experiment, and which of their days a publish restates."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import ceil
 from typing import Any
 
 from serpmart.base.days import spell_days
 from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config.experiments import Plan
 from serpmart.engines.sql import is_in, literal
-from serpmart.experiments.marts.purchases import credit_reach
-from serpmart.experiments.marts.sums import EXPERIMENT
+from serpmart.experiments.marts.tables import EXPERIMENT
 from serpmart.experiments.verdict import Caveat, add_note
 from serpmart.marts.mart import Restated, SpanContext
 
 Row = dict[str, Any]
 # A day, and an arm with its rival that was logged on it.
 Sighting = tuple[date, tuple[str, str]]
-# What a day's rows were read under: their start, and whether they say that the limit was reached.
+# The start of a day's rows, and whether they say that the limit was reached. If either changes, they are restated.
 Basis = tuple[date, bool]
-# A label that stays in the logs for good must not make every night dearer than the last.
+# A run's length is limited, so that a label left in the logs does not cost more each night.
 _DEFAULT_DAYS = 90
 # A name that is logged again after this many days without it starts a new run.
 _GAP_DAYS = 28
@@ -35,15 +35,11 @@ ARMS = Table(
         Column("rival", "string", "The second team; NULL for a variant."),
     ),
 )
-SHARED_COLUMNS = (
-    Column("start_date", "date", "The first day that counts. Each run of an experiment has its own."),
-    Column("unit", "string", "What `users` counts: user; search, where no user ids are logged; or mixed."),
-)
 
 
 @dataclass(frozen=True)
-class Experiment:
-    """One run of it."""
+class Run:
+    """One period in which an experiment ran."""
 
     name: str
     plan: Plan
@@ -53,8 +49,16 @@ class Experiment:
     arrivals: dict[tuple[str, Any], date]
     # The days that have rows.
     days: list[date]
-    # The logs go on past an end that nobody chose.
+    # The logs continue after the default end.
     is_cut_short: bool
+    # Retention has dropped its first day of facts, so it cannot be computed again.
+    has_lost_facts: bool
+    # The first day that CUPED uses.
+    past_start: date
+    # A purchase is stored under the day of its search, which is at most this long before its own day.
+    credit_days: timedelta
+    # The first day that the run reads and that this publish changes; `date.max` if there is none.
+    first_changed: date
 
     def arms_on(self, day: date) -> list[tuple[str, Any]]:
         return sorted(arm for arm, arrival in self.arrivals.items() if arrival <= day)
@@ -66,7 +70,7 @@ class Experiment:
 def restate(
     context: SpanContext,
     table: Table,
-    read: Callable[[SpanContext, Experiment, list[date]], Iterable[Row]],
+    read: Callable[[SpanContext, Run, list[date]], Iterable[Row]],
     *,
     is_interleaving: bool,
 ) -> Restated | None:
@@ -74,7 +78,7 @@ def restate(
     import pandas as pd
 
     engine = context.engine
-    sightings = _sightings(context, is_interleaving)
+    sightings = find_sightings(context, is_interleaving)
     context.published.attach(table.name, name="published_rows")
     bases: dict[str, dict[date, Basis]] = defaultdict(dict)
     published = engine.frame(f"""
@@ -88,13 +92,13 @@ def restate(
     rows: list[Row] = []
     stale = {}
     for name in sorted({*sightings, *bases}):
-        plan, seen = context.settings.experiments.plan(name), sightings.get(name, [])
-        runs = [_run(context, name, start, part, is_interleaving) for start, part in _split_at_gaps(plan, seen)]
-        # Moving `start` later must not cost the rows that earlier days have.
-        earlier = {day for day, _ in seen if plan.start and day < plan.start}
+        start, seen = context.settings.experiments.plan(name).start, sightings.get(name, [])
+        runs = find_runs(context, name, seen, is_interleaving)
+        # When `start` is moved later, earlier days keep their rows.
+        earlier = {day for day, _ in seen if start and day < start}
         days = _days_to_drop(context, runs, bases[name].keys() - earlier)
         for run in runs:
-            if wanted := _days_to_read(context, run, bases[name]):
+            if wanted := _days_to_read(run, bases[name]):
                 days.update(wanted)
                 rows += _with_notes(context, run, wanted, read(context, run, wanted))
         if days:
@@ -111,10 +115,9 @@ def restate(
     return Restated(replaced, query)
 
 
-def _sightings(context: SpanContext, is_interleaving: bool) -> dict[str, list[Sighting]]:
-    context.published.attach(ARMS.name)
+def find_sightings(context: SpanContext, is_interleaving: bool) -> dict[str, list[Sighting]]:
     logged = context.engine.frame(f"""
-        select experiment, metric_date, arm, coalesce(rival, '') from {ARMS.name}
+        select experiment, metric_date, arm, coalesce(rival, '') from {context.ref(ARMS.name)}
         where (rival is not null) = {literal(is_interleaving)} order by metric_date
     """)
     sightings = defaultdict(list)
@@ -123,8 +126,9 @@ def _sightings(context: SpanContext, is_interleaving: bool) -> dict[str, list[Si
     return sightings
 
 
-def _split_at_gaps(plan: Plan, seen: list[Sighting]) -> Iterable[tuple[date, list[Sighting]]]:
-    """Each run's start and sightings. Between a planned start and end, a gap is only a pause."""
+def find_runs(context: SpanContext, name: str, seen: list[Sighting], is_interleaving: bool) -> list[Run]:
+    """Split an experiment's sightings at long gaps. Between a planned start and end, a gap is only a pause."""
+    plan = context.settings.experiments.plan(name)
     runs = defaultdict(list)
     start = previous = plan.start or date.min
     for day, arm in seen:
@@ -135,49 +139,54 @@ def _split_at_gaps(plan: Plan, seen: list[Sighting]) -> Iterable[tuple[date, lis
             start = day
         runs[start].append((day, arm))
         previous = day
-    return runs.items()
+    return [_run(context, name, start, part, is_interleaving) for start, part in runs.items()]
 
 
-def _run(context: SpanContext, name: str, start: date, seen: list[Sighting], is_interleaving: bool) -> Experiment:
+def _run(context: SpanContext, name: str, start: date, seen: list[Sighting], is_interleaving: bool) -> Run:
     plan = context.settings.experiments.plan(name)
     planned_end = plan.end if plan.end and start <= plan.end else None
     end = planned_end or start + timedelta(days=_DEFAULT_DAYS - 1)
     counted = [(day, arm) for day, arm in seen if day <= end]
     arrivals = {arm: day for day, arm in reversed(counted)}
-    # One variant alone, such as the label of an interleaving test, isn't an A/B test yet.
+    # One variant alone, such as the label of an interleaving test, is not an A/B test yet.
     ready = sorted(arrivals.values())[0 if is_interleaving or plan.split else 1 :]
-    # Users go on buying after the last tagged search, so a planned run has rows until its end.
+    # Users still buy after the last tagged search, so a planned run has rows until its end.
     candidates = context.published.days if planned_end and not is_interleaving else {day for day, _ in counted}
     days = sorted(day for day in candidates if ready and ready[0] <= day <= end)
-    return Experiment(name, plan, start, end, arrivals, days, is_cut_short=not planned_end and seen[-1][0] > end)
+    past_start = start - timedelta(days=plan.cuped_days)
+    credit_days = timedelta(days=ceil(context.settings.definitions.attribution_hours / 24) + 2)
+    return Run(
+        name,
+        plan,
+        start,
+        end,
+        arrivals,
+        days,
+        is_cut_short=not planned_end and seen[-1][0] > end,
+        has_lost_facts=min(arrivals.values(), default=date.max) < (context.published.first_day_with_facts or date.min),
+        past_start=past_start,
+        credit_days=credit_days,
+        first_changed=min((day for day in context.days if day >= past_start - credit_days), default=date.max),
+    )
 
 
-def _has_lost_facts(context: SpanContext, run: Experiment) -> bool:
-    return min(run.arrivals.values(), default=date.max) < (context.published.first_day_with_facts or date.min)
-
-
-def _days_to_drop(context: SpanContext, runs: list[Experiment], published: set[date]) -> set[date]:
-    """Those that no run has rows for any more. Rows that couldn't be built again stay."""
-    frozen = [run for run in runs if _has_lost_facts(context, run)]
+def _days_to_drop(context: SpanContext, runs: list[Run], published: set[date]) -> set[date]:
+    """The published days that no run has rows for now. Rows that could not be built again stay."""
     return {
         day
         for day in published.difference(*(run.days for run in runs))
         if day >= (context.published.first_day_with_facts or day)
-        and not any(run.start <= day <= run.end for run in frozen)
+        and not any(run.has_lost_facts and run.start <= day <= run.end for run in runs)
     }
 
 
-def _days_to_read(context: SpanContext, run: Experiment, bases: dict[date, Basis]) -> list[date]:
-    if _has_lost_facts(context, run):
-        return []
-    first_input = run.start - timedelta(days=run.plan.cuped_days) - credit_reach(context.settings)
-    changed = {day for day in context.days if day >= first_input}
-    changed |= {day for day in run.days if bases.get(day) != run.basis_on(day)}
-    first = min(changed, default=date.max)
-    return [day for day in run.days if day >= first]
+def _days_to_read(run: Run, bases: dict[date, Basis]) -> list[date]:
+    """The run's days from the first that changed. A row includes all earlier days, and no later day."""
+    first = min([run.first_changed, *(day for day in run.days if bases.get(day) != run.basis_on(day))])
+    return [] if run.has_lost_facts else [day for day in run.days if day >= first]
 
 
-def _with_notes(context: SpanContext, run: Experiment, days: list[date], rows: Iterable[Row]) -> Iterator[Row]:
+def _with_notes(context: SpanContext, run: Run, days: list[date], rows: Iterable[Row]) -> Iterator[Row]:
     span = {run.start + timedelta(days=n) for n in range((days[-1] - run.start).days)}
     unpublished = span.difference(context.published.days)
     missing = {day: spell_days(other for other in unpublished if other < day) for day in days}
