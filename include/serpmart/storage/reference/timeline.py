@@ -26,7 +26,7 @@ def wall_start(day: date) -> int:
 
 
 def with_content(kind: str, rows: str) -> str:
-    """A query's stored columns, and tnew_source digest."""
+    """A query's stored columns, and their digest."""
     columns = ", ".join(COLUMNS[kind])
     return f"select {columns}, md5_number_lower(to_json(row({columns}))) as content from ({rows})"
 
@@ -108,7 +108,7 @@ class Files:
         return self._replace_since(parts, ALWAYS, merged)
 
     def add_changes(self, parts: list[Part], rows: str, at: str, source: str | None) -> list[Part]:
-        """Add rows that hold from `at` until the item's next. They correct tnew_source own source's rows of that time."""
+        """Add rows that hold from `at` until the item's next. They correct their own source's rows of that time."""
         self.db.execute(f"""
             create or replace temp table fresh as
             select distinct on (content) {self.names}, cast({literal(source)} as varchar) as source,
