@@ -24,12 +24,16 @@ def orders(numbers, **amounts):
     ]
 
 
+def dated(rows, prefix=""):
+    return [row | {"occurred_at": "2026-12-01", "order_id": f"{prefix}{row['order_id']}"} for row in rows]
+
+
 def searches(ids, when=lambda n: at("10:00", seconds=n), user=lambda id: None):
     return [search(id, when(n), user(id)) for n, id in enumerate(ids)]
 
 
-def shown(ids, items="AB"):
-    return [{"search_id": id, "position": n, "item_id": item} for id in ids for n, item in enumerate(items, 1)]
+def shown(ids, items="AB", **more):
+    return [{"search_id": id, "position": n, "item_id": item, **more} for id in ids for n, item in enumerate(items, 1)]
 
 
 # The old version, the new one, and the values that count afterwards.
@@ -43,6 +47,8 @@ EVENTS = {
     "window": (orders([1, 2, 3, 4]), orders([2, 3, 4, 5]), [1, 2, 2, 3, 3, 4, 4, 5]),
     "corrected_window": (orders([3, 1, 2, 4], o3=9), orders([2, 3, 4, 5]), [1, 2, 3, 4, 5]),
     "old_window": (orders(range(1, 8), o6=99), orders(range(5, 10)), list(range(1, 10))),
+    "date_only_amount": (dated(orders([1, 2, 3], o2=99)), dated(orders([1, 2, 3])), [1, 2, 3]),
+    "date_only_same_buyers": (dated(orders([1, 2, 3])), dated(orders([1, 2, 9]), "pm"), [1, 1, 2, 2, 3, 9]),
     "rotated": (orders([1, 2]), orders([3, 4]), [1, 2, 3, 4]),
     "other_server": (orders([1, 3, 5]), orders([2, 3, 4]), [1, 2, 3, 3, 4, 5]),
     "cut_short": (orders([1, 5, 2, 3]), orders([1, 5, 2]), [1, 1, 2, 2, 3, 5, 5]),
@@ -50,7 +56,9 @@ EVENTS = {
 }
 SEARCHES = {
     "ids": (searches("abc"), searches("xyz"), "xyz"),
-    "only_id": (searches("a", user=lambda _: "u"), searches("x", user=lambda _: "u"), "x"),
+    "only_id": (*(searches(id, lambda n: at("10:00", seconds=7), lambda _: "u") for id in "ax"), "x"),
+    "other_host": (*(searches(ids, user=str) for ids in ("abc", "xyz")), "abcxyz"),
+    "other_host_each_minute": (*(searches(ids, lambda n: at(f"10:0{n}")) for ids in ("abc", "xyz")), "abcxyz"),
     "rotated_within_a_second": (searches("ab"), searches("cd", lambda n: at("10:00", seconds=n + 1)), "abcd"),
     "rotated_with_dates_alone": (
         *(searches(ids, lambda n: "2026-12-01", user=str) for ids in ("abc", "xyz")),
@@ -58,7 +66,8 @@ SEARCHES = {
     ),
 }
 IMPRESSIONS = {
-    "items": (shown("a", "AX"), shown("a"), "AB"),
+    "items": (*(shown("a", items, shown_at=at("10:01")) for items in ("AX", "AB")), "AB"),
+    "reused_ids": (shown("a", "ABX"), shown("a", "ABC"), "AABBCX"),
     "other_searches": (shown("a", "AX"), shown("b"), "AABX"),
 }
 CASES = {"events": ("revenue", EVENTS), "searches": ("search_id", SEARCHES), "impressions": ("item_id", IMPRESSIONS)}
@@ -93,6 +102,11 @@ def test_the_ledger_counts_only_the_rows_in_force_and_rows_cut_off_are_named(ove
         "inbox/events/cut_short",
         "inbox/events/head_trimmed",
     ]
+
+
+def test_untimed_rows_that_may_be_a_correction_are_named(overwritten):
+    _, report = overwritten
+    assert [text.split()[0] for text in report.warnings if "Both count" in text] == ["inbox/impressions/reused_ids"]
 
 
 def deliver(shop, amount, name="a b.jsonl"):

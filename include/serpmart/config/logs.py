@@ -56,7 +56,7 @@ class Log:
     # The rest is SQL over the stored columns.
     key: tuple[str, str] | None = None  # a stored column, and the text whose MD5 gives its 64 bits
     same_row: str  # rows that agree in these and in their time count once
-    # Ways to recognise a corrected row at its time: a value that it must have, and the other values that must agree.
+    # Two ways to recognise a corrected row at its time: its id, or its owner, each with the values that must agree.
     recognised_by: tuple[tuple[str, str], tuple[str, str]]
     name_limits: dict[str, tuple[str, int]] = field(default_factory=dict)  # a row's names, and the most in one day
 

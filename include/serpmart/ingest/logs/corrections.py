@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from serpmart.base.days import MINUTE
 from serpmart.base.errors import spell_count
 from serpmart.config.logs import LOGS
 from serpmart.engines.duck import DuckEngine
@@ -28,6 +29,7 @@ class _Overlap:
     changed: int
     dropped: int  # from the middle: a file that was cut or has moved on in time lacks rows only at its ends
     has_moved: bool  # the new version has hours beyond the old one's, or shares neither its start nor its end
+    is_untimed: bool  # most rows have no time, so a later day that reuses their ids looks like a correction
 
     def replaced_rows(self, had_rejects: bool) -> str | None:
         """The SQL condition on `compared` for the rows that the new version replaces, if it is a correction."""
@@ -54,7 +56,13 @@ class Corrections:
         for old in self._earlier_versions(delivery, held_before, others):
             overlap = self._compare(old, delivery.id)
             retract = f"serpmart retract {shlex.quote(f'inbox/{name}')} --delivery"
-            if condition := overlap.replaced_rows(REJECTS in self._ledger.files_holding([old]).values()):
+            condition = overlap.replaced_rows(REJECTS in self._ledger.files_holding([old]).values())
+            if condition and overlap.is_untimed:
+                self.notes.append(
+                    f"inbox/{name} has no times, and reuses the search ids of an earlier version. Both count. "
+                    f"If it is a correction: {retract} {old[:SHOWN_ID_LENGTH]}"
+                )
+            elif condition:
                 chosen = f"insert into set_aside select {literal(old)}, row_id from compared where {condition}"
                 [(rows,)] = self._db.execute(chosen).fetchall()
                 self.whole += [old] * (rows == overlap.rows)
@@ -99,14 +107,12 @@ class Corrections:
         queries = []
         for input, table in LOG_TABLES.items():
             fields = ", ".join(f'"{name}"' for name in table.column_names if name not in ("row_id", "delivery_id"))
-            by_id, by_content = (
-                f"if({a} is null, null, hash({a}, {b}, logged_us))" for a, b in LOGS[input].recognised_by
-            )
+            (id_value, with_id), (owner, content) = LOGS[input].recognised_by
             rows = self._engine.scan(table, of_input(files, input))
             queries.append(f"""
                 select '{input}' as input, row_id, logged_us, hash({fields}) as whole,
-                    {by_id} as by_id, {by_content} as by_content,
-                    {"hash(search_id)" if input == "impressions" else "null"} as search
+                    if({id_value} is null, null, hash({id_value}, {with_id}, logged_us)) as by_id,
+                    hash({owner}, {content}, logged_us) as by_content, {owner} is not null as has_owner
                 from ({rows}) where delivery_id = {literal(id)}""")
         return " union all ".join(queries)
 
@@ -123,28 +129,34 @@ class Corrections:
                 ),
                 marked as (
                     select old.*, whole in (select whole from new) as is_same,
+                        by_id in (select by_id from new) as has_same_id,
+                        by_content in (select by_content from new) as has_same_content,
                         like_instants.input is not null as is_at_like_instant
                     from old left join like_instants using (input, logged_us)
                 ),
-                -- Where most instants have as many rows as before, these are the same rows, whatever their ids.
-                pattern as (
-                    select avg(is_at_like_instant::int) > 0.5 and min(logged_us) < max(logged_us) as is_same_pattern
+                times as (
+                    select
+                        -- Dates or hours alone, in any zone. Unrelated rows often share such a time.
+                        bool_and(logged_us % {15 * MINUTE} = 0) as is_coarse,
+                        -- The same pattern of seconds shows that anonymous rows with new ids are the same rows.
+                        avg(is_at_like_instant::int) > 0.5 and min(logged_us) < max(logged_us)
+                            and bool_or(logged_us % {MINUTE} <> 0) as is_same_pattern
                     from marked
                 ),
                 matched as (
                     select
-                        input, row_id, logged_us, search, is_same,
-                        coalesce(
-                            is_same or by_id in (select by_id from new) or by_content in (select by_content from new)
-                                or is_at_like_instant and is_same_pattern,
-                            false
-                        ) as comes_again
-                    from marked, pattern
+                        input, row_id, logged_us, is_same,
+                        (is_same or case
+                            when is_coarse then has_same_id and has_same_content
+                            else has_same_id
+                                or has_same_content and (has_owner or is_at_like_instant and is_same_pattern)
+                        end) is true as comes_again
+                    from marked, times
                 ),
                 hours as (select min(logged_us) as first_us, max(logged_us) as last_us from new)
             select
-                row_id, is_same, comes_again,
-                coalesce(logged_us > first_us and logged_us < last_us, search in (select search from new), false)
+                row_id, logged_us, is_same, comes_again,
+                coalesce(logged_us > first_us and logged_us < last_us, false)
                     and row_id between min(row_id) filter (comes_again) over of_input
                         and max(row_id) filter (comes_again) over of_input as is_inside,
                 coalesce(first_us < began_us or last_us > ended_us or first_us > began_us and last_us < ended_us, true)
@@ -153,6 +165,6 @@ class Corrections:
             window of_input as (partition by input)""")
         [counts] = self._db.execute("""
             select count(*), count(*) filter (is_same), count(*) filter (comes_again and not is_same),
-                count(*) filter (is_inside and not comes_again), bool_or(has_moved)
+                count(*) filter (is_inside and not comes_again), bool_or(has_moved), 2 * count(logged_us) < count(*)
             from compared""").fetchall()
         return _Overlap(*counts)
