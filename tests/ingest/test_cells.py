@@ -166,6 +166,25 @@ def test_order_lines_alike_but_for_an_unread_column_need_a_line_id(shop):
     }
 
 
+def test_any_column_but_the_pages_may_distinguish_lines_a_few_seconds_apart(shop):
+    for name, later in {"soon": at("12:00:02"), "late": at("12:05")}.items():
+        shop.deliver("events", [line(fit="slim"), line(fit="wide", occurred_at=later)], name)
+    shop.deliver("events", [line(id=1, url="/a"), line(id=2, url="/b", occurred_at=at("12:00:02"))], "reloaded")
+    report = land(shop)
+    assert "alike but for fit" in refusal(report, "soon") and len(report.refused) == 1
+    [warning] = report.warnings
+    assert warning.startswith("inbox/events/late: lines of an order are alike but for fit")
+
+
+def test_only_conversions_and_refunds_with_a_real_id_are_order_lines(shop):
+    shop.deliver("events", [event("click", NOON, revenue=0, event_id="e", id=n) for n in (1, 2)], "double_click")
+    shop.deliver("events", [event("click", NOON, order_id="o1", size=size) for size in "SM"], "clicks")
+    shop.deliver("events", [line(order_id=0, size=size) for size in "SM"], "placeholder")
+    shop.deliver("events", [line(order_id=None, event_id="e", size=size) for size in "SM"], "by_event")
+    shop.deliver("events", [line(type="refund", size=size) for size in "SM"], "refund")
+    assert sorted(text.split()[0] for text in land(shop).refused) == ["inbox/events/by_event", "inbox/events/refund"]
+
+
 def test_such_lines_are_found_in_different_blocks(shop, monkeypatch):
     monkeypatch.setattr("serpmart.readers.json_files._READ_BYTES", 150)
     monkeypatch.setattr("serpmart.ingest.logs.batch._QUERY_BYTES", 1)

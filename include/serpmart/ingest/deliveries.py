@@ -27,6 +27,7 @@ class Delivery:
     size: int = 0
     head: str | None = None  # a digest of its first two lines, if it has two whole ones
     refusal: str | None = None
+    warnings: list[str] = field(default_factory=list)
     rows_read: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason
     # Cells by "input.column", in the rows that are not rejected. A misplaced one is unreadable, and may be another's.

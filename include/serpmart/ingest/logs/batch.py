@@ -53,7 +53,7 @@ class Batch:
         self._writer = self._cleanup.enter_context(closing(DayWriter(change)))
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
-        self._order_lines = OrderLines(self._db, folder)
+        self._order_lines = OrderLines(self._db, folder, workspace.settings)
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
@@ -72,8 +72,12 @@ class Batch:
                 except DataError as error:
                     delivery.refusal = str(error)
             self._flush(leaving=0)
-        for id, refusal in self._order_lines.refusals().items():
-            self._deliveries[id].refusal = self._deliveries[id].refusal or refusal
+        for id, message, are_separate in self._order_lines.find():
+            delivery = self._deliveries[id]
+            if are_separate:
+                delivery.refusal = delivery.refusal or message
+            else:
+                delivery.warnings.append(message)
 
     @cached_property
     def _select_db(self) -> duckdb.DuckDBPyConnection:

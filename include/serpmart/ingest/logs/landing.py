@@ -116,6 +116,7 @@ class Landing:
                 [(d.file.name, d.file.stamp, folder.digest, d.id, messages.get(d.file.name)) for d in deliveries],
             )
         self._report.refused += messages.values()
+        self._report.warnings += [f"inbox/{d.file.name}: {text}." for d in accepted for text in d.warnings]
         self._report.warnings += corrections.notes
         return accepted
 

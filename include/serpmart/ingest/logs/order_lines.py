@@ -2,10 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 import duckdb
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from serpmart.config import Settings
+from serpmart.engines.sql import is_in
 from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.blocks import Converted
 from serpmart.ingest.logs.folders import Folder
@@ -18,15 +22,22 @@ _OF_DELIVERY = re.compile(
     r"|(^|_)(received?|ingest[a-z]*|loaded|synced|sent|retry|retries|attempts?|offset|partition|shard|kafka|kinesis"
     r"|timestamp|(message|msg|request|trace|span|insert|batch|delivery|log|load)_id|(re)?delivery_count)(_|$)"
 )
-# A receipt that is loaded again may differ in anything about the page, but not in these.
+# Columns that may differ when a receipt is loaded again.
+_OF_PAGE = re.compile(
+    r"^id$|(^|_)(page|screen|window|viewport|batch|session|browser|agent|device|url|referr?er|time|ms|depth)(_|$)"
+)
+# Columns that never differ when a receipt is loaded again.
 _OF_ITEM = re.compile(
     r"(^|_)(?<!page_)(?<!screen_)(?<!window_)(?<!viewport_)(?<!batch_)"
     r"(size|colou?r(?!_depth)|sku|options?|(item|product)_variant|variant_id|line)(_|$)|サイズ|カラー|色|明細"
 )
 _TIME = r"^(\d{4}[-/年]\d\d?[-/月]\d\d?.*|\d\d?:\d\d:\d\d.*|1[4-9]\d{8}(\d{3}){0,3}(\.\d+)?)$"
 _SHOWN_COLUMNS = 3
+# Lines that are closer than this are probably of one checkout, whichever column differs.
+_CHECKOUT_US = 10_000_000
 
 # For each delivery, the columns that differ between copies in one second, and those with a new value in a later one.
+# `later_us` is how long after the line's first copy that value came.
 _DIFFERING = f"""
     with
         alike as materialized (
@@ -43,18 +54,20 @@ _DIFFERING = f"""
             from (from alike where json_valid(row_json)), json_tree(row_json)
             where cell <> '' and not regexp_matches(cell, '{_TIME}')
         )
-    select delivery_id, fullkey, false as is_later from cells
+    select delivery_id, fullkey, 0 as later_us from cells
     group by delivery_id, fields_key, second, copies, fullkey having count(distinct cell) > 1 or count(*) < copies
     union
-    select delivery_id, fullkey, true from cells
+    select delivery_id, fullkey, min(later_us) from cells
     group by delivery_id, line_key, fullkey, cell having min(later_us) >= 1000000"""
 
 
 class OrderLines:
     """The lines of a batch's orders, each with its whole row as JSON. Two lines may be in different blocks."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Folder) -> None:
+    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Folder, settings: Settings) -> None:
         self._db, self._folder = db, folder
+        self._types = [name for name, kind in settings.events.by_type().items() if kind in ("conversion", "refund")]
+        self._placeholders = [id.lower() for id in settings.definitions.placeholder_ids]
         self._read: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         db.execute("""
             create or replace temp table order_lines (
@@ -62,41 +75,44 @@ class OrderLines:
 
     def add(self, converted: Converted, layout: Layout) -> None:
         events = converted.rows["events"]
-        is_line = pc.or_(events["order_id"].is_valid(), events["revenue"].is_valid())
+        is_line = pc.is_in(events["type"], pa.array(self._types, pa.string()))
         if not (lines := events.filter(pc.and_(is_line, events["reason"].is_null()))):
             return
         for id in lines["delivery_id"].unique().to_pylist():
             self._read[id].update(_steps(".".join(path)) for _, paths in layout.sources for path in paths)
         show_block(self._db, converted.as_read(lines))
         show_block(self._db, lines, "lines")
-        line = """if(order_id is null, hash(fields_key, logged_us // 1000000),
-            hash(type, order_id, item_id, line_id, quantity, revenue))"""
+        has_order = f"order_id is not null and not {is_in('lower(order_id)', self._placeholders)}"
+        line = f"""if({has_order}, hash(type, order_id, item_id, line_id, quantity, revenue),
+            hash(fields_key, logged_us // 1000000))"""
         self._db.execute(f"""
             insert into order_lines
             select delivery_id, line_key, fields_key, logged_us, {TEXT}
             from (
                 select row_id, delivery_id, min({line}) as line_key, min(fields_key) as fields_key, logged_us
-                from lines group by all
+                from lines where {has_order} or event_id is not null group by all
             )
             join (select row_id, {TEXT} from ({converted.text_query})) using (row_id)""")
 
-    def refusals(self) -> dict[str, str]:
-        """Return the reason to refuse each delivery that has such lines."""
+    def find(self) -> Iterator[tuple[str, str, bool]]:
+        """Yield each delivery that has such lines, a message, and whether the lines are probably separate."""
         columns = defaultdict(set)
-        for id, path, is_later in self._db.execute(_DIFFERING).fetchall():
+        for id, path, later_us in self._db.execute(_DIFFERING).fetchall():
             name = re.sub(r'\[\d+\]|"', "", path.removeprefix("$.")).removeprefix("_source.")
             words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ .:-]+", "_", name).lower()
-            has_meaning = not _OF_DELIVERY.search(words) and (not is_later or _OF_ITEM.search(words))
-            if has_meaning and not self._is_known(id, _steps(name)):
-                columns[id].add(name[:60])
-        return {id: self._refusal(sorted(names)[:_SHOWN_COLUMNS]) for id, names in columns.items()}
+            is_of_item = bool(_OF_ITEM.search(words))
+            is_of_reload = later_us and not is_of_item and _OF_PAGE.search(words)
+            if not (is_of_reload or _OF_DELIVERY.search(words) or self._is_known(id, _steps(name))):
+                columns[id, is_of_item or later_us < _CHECKOUT_US].add(name[:60])
+        for (id, are_separate), names in sorted(columns.items()):
+            yield id, self._message(sorted(names)[:_SHOWN_COLUMNS]), are_separate
 
     def _is_known(self, delivery: str, steps: tuple[str, ...]) -> bool:
         log_text = ubi.LOG_TEXT if self._folder.name == "ubi" else ()
         ignored = map(_steps, (*self._folder.reading.ignored_columns, *log_text))
         return steps in self._read[delivery] or any(steps[: len(path)] == path for path in ignored)
 
-    def _refusal(self, names: list[str]) -> str:
+    def _message(self, names: list[str]) -> str:
         listed, section = ", ".join(names), f"inputs.{self._folder.name}"
         if self._folder.selects:
             apart, copies = f"select {names[0]} as line_id", "leave such columns out of the SELECT"
