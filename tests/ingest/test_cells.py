@@ -32,21 +32,25 @@ def test_an_unreadable_optional_cell_is_unknown_and_counted(shop):
     assert report.unreadable == dict.fromkeys([*once.split(), "impressions.shown_at"], 1) | {"searches.latency_ms": 2}
 
 
-def test_a_column_that_is_mostly_unreadable_refuses_its_file_without_quoting_it(shop):
-    files = {
-        "mapped": ["ann@example.com"] * 11 + [1] * 10,
-        "half": ["error"] * 11 + [1] * 11,
-        "capped": ["10000+"] * 30,
-    }
-    for name, cells in files.items():
-        shop.deliver("searches", [search(n, NOON, total_hits=cell) for n, cell in enumerate(cells)], name)
-    shop.deliver("searches", [search("s", "ann@example.com")] * 11, "shifted")
+def test_a_column_that_is_mostly_unreadable_is_named_without_quoting_it_and_its_rows_count(shop):
+    shop.deliver("searches", [search(n, NOON, total_hits="ann@example.com") for n in range(12)])
     report = land(shop)
-    assert "11 of the 21 values of searches.total_hits" in refusal(report, "mapped")
-    assert len(report.refused) == 2 and "ann@" not in report.model_dump_json()
-    assert report.unreadable == {"searches.total_hits": 41}
+    assert (report.refused, report.unreadable) == ([], {"searches.total_hits": 12})
+    [warning] = report.warnings
+    assert "searches.total_hits is unreadable" in warning and "ann@" not in warning
     shop.configure(inputs={"searches": {"ignored_columns": ["Total Hits"]}})
-    assert (land(shop).unreadable, len(stored(shop, "searches", "file"))) == ({}, 73)
+    assert (land(shop).unreadable, len(stored(shop, "searches", "file"))) == ({}, 12)
+
+
+def test_elasticsearchs_total_is_read_where_exact_and_milliseconds_may_have_their_unit(shop):
+    cells = [({"value": 7, "relation": "eq"}, "12ms"), ({"value": 10000, "relation": "gte"}, "1.5 ms"), ("3件", "2s")]
+    shop.deliver("searches", [search(n, NOON, total_hits=hits, latency_ms=ms) for n, (hits, ms) in enumerate(cells)])
+    land(shop)
+    assert stored(shop, "searches", "search_id, total_hits, latency_ms") == [
+        ("0", 7, 12),
+        ("1", None, 1.5),
+        ("2", 3, None),
+    ]
 
 
 AMOUNTS = [

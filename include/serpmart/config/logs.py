@@ -27,6 +27,7 @@ class Field:
     value: str = ""  # the SQL for the stored value, if that is not the parsed value
     description: str = ""
     type: Type | None = None  # of the stored column, if it is not the usual one for the kind
+    prepared: str = "{cell}"  # the SQL for the text to parse, if the cell may hold more than the value
     is_required: bool = False
     is_stored: bool = True
     # An unreadable cell is stored as NULL. By default it rejects the row, because NULL would be taken for a value:
@@ -81,6 +82,9 @@ _VISITOR = "coalesce(user_id, client_id, session_id)"
 # From 1. Where the base is unknown, the position stays as it was logged, and `position_group` names the application.
 _POSITION = "case when position >= 0 then position + (1 - coalesce(position_base, 1)) end"
 
+_WITHOUT_MS = r"regexp_replace({cell}, '(?i)(\d)\s*(ms|msec|ミリ秒)\s*$', '\1')"
+# Elasticsearch writes {"value": 5, "relation": "eq"}. With `gte` the value is only a bound, and stays unreadable.
+_EXACT_HITS = "coalesce(try(if(({cell} ->> 'relation') = 'eq', {cell} ->> 'value', null)), {cell})"
 # Printable ASCII with single spaces and no capitals is already in normal form.
 _QUERY = """case when regexp_full_match(query, '[!-@\\[-~]+( [!-@\\[-~]+)*') then query
     when query <> '' then nullif(normal_query(query), '') end"""
@@ -102,7 +106,9 @@ SEARCHES = Log(
         Field("query", "as_is", _QUERY, "After NFKC, lower-casing and collapsing white space."),
         Field("item_ids", "list", description="NULL where no list was logged.", may_be_unknown=True),
         Field("teams", "list", "case when len(teams) > 0 then teams end", may_be_unknown=True),
-        Field("total_hits", "integer", "case when total_hits >= 0 then total_hits end", may_be_unknown=True),
+        Field(
+            "total_hits", "integer", "if(total_hits >= 0, total_hits, null)", prepared=_EXACT_HITS, may_be_unknown=True
+        ),
         Field("page", "integer", _PAGE, "From 1, never NULL.", type="int"),
         Field("page_size", "integer", "nullif(page_size, 0)", type="int", may_be_unknown=True),
         Field("offset", "integer", is_stored=False),
@@ -114,7 +120,9 @@ SEARCHES = Log(
         Field("experiment", "text", is_stored=False),
         Field("experiments", "text", _EXPERIMENTS, "Experiment to variant, sorted by key; NULL for none.", type="map"),
         Field("variant", "text", is_stored=False),
-        Field("latency_ms", "number", "case when latency_ms >= 0 then latency_ms end", may_be_unknown=True),
+        Field(
+            "latency_ms", "number", "if(latency_ms >= 0, latency_ms, null)", prepared=_WITHOUT_MS, may_be_unknown=True
+        ),
         Field("is_failed", "boolean", "coalesce(is_failed, false)"),
     ),
     derived=(
@@ -186,7 +194,7 @@ EVENTS = Log(
         Field("currency", "text", description="An ISO 4217 code, or a sign that several currencies share, such as $."),
         Field("positions", "text", is_stored=False),
         Field("position", "integer", _POSITION, type="int", may_be_unknown=True),
-        Field("dwell_ms", "number", "case when dwell_ms >= 0 then dwell_ms end", may_be_unknown=True),
+        Field("dwell_ms", "number", "if(dwell_ms >= 0, dwell_ms, null)", prepared=_WITHOUT_MS, may_be_unknown=True),
         Field("quantity", "number", may_be_unknown=True),
         Field("revenue", "number", "revenue / sharers", "One revenue for a list of items is divided among them."),
     ),

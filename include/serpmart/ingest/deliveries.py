@@ -30,10 +30,7 @@ class Delivery:
     warnings: list[str] = field(default_factory=list)
     rows_read: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # rejected rows by reason
-    # Cells by "input.column", in the rows that are not rejected. A misplaced one is unreadable, and may be another's.
-    filled: Counter[str] = field(default_factory=Counter)
-    unreadable: Counter[str] = field(default_factory=Counter)
-    misplaced: Counter[str] = field(default_factory=Counter)
+    unreadable: Counter[str] = field(default_factory=Counter)  # cells of stored rows, by "input.column"
 
     def discard(self) -> None:
         """Delete the copy, and whatever was unpacked from it."""

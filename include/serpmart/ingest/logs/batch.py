@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 
 from serpmart.base.errors import DataError
-from serpmart.config.logs import LOGS
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.logs.blocks import Converted, convert
 from serpmart.ingest.logs.folders import SELECTS, Folder
@@ -147,10 +146,10 @@ class Batch:
                 show_block(self._db, converted.as_read(rejected))
                 self._reject(input, rejected, converted.text_query)
                 rows = rows.filter(rows["reason"].is_null())
-            self._count_cells(input, rows)
+            self._count_unreadable(input, rows)
             if len(converted.rows[input]) > len(converted.texts[input]):
                 rows = self._numbered(rows.sort_by("row_id").drop_columns("row_id")).select(rows.column_names)
-            self._writer.write(input, rows.drop_columns(["reason", "misplaced"]))
+            self._writer.write(input, rows.drop_columns("reason"))
 
     def _numbered(self, rows: pa.Table) -> pa.Table:
         self.next_row_id += len(rows)
@@ -166,23 +165,12 @@ class Batch:
             if middle:
                 self._typical_times.setdefault(id, (middle, has_zone))
 
-    def _count_cells(self, input: str, rows: pa.Table) -> None:
-        fields = (field for field in LOGS[input].fields if field.may_be_unknown)
-        stored = {field.name: "logged_us" if field.kind == "time" else field.name for field in fields}
-        if not stored:
-            return
-        counts = ", ".join(
-            f"""[count({column}), count(*) filter (list_contains(unreadable, '{name}')),
-                count(*) filter (list_contains(misplaced, '{name}'))]"""
-            for name, column in stored.items()
-        )
-        show_block(self._db, rows.select(["delivery_id", "unreadable", "misplaced", *stored.values()]))
-        for id, *found in self._db.execute(f"select delivery_id, {counts} from block group by 1").fetchall():
-            for name, (readable, unreadable, misplaced) in zip(stored, found, strict=True):
-                delivery, column = self._deliveries[id], f"{input}.{name}"
-                delivery.filled[column] += readable + unreadable
-                delivery.unreadable[column] += unreadable
-                delivery.misplaced[column] += misplaced
+    def _count_unreadable(self, input: str, rows: pa.Table) -> None:
+        if "unreadable" in rows.column_names and rows["unreadable"].null_count < len(rows):
+            show_block(self._db, rows.select(["delivery_id", "unreadable"]))
+            counts = "select id, name, count(*) from (select delivery_id as id, unnest(unreadable) as name from block)"
+            for id, name, count in self._db.execute(f"{counts} group by all").fetchall():
+                self._deliveries[id].unreadable[f"{input}.{name}"] += count
 
     def _reject(self, input: str, rows: pa.Table, texts: str) -> None:
         """Store rejected rows, with their text from `block`. A row without a time gets its file's median time."""

@@ -19,8 +19,6 @@ from serpmart.storage.raw import STORED_TYPES, raw_table
 AMBIGUOUS_DATE = 'a date can be read day first or month first: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
 _CARRIED = ("row_id", "delivery_id", "position_base", "position_group", "sharers", FAULT)
-# A bound such as 10000+, or a time-out, is unreadable but in the right column, however many rows have it.
-_IN_PLACE = r"(?i)^\s*([<>≥≤~約]=?\s*[\d,.]+\D{0,3}|[\d,.]+\s*(\+|件?以上)|timed?[ _-]?out|タイムアウト)\s*$"
 
 # How each kind is parsed, and what is wrong with text that gives no value.
 _PARSERS: dict[Kind, tuple[Callable[[str], str], str | None]] = {
@@ -35,9 +33,9 @@ _PARSERS: dict[Kind, tuple[Callable[[str], str], str | None]] = {
 
 
 def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
-    """Return the query for the raw table's columns, `reason` and `misplaced`. It reads the registered table `texts`.
+    """Return the query for the raw table's columns and `reason`. It reads the registered table `texts`.
 
-    `reason` is NULL for a row to store. `misplaced` lists the unreadable columns whose text may be another column's.
+    `reason` is NULL for a row to store.
     `texts` has the log's fields, row_id, delivery_id, position_base, position_group, FAULT and, for events, sharers.
     """
     date_format = folder.reading.date_format
@@ -70,10 +68,6 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
         "unreadable": _names_where(unknown),
         **{one.name: one.value for one in log.fields + log.derived if one.value},
     }
-    misplaced = {
-        name: f"{test} and not regexp_matches({identifier(f'{name} text')}, {literal(_IN_PLACE)})"
-        for name, test in unknown.items()
-    }
     table, (key, hashed) = raw_table(log), log.key or ("", "")
     # A number that is too large for its column belongs to a rejected row, so the cast may fail.
     types = {identifier(one.name): DuckEngine.types[one.type] for one in table.columns if one.name != key}
@@ -87,8 +81,8 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
         with
             parsed as (select {", ".join(values)} from texts),
             judged as (select *, {reason} as _reason, {segments} as _segments from parsed),
-            typed as (select _reason, {_names_where(misplaced)} as _misplaced, {typed} from judged)
-        select {columns}, _reason as reason, _misplaced as misplaced from typed"""
+            typed as (select _reason, {typed} from judged)
+        select {columns}, _reason as reason from typed"""
 
 
 def _parse(field: Field, cells: pa.ChunkedArray, date_format: str | None) -> tuple[str, str | None]:
@@ -111,7 +105,10 @@ def _parse(field: Field, cells: pa.ChunkedArray, date_format: str | None) -> tup
     parser, fault = _PARSERS[field.kind]
     is_unreadable = f"case when {column} is null and {text} is not null then not {parse.is_missing(text)} end"
     may_fail = fault and (not common or field.kind == "list")
-    return f"{common or parser(source)} as {column}, {source} as {text}", is_unreadable if may_fail else None
+    return (
+        f"{common or parser(field.prepared.format(cell=source))} as {column}, {source} as {text}",
+        is_unreadable if may_fail else None,
+    )
 
 
 def _segments(names: Collection[str]) -> str:

@@ -35,21 +35,29 @@ class Landing:
 
     def land(self, folder: Folder, files: Sequence[InboxFile], held_before: Mapping[str, str]) -> None:
         """Read and store files of one folder. `held_before` has the delivery that each file name last held."""
-        reasons: Counter[str] = Counter()
+        reasons, unreadable = Counter[str](), Counter[str]()
         files_before, rows_before = self._report.files, self._report.rows_read
         for deliveries in self._batches(files):
             for delivery in self._land_batch(folder, deliveries, held_before):
                 self._report.files += 1
                 self._report.rows_read += delivery.rows_read
                 self._report.rows_rejected += delivery.reasons.total()
-                self._report.unreadable = dict(Counter(self._report.unreadable) + delivery.unreadable)
+                unreadable += delivery.unreadable
                 reasons += delivery.reasons
         del reasons[ubi.FACET_REQUEST]
         if reasons:
             self._report.warnings.append(
                 f"inbox/{folder.name}: rows were rejected: {_format_reasons(reasons)}. See them with: serpmart rejects"
             )
-        if self._report.files > files_before and self._report.rows_read == rows_before:
+        rows = self._report.rows_read - rows_before
+        self._report.unreadable = dict(Counter(self._report.unreadable) + unreadable)
+        self._report.warnings += [
+            f"inbox/{folder.name}: {column} is unreadable, and so unknown, in {count:,} of {rows:,} rows. "
+            "Check its mapping, or list it in ignored_columns."
+            for column, count in sorted(unreadable.items())
+            if count > max(_TOLERATED_ROWS, rows / 2)
+        ]
+        if self._report.files > files_before and not rows:
             self._report.warnings.append(f"inbox/{folder.name}: the new files gave no rows.")
 
     def _batches(self, files: Sequence[InboxFile]) -> Iterator[list[Delivery]]:
@@ -138,7 +146,7 @@ class Landing:
             ]
 
     def _refusal(self, delivery: Delivery) -> str | None:
-        """Return why a delivery has too many unreadable rows or cells, or None."""
+        """Return why a delivery has too many unreadable rows, or None."""
         share = self._workspace.settings.inputs.unreadable_share
         ambiguous = delivery.reasons[AMBIGUOUS_DATE]
         reasons = delivery.reasons.copy()
@@ -147,12 +155,6 @@ class Landing:
             return _format_reasons(Counter({AMBIGUOUS_DATE: ambiguous}))
         if reasons.total() > max(_TOLERATED_ROWS, share * delivery.rows_read):
             return f"{reasons.total():,} of its {delivery.rows_read:,} rows are unreadable: {_format_reasons(reasons)}"
-        for column, filled in delivery.filled.items():
-            if (misplaced := delivery.misplaced[column]) > max(_TOLERATED_ROWS, max(share, 0.5) * filled):
-                return (
-                    f"{misplaced:,} of the {filled:,} values of {column} are unreadable, so its cells "
-                    "may be shifted or mapped wrongly. If the column holds something else, list it in ignored_columns"
-                )
         return None
 
     def _shorter_versions(self, book: sqlite3.Connection, delivery: Delivery, batch: set[str]) -> list[str]:
