@@ -128,6 +128,25 @@ def test_an_object_that_was_denied_fails_each_run_until_it_is_read(shop, store, 
     assert (report.files, report.refused, stored(shop, "searches", "search_id")) == (5, [], ["a"])
 
 
+@pytest.mark.parametrize("code", ["ExpiredToken", "InvalidObjectState"])
+def test_an_expired_token_or_an_archived_object_fails_the_run_and_is_tried_again(shop, monkeypatch, code):
+    from botocore.exceptions import ClientError
+    from fsspec.implementations.memory import MemoryFileSystem
+    from s3fs.errors import translate_boto_error
+
+    def fail(*_, **__):
+        raise translate_boto_error(ClientError({"Error": {"Code": code, "Message": code}}, "GetObject"))
+
+    MemoryFileSystem().pipe(f"/{code}/searches/a.jsonl", log("a"))
+    shop.configure(inputs={"inbox": f"memory://{code}"})
+    with monkeypatch.context() as patch:
+        patch.setattr(MemoryFileSystem, "_open", fail)
+        for _ in range(2):
+            [message] = land(shop).refused
+            assert "can't be opened now" in message and code in message
+    assert (land(shop).refused, stored(shop, "searches", "search_id")) == ([], ["a"])
+
+
 def test_a_wrong_bucket_or_secret_is_not_taken_for_an_empty_inbox(shop, store, monkeypatch):
     shop.configure(inputs={"inbox": "s3://absent"})
     with pytest.raises(UsageError, match="check the URL"):

@@ -56,7 +56,6 @@ REFUSED = {
     "cut_between_files.tar": (tarred({"a.csv": table().encode(), "b.csv": b"x"})[:1024], "damaged or cut off"),
     "one_bad.zip": (zipped({"a.csv": table(), "b.csv": "search_id\n1\n"}), "b.csv: it has no column searched_at"),
     "nested.zip": (zipped({"a.zip": zipped({"a.csv": table()})}), "a.zip: it is an archive within an archive"),
-    "junk.zip": (zipped(JUNK), "no data files"),
     "bzip2.zip": (zipped({"a.csv": table()}, zipfile.ZIP_BZIP2), "another compression"),
     "odd_name.zip": (zipped({"\x1b[2J.csv": "query\nhat\n", "b.csv": table()}), "?[2J.csv: it has no column"),
 }
@@ -141,3 +140,12 @@ print(*ingest(Workspace.open(sys.argv[1])).refused, sep="\\n")"""
 def test_a_file_past_a_limit_is_refused_before_it_fills_memory_or_disk(oversized):
     for name, cause in oversized.items():
         assert ("over 20,000 files" if "many" in name else "over 200 times its size") in cause, name
+
+
+def test_an_archive_from_a_quiet_hour_has_no_rows_and_is_not_refused(shop):
+    empty = {"a.zip": zipped({}), "b.tar": tarred({}), "c.tgz": gzip.compress(tarred({})), "junk.zip": zipped(JUNK)}
+    for name, content in empty.items():
+        put(shop, f"searches/{name}", content)
+    put(shop, "blocklist/a.zip", zipped({}))
+    report = land(shop)
+    assert (report.rows_read, [text.split()[0] for text in report.refused]) == (0, ["inbox/blocklist/a.zip"])

@@ -62,8 +62,6 @@ def unpack(source: IO[bytes], copy: Path) -> list[Member]:
                     _limit_expansion(total := total + size, packed_bytes)
                 if _is_archive(member.path):
                     raise DataError("it is an archive within an archive: unpack the outer one")
-    if not members:
-        raise DataError("it is an archive with no data files")
     return sorted(members, key=lambda member: member.name)
 
 
@@ -74,6 +72,8 @@ def unpacked(path: Path, scratch: Path | None = None) -> Iterator[list[Member]]:
         with _explaining_damage():
             is_packed = source.peek(2).startswith(_GZIP) or _is_archive(path)
         members = unpack(source, Path(folder, path.name.removesuffix(".gz"))) if is_packed else [Member("", path)]
+        if not members:
+            raise DataError("it is an archive with no data files")
         for member in members:
             with naming(member), member.path.open("rb") as file:
                 if not file.read(_READ_BYTES).strip(b" \t\r\n\0\x1a\xef\xbb\xbf\xff\xfe") and not file.read(1):
@@ -111,9 +111,10 @@ def _limit_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
 def _is_archive(path: Path) -> bool:
     """Whether a file is a tar or zip archive. A workbook is not, but the limits on zip files apply to it too."""
     with path.open("rb") as file:
-        head = file.read(_TAR_HEADER_BYTES)
+        head = file.read(tarfile.RECORDSIZE + 1)
     if not head.startswith(_ZIP):
-        return head[257:263] in (b"ustar\0", b"ustar ") and 0 in head[:257]
+        is_empty_tar = head in (bytes(2 * _TAR_HEADER_BYTES), bytes(tarfile.RECORDSIZE))
+        return is_empty_tar or (head[257:263] in (b"ustar\0", b"ustar ") and 0 in head[:257])
     with ZipFile(path) as archive:
         entries = archive.infolist()
     _limit_members(len(entries))
