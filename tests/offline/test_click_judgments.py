@@ -83,9 +83,13 @@ def fitted(workspace, scenario):
         shown.append(pd.DataFrame(columns))
     engine = DuckEngine(connect())
     engine.put("shown", pd.concat(shown))
-    engine.view(CLICK_COUNTS.name, "select *, 'search' as surface, 1 as impressions from shown")
+
+    def attach(table, first, last, name):
+        if table == CLICK_COUNTS.name:
+            engine.view(name, "select *, 'search' as surface, 1 as impressions from shown")
+
     days = [scenario.first_day]
-    context = SpanContext(engine, workspace, days, SimpleNamespace(days=days, attach=lambda *_: None))
+    context = SpanContext(engine, workspace, days, SimpleNamespace(days=days, attach=attach))
     tables = []
     for mart in marts(workspace.settings)[1:]:
         tables.append(mart.build(context).rows)

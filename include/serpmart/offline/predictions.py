@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from serpmart.base.tables import METRIC_DATE, Column, Metric, Table
+from serpmart.base.tables import METRIC_DATE, Column, Metric, Need, Table
 from serpmart.config import Settings
-from serpmart.marts.mart import DailyMart, DayContext, Mart
+from serpmart.marts.mart import Mart, sql_mart
 
-_metric = partial(Metric, type="double", family="offline", unit="score", needs="predictions")
+_metric = partial(Metric, type="double", family="offline", unit="score", needs=Need.PREDICTIONS)
 
 # fmt: off
 PREDICTION_DAILY = Table(
@@ -32,13 +32,4 @@ PREDICTION_DAILY = Table(
 
 
 def marts(settings: Settings) -> list[Mart]:
-    return [DailyMart(PREDICTION_DAILY, _prediction_daily)]
-
-
-def _prediction_daily(context: DayContext) -> str:
-    return """
-        select metric_date, model, count(*) as predictions, sum(miss * miss) as squared_error,
-            sum(miss) as absolute_error, sqrt(avg(miss * miss)) as rmse, avg(miss) as mae
-        from (select metric_date, model, abs(predicted - actual) as miss from run_prediction) as misses
-        where miss is not null
-        group by metric_date, model"""
+    return [sql_mart(PREDICTION_DAILY)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from serpmart.base.tables import Better, Metric
+from serpmart.base.tables import Better, Metric, Need
 from serpmart.engines.sql import divide
 from serpmart.metrics.ranking.terms import Terms, number
 
@@ -47,7 +47,7 @@ class Measure:
             name_ja=self.name_ja,
             unit="score",
             better=self.better,
-            needs="judgments",
+            needs=Need.JUDGMENTS,
         )
 
 
