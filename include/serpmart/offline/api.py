@@ -40,9 +40,9 @@ def evaluate(
         if per_query:
             queries = pd.Index(evaluation.queries(), name="query")
             scores = {result.name: pd.DataFrame(evaluation.per_query(result), queries) for result in evaluation.results}
-            return _noted(pd.concat(scores, names=["run"]), evaluation)
+            return _with_notes(pd.concat(scores, names=["run"]), evaluation)
         means = {result.name: result.means for result in evaluation.results}
-        return _noted(pd.DataFrame.from_dict(means, orient="index").rename_axis("run"), evaluation)
+        return _with_notes(pd.DataFrame.from_dict(means, orient="index").rename_axis("run"), evaluation)
 
 
 def compare(
@@ -55,11 +55,11 @@ def compare(
 
     with open_evaluation(qrels, metrics, min_grade) as evaluation:
         rows = compare_runs(evaluation, name_runs(runs))
-        return _noted(pd.DataFrame(map(asdict, rows)).set_index(["run", "metric"]), evaluation)
+        return _with_notes(pd.DataFrame(map(asdict, rows)).set_index(["run", "metric"]), evaluation)
 
 
 def name_runs(runs: Runs) -> dict[str, Source]:
-    """A file is known by its name, or by its whole path where another has that name."""
+    """Give each run a unique name: its file's name, or its whole path if two files have the same name."""
     if isinstance(runs, Mapping) and any(map(_is_run, runs.values())):
         return {str(name): run for name, run in runs.items()}
     listed: list[Any] = list(runs) if isinstance(runs, list | tuple) else [runs]
@@ -79,13 +79,13 @@ def name_runs(runs: Runs) -> dict[str, Source]:
 
 
 def _is_run(value: object) -> bool:
-    """As opposed to the items of one query."""
+    """Whether a dict's value is a whole run, and not the items of one query."""
     if isinstance(value, Mapping):
         return any(isinstance(listed, Iterable) and not isinstance(listed, str) for listed in value.values())
     return is_path(value) or hasattr(value, "columns")
 
 
-def _noted(frame: "pd.DataFrame", evaluation: Evaluation) -> "pd.DataFrame":
+def _with_notes(frame: "pd.DataFrame", evaluation: Evaluation) -> "pd.DataFrame":
     for note in evaluation.notes:
         logging.getLogger("serpmart").warning(note)
     frame.attrs["notes"] = evaluation.notes

@@ -1,4 +1,4 @@
-"""A test collection made from the latest days' clicks, and the position bias that is taken out of them."""
+"""Position bias, and relevance judgments corrected for it, from the latest days' clicks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEEPEST_POSITION = 40
-# A pair is graded once it has this many clicks, or was expected to.
+# A pair is graded once it has this many clicks, or this many expected clicks.
 LEAST_EVIDENCE = 3
 GRADE_FLOORS = (0.75, 1.25, 2.0)
 
@@ -43,11 +43,13 @@ POSITION_BIAS = Table(
         *_WINDOW,
         _POSITION,
         *_COUNTS,
-        Column("is_identified", "boolean", "Whether items moved between positions enough to tell bias from appeal."),
+        Column(
+            "is_identified", "boolean", "Whether items moved between positions enough to separate bias from appeal."
+        ),
         Column("examination", "double", "Relative to the top position. NULL where it is not identified."),
         Column("ci_low", "double", "Its 95% interval."),
         Column("ci_high", "double", "The upper end."),
-        Column("expected_ctr", "double", "An average item's click rate here. It leans on raw rates if unidentified."),
+        Column("expected_ctr", "double", "An average item's click rate here. From raw rates if not identified."),
     ),
     key=("surface", "position"),
     day_column=None,
@@ -55,7 +57,7 @@ POSITION_BIAS = Table(
 
 CLICK_JUDGMENTS = Table(
     "mart_click_judgments",
-    "Each item's appeal for a query over the latest days, with position bias taken out.",
+    "Each item's appeal for a query over the latest days, corrected for position bias.",
     (
         *_WINDOW,
         *_PAIR,
@@ -63,7 +65,7 @@ CLICK_JUDGMENTS = Table(
         Column("expected_clicks", "double", "What an average item would get at the same positions."),
         Column("coec", "double", "Clicks ÷ expected clicks."),
         Column(
-            "smoothed_coec", "double", "The same, drawn towards what is usual at its positions if evidence is thin."
+            "smoothed_coec", "double", "The same, moved towards the usual value at its positions if data is scarce."
         ),
         Column("ci_low", "double", "Its 95% credible interval."),
         Column("ci_high", "double", "The upper end."),
@@ -73,7 +75,7 @@ CLICK_JUDGMENTS = Table(
             f"0, or 1, 2 or 3 from a smoothed_coec of {', '.join(map(str, GRADE_FLOORS))}. "
             f"NULL with under {LEAST_EVIDENCE} clicks, both real and expected.",
         ),
-        Column("is_bias_identified", "boolean", "False where most of its expected clicks rest on raw click rates."),
+        Column("is_bias_identified", "boolean", "False where most of its expected clicks come from raw click rates."),
     ),
     key=("surface", "query", "item_id"),
     day_column=None,

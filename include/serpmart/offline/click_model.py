@@ -7,16 +7,18 @@ from scipy.special import gammaincinv
 
 # A position's bias counts as identified where the standard error of its logarithm is under this.
 _MOST_ERROR = 0.25
-# How far the step from one position's bias to the next is expected to stray from that of the raw click rates.
+# The prior's standard deviation for the step in log bias between two positions, around the step in raw click rates.
 _STEP_DEVIATION = 0.5
 _MOST_NEWTON_STEPS = 100
+# The lowest and highest shape of the gamma prior. The shape acts as a number of clicks.
 _PRIOR_CLICKS = (0.5, 50.0)
+# The prior's standard deviation for the intercept and slope of the regression.
 _LINE_DEVIATION = 0.5
 
 
 @dataclass(frozen=True)
 class Bias:
-    """By position, relative to the highest one that has a click."""
+    """Each position's bias, relative to the highest position that has a click."""
 
     weight: np.ndarray
     log_error: np.ndarray
@@ -24,10 +26,10 @@ class Bias:
 
 
 def fit_bias(impressions: np.ndarray, clicks: np.ndarray) -> Bias:
-    """Both are matrices of query-item pair × position.
+    """Fit each position's bias. Both arguments are matrices of query-item pair × position.
 
-    Given a pair's total of clicks, the positions on which they fall tell the bias, whatever the pair's appeal. So only
-    pairs that were shown at several positions say anything. Where they say little, the raw click rates stand in.
+    The split of a pair's clicks over positions depends on the bias, and not on the pair's appeal. So the fit uses only
+    pairs that were shown at several positions. Where there are too few, it returns the raw click rates.
     """
     width = impressions.shape[1]
     weight, log_error, is_identified = np.zeros(width), np.full(width, np.inf), np.zeros(width, dtype=bool)
@@ -47,8 +49,8 @@ def fit_bias(impressions: np.ndarray, clicks: np.ndarray) -> Bias:
 def smooth(clicks: np.ndarray, expected: np.ndarray, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean and 95% interval of each pair's clicks ÷ expected clicks, under a gamma prior fitted to all the pairs.
 
-    `usual` is what the raw click rates of its positions would give a pair. Items lower down are mostly worse, so one
-    that was rarely seen would rise unearned if it were drawn towards the average of all.
+    `usual` is the clicks that a pair would get at the raw click rates of its positions. The prior's mean follows it,
+    because items lower down are mostly worse. With one mean for all, a rarely seen item would be rated too high.
     """
     shape, mean = _fit_prior(clicks, expected, np.log(usual / expected))
     rate = expected * (1 + shape / mean)
@@ -57,15 +59,15 @@ def smooth(clicks: np.ndarray, expected: np.ndarray, usual: np.ndarray) -> tuple
     return (shape + clicks) / rate, low, high
 
 
-def _fit_prior(clicks: np.ndarray, expected: np.ndarray, standing: np.ndarray) -> tuple[float, np.ndarray]:
-    """The prior's shape, and each pair's clicks under it: a negative binomial regression on the pair's standing.
+def _fit_prior(clicks: np.ndarray, expected: np.ndarray, log_usual: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return the prior's shape and each pair's mean clicks, from a negative binomial regression on `log_usual`.
 
-    The line starts as the raw click rates have it, and is held near there while the pairs are few.
+    The regression line starts at the raw click rates, and stays near them if there are few pairs.
     """
-    terms, start = np.stack([np.ones_like(standing), standing]), np.array([0.0, 1.0])
+    terms, start = np.stack([np.ones_like(log_usual), log_usual]), np.array([0.0, 1.0])
     line, shape = start.copy(), 1.0
     for _ in range(_MOST_NEWTON_STEPS):
-        mean = expected * np.exp(line[0] + line[1] * standing)
+        mean = expected * np.exp(line[0] + line[1] * log_usual)
         damping = shape / (shape + mean)
         slope = np.einsum("ij,j->i", terms, damping * (clicks - mean)) - (line - start) / _LINE_DEVIATION**2
         information = np.einsum("ij,kj->ik", terms * (damping * mean * (shape + clicks) / (shape + mean)), terms)
@@ -80,7 +82,7 @@ def _fit_prior(clicks: np.ndarray, expected: np.ndarray, standing: np.ndarray) -
 
 
 def _maximise(shown: np.ndarray, hits: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Newton's method on the log bias, with the first position's held at 0. Errors are from the clicks alone."""
+    """Return the log bias and its standard errors, by Newton's method. The first position is fixed at 0."""
     steps = np.diff(np.eye(len(start)), axis=0)
     prior = steps.T @ steps / _STEP_DEVIATION**2
     totals, log_bias = hits.sum(axis=1, keepdims=True), start.copy()
@@ -88,7 +90,7 @@ def _maximise(shown: np.ndarray, hits: np.ndarray, start: np.ndarray) -> tuple[n
         shares = shown * np.exp(log_bias)
         shares /= shares.sum(axis=1, keepdims=True)
         expected = totals * shares
-        # Not `@`, whose threads spin for many times the work on a busy machine.
+        # einsum uses one thread. `@` uses several, which waste much CPU time on a busy machine.
         information = np.diag(expected.sum(axis=0)) - np.einsum("ij,ik->jk", expected, shares)
         slope = (hits - expected).sum(axis=0) - prior @ (log_bias - start)
         move = np.linalg.solve((information + prior)[1:, 1:], slope[1:])

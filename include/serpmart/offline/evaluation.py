@@ -76,11 +76,11 @@ class Evaluation:
     def score(self, name: str, source: Source) -> None:
         """The run stays in the table `run` until the next one is read."""
         self.db.execute("drop table if exists run")
-        spelled = str(source) if is_path(source) else name
-        self._reader.read(source, spelled, RUN, self._keep_run)
+        label = str(source) if is_path(source) else name
+        self._reader.read(source, label, RUN, self._keep_run)
         self._keep("depths", "select query_no, count(*) as depth from run where query_no is not null group by all")
-        self._note_coverage(spelled)
-        self._place_judged_items(spelled)
+        self._note_coverage(label)
+        self._place_judged_items(label)
         judged = f"""
             select query_no, grade, place, coalesce(depth, 0) as depth, cast({self._top_grade} as double) as top_grade,
                 {self._has_fractions} as has_fractions
@@ -120,7 +120,7 @@ class Evaluation:
                 group by all""")
 
     def _keep_judgments(self, rows: str, has_ids: bool) -> None:
-        """Queries are numbered, as numbers take a quarter of the room. `names` also finds one by the id beside it."""
+        """Store the judgments, with a number for each query. `names` maps a query's text or id to that number."""
         self._keep("labels", rows)
         self._keep(
             "queries",
@@ -179,7 +179,7 @@ class Evaluation:
             self.notes.append(f"{name} lacks {missing:,} of the {self.query_count:,} judged queries, which score 0.")
 
     def _near_miss(self) -> str:
-        """A sentence on an unjudged query of the run that is a judged one but for its spelling, if there is one."""
+        """A hint about a query of the run that differs from a judged query only in case, width or spacing."""
         unanswered, unjudged = (
             {normalize_query(query): query for (query,) in self.db.execute(f"{rows} limit 10000").fetchall()}
             for rows in (

@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,19 @@ from serpmart.publish.export import send, write_csv
 
 if TYPE_CHECKING:
     from serpmart.offline.comparison import Comparison
+
+# The field of a Comparison under each heading of the printed table.
+_COMPARISON_FIELDS = {
+    "metric": "metric",
+    "difference": "difference",
+    "95% from": "ci_low",
+    "to": "ci_high",
+    "t-test p (Holm)": "t_test_holm_p",
+    "randomisation p (Holm)": "randomisation_holm_p",
+    "wins": "wins",
+    "ties": "ties",
+    "losses": "losses",
+}
 
 
 def print_scores(evaluation: Evaluation, style: str, per_query: bool) -> None:
@@ -39,7 +53,9 @@ def print_comparisons(rows: "Sequence[Comparison]", style: str) -> None:
     if style == "json":
         _print_json(records)
     elif style == "csv":
-        _print_csv(list(records[0]), ([_moves(v) if isinstance(v, dict) else v for v in r.values()] for r in records))
+        _print_csv(
+            list(records[0]), ([_format_changes(v) if isinstance(v, dict) else v for v in r.values()] for r in records)
+        )
     else:
         for run in dict.fromkeys(row.run for row in rows):
             _print_comparison([row for row in rows if row.run == run])
@@ -47,40 +63,15 @@ def print_comparisons(rows: "Sequence[Comparison]", style: str) -> None:
 
 def _print_comparison(rows: "Sequence[Comparison]") -> None:
     first = rows[0]
-    print(f"\n{_shown(first.run)} against the first run (rank-biased overlap {_shown(first.rank_biased_overlap)})")
-    _print_table(
-        [
-            "metric",
-            "difference",
-            "95% from",
-            "to",
-            "t-test p (Holm)",
-            "randomisation p (Holm)",
-            "wins",
-            "ties",
-            "losses",
-        ],
-        (
-            [
-                r.metric,
-                r.difference,
-                r.ci_low,
-                r.ci_high,
-                r.t_test_holm_p,
-                r.randomisation_holm_p,
-                r.wins,
-                r.ties,
-                r.losses,
-            ]
-            for r in rows
-        ),
-    )
+    overlap = _format_cell(first.rank_biased_overlap)
+    print(f"\n{_format_cell(first.run)} against the first run (rank-biased overlap {overlap})")
+    _print_table(list(_COMPARISON_FIELDS), map(attrgetter(*_COMPARISON_FIELDS.values()), rows))
     for heading, moves in (("improved", first.most_improved), ("worsened", first.most_worsened)):
         if moves:
-            print(f"Most {heading} by {first.metric}: {_shown(_moves(moves))}")
+            print(f"Most {heading} by {first.metric}: {_format_cell(_format_changes(moves))}")
 
 
-def _moves(moves: dict[str, float]) -> str:
+def _format_changes(moves: dict[str, float]) -> str:
     return ", ".join(f"{query} ({change:+.4f})" for query, change in moves.items())
 
 
@@ -121,19 +112,20 @@ def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     body = list(rows)
     is_text = [isinstance(cell, str) for cell in body[0]]
-    lines = [[_shown(cell) for cell in row] for row in [header, *body]]
+    lines = [[_format_cell(cell) for cell in row] for row in [header, *body]]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
         print("  ".join(c + gap if left else gap + c for c, gap, left in zip(line, gaps, is_text, strict=True)))
 
 
-def _shown(cell: object) -> str:
-    """Control characters in a query would act on the terminal."""
+def _format_cell(cell: object) -> str:
+    """A cell as text. Control characters become spaces, so that a query can't send commands to the terminal."""
     if isinstance(cell, str):
         return cell if cell.isprintable() else "".join(letter if letter.isprintable() else " " for letter in cell)
     return "-" if cell is None else f"{cell:.4f}" if isinstance(cell, float) else str(cell)
 
 
 def _width(text: str) -> int:
+    """The number of terminal columns that the text takes."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

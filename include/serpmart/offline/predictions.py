@@ -1,4 +1,4 @@
-"""`mart_prediction_daily`: how far predicted ratings were from the real ones."""
+"""`mart_prediction_daily`: the error of predicted ratings."""
 
 from functools import partial
 

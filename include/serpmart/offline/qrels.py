@@ -13,7 +13,7 @@ Grades = dict[str, dict[str, int]]
 
 
 def click_qrels(db: duckdb.DuckDBPyConnection, surface: str) -> tuple[Grades, list[str]]:
-    """The graded pairs of the queries that have a relevant item, and what their user should know."""
+    """Return the grades of the queries that have a relevant item, and notes for the user."""
     rows = db.execute(
         """
         select query, item_id, grade, is_bias_identified, first_date, metric_date
@@ -55,4 +55,5 @@ def as_trec(grades: Grades) -> str:
 
 
 def _one_field(text: str) -> str:
+    """Percent-encode the characters that would split a TREC field or start a comment."""
     return re.sub(r"[\s%]|^#", lambda match: quote(match[0]), text)

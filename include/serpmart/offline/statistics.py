@@ -1,4 +1,7 @@
-"""Intervals and paired tests over the scores of queries."""
+"""Intervals and paired tests over the scores of queries.
+
+They use scipy.special, because importing scipy.stats takes longer than most evaluations.
+"""
 
 from collections.abc import Sequence
 
@@ -26,14 +29,14 @@ def t_test(differences: np.ndarray) -> float | None:
 
 
 def randomisation_test(differences: np.ndarray) -> float:
-    """The two-sided p-value of flipping the differences' signs: every way for a few, else in seeded draws."""
+    """The two-sided p-value of a sign-flip test. It is exact for a few differences, else from seeded draws."""
     sizes = np.sort(np.abs(differences[np.abs(differences) > TOLERANCE]))[::-1]
     observed = abs(differences.sum()) - 1e-9
     if len(sizes) <= _MOST_ENUMERATED:
         return float(np.mean(np.abs(_signs(len(sizes)) @ sizes) >= observed))
     random = np.random.default_rng(0)
     flipped, rest = sizes[:_MOST_FLIPPED], sizes[_MOST_FLIPPED:]
-    # Beside thousands of larger ones, the smaller differences add up to a normal, however many they are.
+    # The sum of the remaining small differences is close to normal, so one draw replaces all their flips.
     sums = random.normal(0, np.sqrt(np.square(rest).sum()), _DRAWS)
     # A random byte picks one of the 256 signed sums of eight differences.
     for signed_sums in np.pad(flipped, (0, -len(flipped) % 8)).reshape(-1, 8) @ _signs(8).T:
@@ -42,7 +45,7 @@ def randomisation_test(differences: np.ndarray) -> float:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down correction. A test that wasn't made stays None, and doesn't count."""
+    """Holm's step-down correction. None stays None, and is not counted as a test."""
     made = sorted(p for p in p_values if p is not None)
     stepped = np.maximum.accumulate([min(1.0, p * (len(made) - rank)) for rank, p in enumerate(made)])
     corrected = dict(zip(made, stepped.tolist(), strict=True))

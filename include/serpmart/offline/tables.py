@@ -20,7 +20,7 @@ _SYSTEM = (
     ),
     Column("source", "string", "`run` for a delivered run, `live` for what was served."),
 )
-_METRIC = Column("metric", "string", "As offline.metrics spells it, such as ndcg@10.")
+_METRIC = Column("metric", "string", "As written in offline.metrics, such as ndcg@10.")
 _JUDGED_SHARE = Column(
     "judged_share", "double", "The share of the listed items, down to the metric's cutoff, that have a judgment."
 )
@@ -34,7 +34,7 @@ OFFLINE_QUERY = Table(
         _METRIC,
         Column("value", "double", "For a live ranker, the mean over the lists scored."),
         _JUDGED_SHARE,
-        Column("lists", "bigint", "The searches scored, or 1 for a run. 0 where a run lacks the query."),
+        Column("lists", "bigint", "The searches scored, or 1 for a run. 0 where the query is missing from a run."),
     ),
     key=("metric_date", "collection", "system", "source", "query", "metric"),
     is_partitioned=True,
@@ -49,7 +49,7 @@ OFFLINE_DAILY = Table(
         Column("value", "double", "value_sum ÷ queries."),
         Column("value_sum", "double", "The sum of the queries' scores."),
         Column("queries", "bigint", "For a run, every judged query; for a live ranker, those that users typed."),
-        Column("missing_queries", "bigint", "Judged queries that a run lacks, which score 0."),
+        Column("missing_queries", "bigint", "Judged queries that are missing from a run. They score 0."),
         Column("ci_low", "double", "The 95% t interval of the mean over queries. NULL for one query."),
         Column("ci_high", "double", "Its upper end."),
         _JUDGED_SHARE,

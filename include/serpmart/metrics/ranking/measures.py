@@ -1,4 +1,4 @@
-"""The ranking measures. One declaration here reaches `evaluate`, the offline marts, click ranking and the docs."""
+"""The ranking measures. `evaluate`, the offline marts, click ranking and the docs all use these declarations."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,11 +23,11 @@ class Measure:
     name_ja: str
     formula: str
     source: str
-    # When the formula is undefined. The query then scores 0, as in trec_eval, and so does one that the run lacks.
+    # When the formula is undefined. The query then scores 0, as in trec_eval, like a query missing from the run.
     empty: str
     aggregate: Callable[[Terms], str]
     takes_cutoff: bool = True
-    # Whether it tells an item that was judged irrelevant from one that nobody judged.
+    # Whether an item judged irrelevant counts differently from an unjudged item.
     reads_irrelevant: bool = False
     parameter: Parameter | None = None
     better: Better = "higher"
@@ -64,7 +64,7 @@ def _normalised(t: Terms, gain: str, discount: Callable[[str], str]) -> str:
 
 
 def _exponential(gain: str, top: str) -> str:
-    """(2^gain − 1) ÷ 2^top, in a form that no grade overflows."""
+    """(2^gain − 1) ÷ 2^top, in a form that can't overflow."""
     return f"(power(2, {gain} - {top}) - power(2, -{top}))"
 
 

@@ -1,4 +1,4 @@
-"""Reading a metric's name: `ndcg@10`, `rbp(p=0.8)`, and trec_eval's and ir_measures' spellings."""
+"""Parsing a metric's name: `ndcg@10`, `rbp(p=0.8)`, and the forms of trec_eval and ir_measures."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from serpmart.metrics.ranking.scoring import Choice
 DEFAULT_METRICS = ("ndcg@10", "map", "mrr", "precision@10", "recall@100", "judged@10")
 
 _CUTOFFS = r"(?P<cutoffs>\d{1,9}(?:,\d{1,9})*)"
-_SPELLINGS = (
+_FORMS = (
     re.compile(rf"(?P<name>\w+?)(?:\((?P<options>[^()]*)\))?(?:[@._]{_CUTOFFS})?"),
     re.compile(rf"(?P<name>\w+)@{_CUTOFFS}\((?P<options>[^()]*)\)"),
     re.compile(r"(?P<name>\w+)[._](?P<options>[a-z]+=.*)(?P<cutoffs>)"),
@@ -27,7 +27,7 @@ _USUAL_CUTOFFS = dict.fromkeys(("p", "ndcg_cut", "map_cut"), "5,10,15,20,30,100,
 
 
 def parse_metrics(names: Iterable[str]) -> dict[str, Choice]:
-    """Each name as it was typed. One with several cutoffs, such as `P.5,10`, gives an entry for each."""
+    """Map each name, as typed, to its choice. A name with several cutoffs, such as `P.5,10`, gives one for each."""
     return {label: choice for name in names for label, choice in _parse(name.strip()).items()}
 
 
@@ -42,7 +42,7 @@ def trec_label(label: str, choice: Choice) -> str:
 
 
 def _parse(text: str) -> dict[str, Choice]:
-    match = next(filter(None, (spelling.fullmatch(text.replace(" ", "")) for spelling in _SPELLINGS)), None)
+    match = next(filter(None, (form.fullmatch(text.replace(" ", "")) for form in _FORMS)), None)
     if not match:
         raise UsageError(f"'{text}' is not a metric. Write one as in map, ndcg@10 or rbp(p=0.8).")
     name = match["name"].lower()
@@ -67,7 +67,7 @@ def _default(measure: Measure) -> float | None:
 
 
 def _options(text: str, measure: Measure, listed: str) -> dict[str, float]:
-    """`rel` is the minimum relevant grade for this metric alone."""
+    """Parse the options in brackets. `rel` is the minimum relevant grade for this metric alone."""
     parameter = measure.parameter
     known = ["rel", parameter.name] if parameter else ["rel"]
     options = {}

@@ -3,7 +3,7 @@
 A measure aggregates a list's judged items, one row each, with these columns:
 
     grade          negative for an item that was pooled but not judged
-    place          its rank in the list, from 1; NULL where the list lacks it
+    place          its rank in the list, from 1; NULL if it is not in the list
     depth          the length of the list
     top_grade      the highest grade in the whole collection
     has_fractions  whether a grade of the collection was given as a fraction, before any mean was taken
@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 
 def number(value: float) -> str:
-    """Both engines would read a bare `0.9` as a decimal."""
+    """A double in SQL. Without the cast, both engines read `0.9` as a decimal."""
     return f"cast({value!r} as double)"
 
 
@@ -68,7 +68,7 @@ class Terms:
 
     @property
     def slots(self) -> str:
-        """k, however short the list; without one, the list's length."""
+        """k, even if the list is shorter. Without k, the list's length."""
         return f"max({self.k or 'depth'})"
 
     @property

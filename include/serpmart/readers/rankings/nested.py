@@ -21,7 +21,7 @@ _REFERENCE_ANSWER = re.compile(r"(?<=\S)#\S.*", re.DOTALL)
 
 
 def read_document(path: Path) -> Mapping[str, Any] | None:
-    """None for a file that is rows: a table, JSON Lines, or any array but the Workbench's."""
+    """Parse a file that is one JSON document. None for a table, JSON Lines, or any array but the Workbench's."""
     first = next((line.strip() for _, line in numbered_lines(path) if line.strip()), "")
     with path.open("rb") as stream:
         is_ratings = first.startswith("[") and _RATINGS.search(stream.read(HEAD_BYTES))
@@ -37,7 +37,7 @@ def read_document(path: Path) -> Mapping[str, Any] | None:
 
 
 def as_content(lists: Mapping[Any, Any], role: Role) -> Content:
-    """`{query: {item: number}}` or `{query: [item, ...]}`: a run's items in order, or the relevant ones."""
+    """Rows from `{query: {item: number}}` or `{query: [item, ...]}`. A list is a ranking, or the relevant items."""
     judged = _workbench_lists(lists)
     # A query that loses its reference answer keeps its whole text as an id, so that a run may use either.
     texts = _without_answers({str(query) for query, _ in judged})

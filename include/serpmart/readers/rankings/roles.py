@@ -8,7 +8,7 @@ class Role:
     trec_fields: tuple[str, ...]
     value: str  # the TREC field that holds the number
     is_valid: str  # SQL over `value`
-    # The names of that number's column in a table, likeliest first.
+    # The names of that number's column in a table, the most likely first.
     value_columns: tuple[str, ...]
     has_header: bool = False
 
@@ -17,7 +17,7 @@ class Role:
 QUERY_COLUMNS = ("query", "query_text")
 QUERY_ID_COLUMNS = ("query_id", "qid", "topic", "user_id", "user")
 ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item", "pid", "cid")
-# The lowest of these comes first.
+# In these columns, the lowest value is the top of the list.
 RANK_COLUMNS = ("rank", "doc_position")
 
 JUDGMENTS = Role(

@@ -28,7 +28,7 @@ def is_path(source: object) -> bool:
 def _unpacked(path: Path, copies: ExitStack) -> Path:
     """The one data file of an archive, or the file itself."""
     with path.open("rb") as file:
-        # Every archive's header has a zero byte. Plain text is spared the import, which takes longer than a small run.
+        # Every archive's header has a zero byte. Plain text skips the import below, which is slow.
         if 0 not in file.read(512):
             return path
     from serpmart.readers.archives import unpacked
@@ -53,9 +53,9 @@ class Reader:
         self._reading = reading
 
     def read(self, source: Source, name: str, role: Role, store: Callable[[str, bool], object]) -> None:
-        """Call `store` with a query of query, item_id and value, and whether it has query_id too.
+        """Call `store` with a query of query, item_id and value, and whether it also has query_id.
 
-        A failed call may be followed by another, so `store` must replace what it wrote. Faults start with `name`.
+        A failed call may be followed by another, so `store` must replace what it wrote. Errors start with `name`.
         """
         try:
             with ExitStack() as copies:
@@ -80,7 +80,7 @@ class Reader:
         return None
 
     def _readable_twice(self, path: Path) -> Path:
-        """A pipe, such as /dev/stdin, can be read only once."""
+        """Return a path that can be read many times. A pipe, such as /dev/stdin, is copied to a file."""
         if path.is_file():
             return path.absolute()
         if not path.exists() or path.is_dir():

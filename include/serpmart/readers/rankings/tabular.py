@@ -42,7 +42,7 @@ def read(
     """Call `store` with a query of query, query_id, item_id and value, and whether there are ids beside the queries.
 
     Most files have a value in every cell, and go to `store` in one pass. That query fails on the first row of any other
-    kind, and the file is then read again, to tell a blank from a fault.
+    kind, and the file is then read again, to separate blank cells from errors.
     """
     reading = reading or Reading()
     with explained():
@@ -88,7 +88,7 @@ def read(
 def _streamed(
     db: duckdb.DuckDBPyConnection, content: Content, layout: Layout, columns: _Columns, store: Callable[[str], object]
 ) -> bool:
-    """Whether every row was whole, and is stored."""
+    """Store the rows in one pass. Return False if any row has a blank cell or an error."""
     blocks = content.blocks()
     if len(columns.values) > 1 or (first := next(blocks, None)) is None:
         return False
@@ -131,16 +131,16 @@ def _choose_columns(content: Content, role: Role, reading: Reading, note: Callab
         return (mapped or [name for name in candidates if fold(name) in present])[:1]
 
     texts, items, values = first(QUERY_COLUMNS), first(ITEM_COLUMNS), first(role.value_columns)
-    # Beside a query's text, a user is who judged it.
+    # If there is query text, a user column names the judge, and not the query.
     names = texts + first([name for name in QUERY_ID_COLUMNS if not (texts and name.startswith("user"))])
     if role is JUDGMENTS and not values and content.names[:2] == ("query", "docid"):
         # Quepid exports a book with a column for each judge.
         values = [name for name in content.names[2:] if name]
         note(f"each grade is the mean of the columns {', '.join(values)}.")
     wanted = {"query (or query_id, user_id)": names, "item_id": items, " or ".join(role.value_columns[:2]): values}
-    if lacking := [name for name, found in wanted.items() if not found]:
+    if missing := [name for name, found in wanted.items() if not found]:
         found = list_columns(content, [*names, *items, *values])
-        raise DataError(f"it has no column {', nor '.join(lacking)}. {found}")
+        raise DataError(f"it has no column {', nor '.join(missing)}. {found}")
     return _Columns(names, items[0], values)
 
 
@@ -163,7 +163,7 @@ def _parsed(text: str, role: Role, columns: _Columns) -> str:
     )
     values = "numbers" if len(cells) > 1 else f"[{_signed('numbers[1]', columns)}]"
     shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *columns.names, columns.items, *cells])
-    # A query with nothing beside it is one that has no ratings, or no results.
+    # A row with only a query means that the query has no ratings, or no results.
     return f"""
         select parsed_query, parsed_id, parsed_item, {values} as parsed_values,
             case
@@ -183,7 +183,7 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection, text_file: Path | None) -> Non
         cells = [cell for cell in cells if cell]
         where = f"row {row + 1}"
         if text_file:
-            # Titles, blank lines and wrapped cells put a row below its own number.
+            # Search for the line: titles, blank lines and cells with line breaks make its number higher than the row's.
             lines = islice(numbered_lines(text_file), 0 if whole else row, None)
             matching = (n for n, line in lines if (line == whole if whole else all(cell in line for cell in cells)))
             where = next((f"line {number}" for number in matching), where)

@@ -1,4 +1,4 @@
-"""Formats with white space between fields: TREC's and MS MARCO's. Nothing heavy is imported for them."""
+"""Formats with white space between fields: TREC's and MS MARCO's. This module avoids slow imports."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -34,9 +34,9 @@ _PLAIN_TEXT = (
 
 
 def layout_of(path: Path, role: Role, is_table: bool) -> Role | None:
-    """By the first line; None for a table or JSON.
+    """Return the file's format, judged by its first line. None for a table or JSON.
 
-    A line that fits no format is taken for malformed TREC, unless the file's name says otherwise.
+    A line that fits no format counts as malformed TREC, unless the file's name says otherwise.
     """
     _, line = first_line(path)
     if not line:
@@ -60,7 +60,7 @@ def _folded(names: Iterable[str]) -> set[str]:
 
 
 def _named_layout(header: list[str], role: Role) -> Role | None:
-    """For a header such as `qid cid score`, with spaces between."""
+    """The format that a header such as `qid cid score` describes, or None."""
     expected = ((*QUERY_COLUMNS, *QUERY_ID_COLUMNS), ITEM_COLUMNS, role.value_columns)
     if len(header) != 3 or not all(
         _folded([name]) <= _folded(known) for name, known in zip(header, expected, strict=True)
@@ -71,7 +71,7 @@ def _named_layout(header: list[str], role: Role) -> Role | None:
 
 
 def _refuse_unless_ranked(path: Path) -> None:
-    """Scores that are read as ranks would reverse each list. Ranks start at 0 or 1, and don't repeat in a list."""
+    """Refuse a third field that doesn't look like ranks. Scores that are read as ranks would reverse each list."""
     rows = (line.split() for _, line in islice(numbered_lines(path), _LINES_BEFORE_DATA))
     places = [(row[0], row[2]) for row in rows if len(row) == 3 and row[0][0] != "#"]
     ranks = {rank for _, rank in places}
@@ -136,7 +136,7 @@ def _freely_separated(path: Path, role: Role) -> str:
     fields = f"{gap}+".join(f"({field})" if name in wanted else field for name in role.trec_fields)
     skip = first_line(path)[0] if role.has_header else 0
     scan = _scan(path, f"delim = chr(1), skip = {skip}, strict_mode = false, columns = {{line: 'varchar'}}")
-    # A query with a space in it would shift the other fields, and the last would pass for an extra column.
+    # A query with a space in it would shift the other fields, and the last would look like an extra column.
     spaced = f"{gap}*{field}({gap}+{field})+{gap}+Q?0({gap}+{field}){{{len(role.trec_fields) - 2}}}{gap}*"
     usual = f"^{gap}*{field}{gap}+Q?0{gap}"
     is_shifted = f"if(regexp_matches(line, {literal(usual)}), false, regexp_full_match(line, {literal(spaced)}))"
