@@ -1,8 +1,8 @@
 """`serpmart evaluate` beside trec_eval and pytrec_eval, as whole processes. It checks that their means agree.
 
-python benchmarks/offline.py BENCH [--only PATTERN] [--tools PATTERN] [--scale 0.1] [--keep DIR]
+python benchmarks/offline.py [--all] [--only PATTERN] [--scale 0.1] [--keep DIR]
 
-BENCH is the folder of make_inputs.py, with data/trec_eval beside it.
+By default it runs the sparse, CSV and dense cases against trec_eval, which must be on the PATH.
 """
 
 import argparse
@@ -20,7 +20,7 @@ METRICS = ("map", "ndcg_cut.10", "recip_rank", "P.10", "recall.100")
 # trec_eval looks each query up in a list, so its time grows with the square of their number.
 PATIENCE_SECONDS = 40
 # A tool is run again, and its best time kept, until it has had this long or three turns.
-REPEAT_SECONDS = 4
+REPEAT_SECONDS = 10
 
 PYTREC_EVAL = """
 import sys, pytrec_eval
@@ -33,12 +33,12 @@ for run in runs:
 """
 # In a process of its own, as a child's peak memory starts from its parent's.
 DUCKDB = "import sys, duckdb; duckdb.execute(sys.argv[1])"
+MAKE_INPUTS = Path(__file__).with_name("make_inputs.py")
 PLAIN = "(header false, delimiter ' ')"
 
 
 @dataclass(frozen=True)
 class Inputs:
-    bench: Path
     folder: Path
     scale: float
 
@@ -47,7 +47,7 @@ class Inputs:
         folder = self.folder / f"{queries * self.scale:.0f}x{depth}"
         if not (folder / "qrels.txt").exists():
             size = ["--queries", f"{queries * self.scale:.0f}", "--depth", str(depth)]
-            subprocess.run([sys.executable, self.bench / "make_inputs.py", "trec", folder, *size], check=True)
+            subprocess.run([sys.executable, MAKE_INPUTS, "trec", folder, *size], check=True)
         return [folder / "qrels.txt", folder / "run.txt"]
 
     def ten_runs(self) -> list[Path]:
@@ -65,18 +65,17 @@ class Inputs:
         rows = "select q as query_id, doc as doc_id, rank, score from run"
         return [qrels, derived(run, f"run.{suffix}", rows, f"(format {suffix})")]
 
-    def small(self) -> list[Path]:
-        return [self.bench.parent / "data" / "trec_eval" / name for name in ("qrels.test", "results.test")]
 
-
-CASES: dict[str, Callable[[Inputs], list[Path]]] = {
-    "7M lines: 6,980 queries × 1,000": lambda inputs: inputs.sparse(6980, 1000),
-    "The same run as CSV": lambda inputs: inputs.as_table("csv"),
-    "The same run as Parquet": lambda inputs: inputs.as_table("parquet"),
-    "Ten runs, each 6,980 × 100": Inputs.ten_runs,
+MAIN_CASES: dict[str, Callable[[Inputs], list[Path]]] = {
+    "Sparse, 7M lines: 6,980 queries × 1,000": lambda inputs: inputs.sparse(6980, 1000),
+    "The sparse run as CSV": lambda inputs: inputs.as_table("csv"),
     "Dense: 2,000 × 1,000, half of them judged": Inputs.dense,
+}
+ALL_CASES = MAIN_CASES | {
+    "The sparse run as Parquet": lambda inputs: inputs.as_table("parquet"),
+    "Ten runs, each 6,980 × 100": Inputs.ten_runs,
     "1M queries × 10": lambda inputs: inputs.sparse(1_000_000, 10),
-    "Small: 3 × 500": Inputs.small,
+    "Small: 10 × 150": lambda inputs: inputs.sparse(10, 150),
 }
 
 
@@ -94,8 +93,8 @@ def commands(qrels: Path, *runs: Path) -> dict[str, list[list[str | Path]]]:
     options = [word for metric in METRICS for word in ("-m", metric)]
     as_trec = [run.with_suffix(".txt") if run.suffix in (".csv", ".parquet") else run for run in runs]
     return {
-        "serpmart": [[sys.executable, "-m", "serpmart", "evaluate", "--format", "trec", *options, qrels, *runs]],
         "trec_eval": [["trec_eval", "-c", *options, qrels, run] for run in as_trec],
+        "serpmart": [[sys.executable, "-m", "serpmart", "evaluate", "--format", "trec", *options, qrels, *runs]],
         "pytrec_eval": [[sys.executable, "-c", PYTREC_EVAL, " ".join(METRICS), qrels, *as_trec]],
     }
 
@@ -112,30 +111,30 @@ def best_time(steps: list[list[str | Path]]) -> Usage:
     return min(timings)
 
 
-def compare(inputs: Inputs, only: str, tools: str) -> None:
-    print("| Case | Tool | Seconds | CPU seconds | Peak MB | Means |\n|---|---|--:|--:|--:|---|")
-    for case, files in CASES.items():
-        if not re.search(only, case):
-            continue
-        first = None
-        for tool, steps in commands(*files(inputs)).items():
-            if re.search(tools, tool):
-                timing = best_time(steps)
-                means = sorted(re.findall(r"(\S+)\s+all\s+([\d.]+)\n", timing.printed or ""))
-                first = first or means
-                verdict = "stopped" if not means else "same" if means == first else "DIFFERENT"
-                figures = f"{timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f}"
-                print(f"| {case} | {tool} | {figures} | {verdict} |", flush=True)
+def compare(case: str, files: list[Path], tools: list[str]) -> None:
+    """Print a row for each tool, with its speed relative to the first tool, and whether the means agree."""
+    first, first_means = None, None
+    for tool in tools:
+        timing = best_time(commands(*files)[tool])
+        means = sorted(re.findall(r"(\S+)\s+all\s+([\d.]+)\n", timing.printed or ""))
+        first, first_means = first or timing, first_means or means
+        speed = f"{'over ' * (first.printed is None)}{first.seconds / timing.seconds:.2f}x" if means else "-"
+        verdict = "stopped" if not means else "same" if means == first_means else "DIFFERENT"
+        figures = f"{timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f}"
+        print(f"| {case} | {tool} | {figures} | {speed} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("bench", type=Path)
+    parser.add_argument("--all", action="store_true", help="every case, and pytrec_eval too")
     parser.add_argument("--only", default="", help="the cases whose names match")
-    parser.add_argument("--tools", default="", help="the tools whose names match")
     parser.add_argument("--scale", type=float, default=1, help="the share of each case's queries to make")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs for the next time")
     arguments = parser.parse_args()
+    print("| Case | Tool | Seconds | CPU seconds | Peak MB | Speed against trec_eval | Means |")
+    print("|---|---|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        compare(Inputs(arguments.bench.resolve(), folder, arguments.scale), arguments.only, arguments.tools)
+        inputs = Inputs(arguments.keep or Path(scratch), arguments.scale)
+        for case, files in (ALL_CASES if arguments.all else MAIN_CASES).items():
+            if re.search(arguments.only, case):
+                compare(case, files(inputs), ["trec_eval", "serpmart", *["pytrec_eval"] * arguments.all])

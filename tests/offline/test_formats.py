@@ -175,8 +175,15 @@ def test_a_whole_table_is_read_in_one_pass(tmp_path, monkeypatch):
     passes, open_csv = [], pyarrow.csv.open_csv
     monkeypatch.setattr(pyarrow.csv, "open_csv", lambda *given: passes.append(1) or open_csv(*given))
     monkeypatch.delattr(tabular, "_parsed")
-    assert scores(tmp_path, run=CSV_RUN, names=("qrels", "run.csv")) == pytest.approx(EXPECTED)
+    assert scores(tmp_path, run=CSV_RUN.replace(",", ";"), names=("qrels", "run.csv")) == pytest.approx(EXPECTED)
     assert len(passes) == 1
+
+
+def test_a_plain_csv_needs_no_general_reader_and_its_ids_are_cleaned_too(tmp_path, monkeypatch):
+    monkeypatch.delattr(tabular, "read")
+    (tmp_path / "run.csv").write_text('Rank,note,docId,Query\r\n2,"a,b",7.0, red hat \r\n1,," x",red hat\r\n')
+    (tmp_path / "qrels.csv").write_text("query,item_id,grade\nred hat,7,1\n")
+    assert serpmart.evaluate(tmp_path / "qrels.csv", tmp_path / "run.csv", "mrr").iloc[0, 0] == 1 / 2
 
 
 @pytest.mark.parametrize(

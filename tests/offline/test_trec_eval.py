@@ -65,7 +65,7 @@ def random_collection(seed, items, judged_share, grades):
 def test_random_collections_with_ties_agree_with_pytrec_eval(
     monkeypatch, seed, items, judged_share, grades, min_grade, with_bpref
 ):
-    monkeypatch.setattr("serpmart.offline.evaluation._SORT_BATCH", 1500)
+    monkeypatch.setattr("serpmart.offline.places._SORT_BATCH", 1500)
     qrels, run = random_collection(seed, items, judged_share, grades)
     # Without bpref, the judgments of irrelevant items are dropped early.
     measures = [name for name in SHARED_MEASURES if name != "bpref" or with_bpref]
@@ -75,6 +75,29 @@ def test_random_collections_with_ties_agree_with_pytrec_eval(
     for query, scores in ours.iterrows():
         expected = theirs.get(query) or dict.fromkeys(next(iter(theirs.values())), 0)
         assert {name.replace(".", "_"): score for name, score in scores.items()} == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("order", ["best first", "ends first", "in pieces", "odd rows first"])
+def test_places_do_not_depend_on_the_order_of_the_lines(monkeypatch, tmp_path, order):
+    """Lists with ties and unjudged queries, in files whose order can or can't be used in place of a sort."""
+    monkeypatch.setattr("serpmart.offline.places._LEAST_SEGMENT_ROWS", 1)
+    if order in ("best first", "ends first"):
+        monkeypatch.delattr("serpmart.offline.places.sort_lists")
+    draw = random.Random(0)
+    scores = [sorted(draw.sample(range(10**4), 280) + [5000.5, 10**4, -1] * 3, reverse=True) for _ in range(30)]
+    run = {f"q{n}": dict(zip(map(str, draw.sample(range(999), 289)), s, strict=True)) for n, s in enumerate(scores)}
+    qrels = {query: {item: draw.choice([0, 1, 2]) for item in run[query]} for query in list(run)[::2]}
+    lines = [f"{query} Q0 {item} 1 {score} x\n" for query in run for item, score in run[query].items()]
+    if order == "ends first":
+        lines = [line for _, line in sorted(enumerate(lines), key=lambda numbered: numbered[0] % 289 < 50)]
+    elif order == "in pieces":
+        lines = [line for start in reversed(range(0, len(lines), 96)) for line in lines[start : start + 96]]
+    elif order == "odd rows first":
+        lines = lines[::2] + lines[1::2]
+    (tmp_path / "run.txt").write_text("".join(lines))
+    theirs = pytrec_eval.RelevanceEvaluator(qrels, ["map", "ndcg"]).evaluate(run)
+    ours = serpmart.evaluate(qrels, tmp_path / "run.txt", ["map", "ndcg"], per_query=True).loc["run.txt"]
+    assert ours.to_dict("index") == {query: pytest.approx(row, abs=1e-12) for query, row in theirs.items()}
 
 
 def by_definition(grades, listed, top_grade):

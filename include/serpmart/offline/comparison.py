@@ -8,6 +8,7 @@ import numpy as np
 
 from serpmart.base.errors import UsageError
 from serpmart.offline.evaluation import Evaluation
+from serpmart.offline.places import sort_lists
 from serpmart.offline.statistics import TOLERANCE, half_width, holm, randomisation_test, t_test
 from serpmart.readers.rankings.sources import Source
 
@@ -97,13 +98,14 @@ def _corrected(rows: list[Comparison]) -> list[Comparison]:
 
 
 def _keep_top(evaluation: Evaluation, name: str) -> None:
-    """The top of the current run's lists. Finding each list's lowest score in it first leaves little to sort."""
+    """Store the top of the current run's lists. Each top's lowest score is found first, so few rows are sorted."""
     evaluation.db.execute(f"""
         create or replace table {name}_depths as select query_no, least(depth, {_OVERLAP_DEPTH}) as depth from depths;
         create or replace table floors as
         select query_no, max(score, {_OVERLAP_DEPTH})[-1] as floor
         from run semi join (from depths where depth > {_OVERLAP_DEPTH}) using (query_no) group by query_no""")
-    evaluation.keep_places(
+    sort_lists(
+        evaluation.db,
         f"{name}_top",
         "select run.* from run left join floors using (query_no) where score >= coalesce(floor, score)",
         f"where place <= {_OVERLAP_DEPTH}",

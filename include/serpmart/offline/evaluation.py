@@ -12,29 +12,15 @@ import duckdb
 from serpmart.base.errors import DataError
 from serpmart.base.queries import normalize_query
 from serpmart.engines.duck import connect
-from serpmart.metrics.ranking.judgments import IS_FRACTION, merged_judgments, placed, query_names
+from serpmart.metrics.ranking.judgments import IS_FRACTION, merged_judgments, query_names
 from serpmart.metrics.ranking.names import DEFAULT_METRICS, check_min_grade, parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
+from serpmart.offline.places import place_judged_items
 from serpmart.readers.rankings.roles import JUDGMENTS, RUN
 from serpmart.readers.rankings.sources import Reader, Source, is_path
 
 if TYPE_CHECKING:
     import numpy as np
-
-# Sorting a row costs about as much as this many comparisons.
-_SORT_COST = 12
-# Lists are sorted this many rows at a time, which bounds memory.
-_SORT_BATCH = 750_000
-
-# The place of each judged item, found by counting the rows above it.
-_COUNTED = """
-    select hits.query_no, hits.item_id, 1 + count_if(run.score > hits.score or run.item_id > hits.item_id) as place,
-        is_repeated
-    from run join hits on run.query_no = hits.query_no and run.score >= hits.score
-    group by all"""
-_HITS = """
-    select query_no, item_id, max(score) as score, count(*) > 1 as is_repeated
-    from run semi join judgments using (query_no, item_id) group by query_no, item_id"""
 
 
 @dataclass(frozen=True)
@@ -80,7 +66,8 @@ class Evaluation:
         self._reader.read(source, label, RUN, self._keep_run)
         self._keep("depths", "select query_no, count(*) as depth from run where query_no is not null group by all")
         self._note_coverage(label)
-        self._place_judged_items(label)
+        place_judged_items(self.db)
+        self._note_places(label)
         judged = f"""
             select query_no, grade, place, coalesce(depth, 0) as depth, cast({self._top_grade} as double) as top_grade,
                 {self._has_fractions} as has_fractions
@@ -104,21 +91,6 @@ class Evaluation:
         ).fetchnumpy()
         return dict(zip(self.choices, scores.values(), strict=True))
 
-    def keep_places(self, table: str, rows: str, chosen: str) -> None:
-        """Sort these rows of the run, and keep the first place of each item that the clause `chosen` lets through.
-
-        In the clause, `{batch}` is the condition on query_no of the lists being sorted.
-        """
-        (count,) = self._row(f"select count(*) from ({rows})")
-        batches = count // _SORT_BATCH + 1
-        self.db.execute(f"create or replace table {table} (query_no int, item_id text, place int, is_repeated bool)")
-        for number in range(batches):
-            batch = f"query_no % {batches} = {number}"
-            self.db.execute(f"""
-                insert into {table} select query_no, item_id, min(place), count(*) > 1
-                from ({placed(f"from ({rows}) where {batch}", ["query_no"])}) {chosen.format(batch=batch)}
-                group by all""")
-
     def _keep_judgments(self, rows: str, has_ids: bool) -> None:
         """Store the judgments, with a number for each query. `names` maps a query's text or id to that number."""
         self._keep("labels", rows)
@@ -127,19 +99,13 @@ class Evaluation:
             """select query, cast(row_number() over () as int) as query_no, max(value) > 0 as has_gain
             from labels group by query""",
         )
-        labels = "select query_no, has_gain, item_id, value as grade from labels join queries using (query)"
-        has_repeats, self._has_fractions = self._row(f"""
-            select count(distinct hash(query, item_id)) < count(*), bool_or({IS_FRACTION})
-            from (select *, value as grade from labels)""")
-        if has_repeats:
-            labels = merged_judgments(labels, ["query_no", "has_gain"])
-        # Most of a pool's judgments are 0, and most measures score the same without those.
-        is_needed = f"{any(map(self._reads_irrelevant, self.choices.values()))} or grade > 0 or not has_gain"
-        self._keep(
-            "judgments",
-            f"select query_no, item_id, grade, {'is_disputed' if has_repeats else 'false'} as is_disputed "
-            f"from ({labels}) where {is_needed}",
-        )
+        (self._has_fractions,) = self._row(f"select bool_or({IS_FRACTION}) from (select value as grade from labels)")
+        labels = "select query_no, item_id, value as grade from labels join queries using (query)"
+        if not any(map(self._reads_irrelevant, self.choices.values())):
+            # Most judgments are 0, and most measures give the same scores without those.
+            needed = "from labels where value > 0 or query in (select query from queries where not has_gain)"
+            labels += f" semi join ({needed}) using (query, item_id)"
+        self._keep("judgments", f"select * exclude (has_fraction) from ({merged_judgments(labels, ['query_no'])})")
         self._keep("pools", "select query_no, count(*) as judged from judgments group by all")
         if has_ids:
             names = f"select name as query, query_no from ({query_names('from labels', [])}) join queries using (query)"
@@ -155,7 +121,7 @@ class Evaluation:
         if has_ids:
             known = "if(query in (select query from names), query, coalesce(query_id, query))"
             rows = f"select * replace ({known} as query) from ({rows})"
-        # A row of an unjudged query keeps that query in its item's stead, so that those can be counted.
+        # A row of an unjudged query stores that query as its item, so that such queries can be counted.
         self._keep(
             "run",
             f"""select query_no, if(query_no is null, query, item_id) as item_id, value as score
@@ -191,16 +157,7 @@ class Evaluation:
             return f" {unjudged[alike]!r} and {unanswered[alike]!r} differ only in letter case, width or spacing."
         return ""
 
-    def _place_judged_items(self, name: str) -> None:
-        """With sparse judgments, counting what is above each judged item is far cheaper than sorting the lists."""
-        comparisons, rows = self._row(
-            "select sum(least(judged, depth) * depth), sum(depth) from depths join pools using (query_no)"
-        )
-        if comparisons <= rows * _SORT_COST:
-            self._keep("hits", _HITS)
-            self._keep("places", _COUNTED)
-        else:
-            self.keep_places("places", "from run", "semi join (from judgments where {batch}) using (query_no, item_id)")
+    def _note_places(self, name: str) -> None:
         found, repeated = self._row("select count(*), count_if(is_repeated) from places")
         if not found:
             self.notes.append(f"{name} lists no relevant item. Check that both sides spell item ids alike.")

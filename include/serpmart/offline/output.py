@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from serpmart.engines.duck import connect
 from serpmart.metrics.ranking.names import trec_label
 from serpmart.offline.evaluation import Evaluation, Result
-from serpmart.publish.export import send, write_csv
 
 if TYPE_CHECKING:
     from serpmart.offline.comparison import Comparison
@@ -101,6 +100,8 @@ def _print_json(value: object) -> None:
 
 def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     import pyarrow as pa
+
+    from serpmart.publish.export import send, write_csv
 
     table = pa.table([pa.array(column) for column in zip(*rows, strict=True)], names=header)
     with TemporaryDirectory() as folder, connect() as db:

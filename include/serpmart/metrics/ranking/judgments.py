@@ -15,14 +15,6 @@ def merged_judgments(labels: str, keys: Sequence[str]) -> str:
         group by {columns}"""
 
 
-def placed(scored: str, keys: Sequence[str]) -> str:
-    """Each row's place in its list: by score, then by id descending, as in trec_eval."""
-    columns = ", ".join(keys)
-    return f"""
-        select {columns}, item_id, row_number() over (partition by {columns} order by score desc, item_id desc) as place
-        from ({scored}) as scored"""
-
-
 def query_names(labels: str, keys: Sequence[str]) -> str:
     """The names that a run may use for each judged query: its text and its id. A text wins over an equal id."""
     scope = "".join(f"{key}, " for key in keys)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import duckdb
 
 from serpmart.base.errors import DataError, UsageError
-from serpmart.readers.rankings import trec
+from serpmart.readers.rankings import plain_csv, trec
 from serpmart.readers.rankings.roles import Role
 
 if TYPE_CHECKING:
@@ -63,6 +63,8 @@ class Reader:
                     source = _unpacked(self._readable_twice(Path(source)), copies)
                     if layout := trec.layout_of(source, role, bool(self._reading and self._reading.header)):
                         return trec.read(self._db, source, layout, lambda rows: store(rows, False))
+                    if not self._reading and plain_csv.read(self._db, source, role, lambda rows: store(rows, False)):
+                        return None
                 from serpmart.readers.rankings import tabular
 
                 tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)

@@ -1,7 +1,7 @@
 """Formats with white space between fields: TREC's and MS MARCO's. This module avoids slow imports."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 _RUN_LINE = r"\s*\S+\s+Q0\s+\S+\s+\d+\s+[-+.\deE]+\s+\S"
 _PLAIN_TEXT = (
     "header = false, auto_detect = false, quote = '', escape = '', hive_partitioning = false, "
-    f"buffer_size = {4 * _LONGEST_LINE}, max_line_size = {_LONGEST_LINE}"
+    f"buffer_size = {8 * _LONGEST_LINE}, max_line_size = {_LONGEST_LINE}"
 )
 
 
@@ -51,19 +51,20 @@ def layout_of(path: Path, role: Role, is_table: bool) -> Role | None:
         return MS_MARCO_RUN
     if "\t" not in line and (named := _named_layout(cells, role)):
         return named
-    has_header = _folded(re.split("[,;|\t]", line)) & _folded(ITEM_COLUMNS)
+    has_header = set(map(folded, re.split("[,;|\t]", line))) & set(map(folded, ITEM_COLUMNS))
     return None if suffixes & _TABLE_SUFFIXES or has_header else role
 
 
-def _folded(names: Iterable[str]) -> set[str]:
-    return {re.sub(r"[\W_]", "", name.lower()) for name in names}
+def folded(name: str) -> str:
+    """A column's name without letter case or punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _named_layout(header: list[str], role: Role) -> Role | None:
     """The format that a header such as `qid cid score` describes, or None."""
     expected = ((*QUERY_COLUMNS, *QUERY_ID_COLUMNS), ITEM_COLUMNS, role.value_columns)
     if len(header) != 3 or not all(
-        _folded([name]) <= _folded(known) for name, known in zip(header, expected, strict=True)
+        folded(name) in map(folded, known) for name, known in zip(header, expected, strict=True)
     ):
         return None
     value = "rank" if header[2].lower() == "rank" else role.value
@@ -123,7 +124,11 @@ def _evenly_separated(path: Path, role: Role) -> str:
     # A doubled separator leaves an empty field, and would shift those after it.
     leading = role.trec_fields[: role.trec_fields.index(role.value)]
     is_aligned = " and ".join(f"{name} is not null" for name in leading)
-    is_split = f"not (contains(query, '{other}') or contains(item, '{other}') or ascii(query) in (35, 65279))"
+    is_split = "ascii(query) not in (35, 65279)"  # a comment, or a byte order mark
+    with path.open("rb") as file:
+        # One search of the file is much faster than two in each row.
+        if any(other.encode() in chunk for chunk in iter(lambda: file.read(_LONGEST_LINE), b"")):
+            is_split += f" and not contains(query, '{other}') and not contains(item, '{other}')"
     return f"""
         select query, item as item_id,
             if({is_aligned} and {is_split} and {role.is_valid}, value, error('uneven')) as value

@@ -1,0 +1,44 @@
+"""A fast path for the commonest table: a CSV with a simple header and a value in each cell that is used."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+
+from serpmart.engines.duck import file_list
+from serpmart.readers import parse
+from serpmart.readers.rankings.roles import ITEM_COLUMNS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
+from serpmart.readers.rankings.trec import first_line, folded
+
+
+def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[[str], object]) -> bool:
+    """Call `store` with a query of query, item_id and value. Return False if the file needs the general reader.
+
+    DuckDB reads the file on all cores. The general reader uses one, and takes longer to import.
+    """
+    number, line = first_line(path)
+    header = [folded(name) for name in line.split(",")]
+    queries, items, values = (
+        [name for name in known if folded(name) in header]
+        for known in ((*QUERY_COLUMNS, *QUERY_ID_COLUMNS), ITEM_COLUMNS, role.value_columns)
+    )
+    is_simple = number == 1 and re.fullmatch(r"[\w,]+", line, re.ASCII) and len(set(header)) == len(header)
+    if not (is_simple and len(queries) == 1 and items and values):
+        return False
+    query, item, value = (f"c{header.index(folded(names[0]))}" for names in (queries, items, values))
+    types = {f"c{n}": "varchar" for n in range(len(header))} | {value: "double"}
+    try:
+        store(f"""
+            select query, item_id,
+                if(query is not null and item_id is not null and isfinite(number), number, error('not plain')) as value
+            from (
+                select {parse.label(query) if queries[0] in QUERY_COLUMNS else parse.id_text(query)} as query,
+                    {parse.id_text(item)} as item_id, {"-" * (values[0] in RANK_COLUMNS)}{value} as number
+                from read_csv({file_list([path])}, header = true, auto_detect = false, columns = {types},
+                    nullstr = ['', '\\N', 'NULL'], quote = '"', escape = '"', compression = 'none',
+                    hive_partitioning = false, buffer_size = 8000000)
+            )""")
+    except (duckdb.InvalidInputException, duckdb.ConversionException):
+        return False
+    return True
