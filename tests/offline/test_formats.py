@@ -175,7 +175,7 @@ def test_a_whole_table_is_read_in_one_pass(tmp_path, monkeypatch):
     passes, open_csv = [], pyarrow.csv.open_csv
     monkeypatch.setattr(pyarrow.csv, "open_csv", lambda *given: passes.append(1) or open_csv(*given))
     monkeypatch.delattr(tabular, "_parsed")
-    assert scores(tmp_path, run=CSV_RUN.replace(",", ";"), names=("qrels", "run.csv")) == pytest.approx(EXPECTED)
+    assert scores(tmp_path, run=CSV_RUN.replace(",", "\t"), names=("qrels", "run.csv")) == pytest.approx(EXPECTED)
     assert len(passes) == 1
 
 

@@ -137,6 +137,6 @@ def test_the_other_measures_follow_their_formulas():
     for query, grades in qrels.items():
         ranked = sorted(run.get(query, {}).items(), key=lambda pair: pair[::-1], reverse=True)
         expected[query] = by_definition(grades, [item for item, _ in ranked], top_grade=3)
-    ours = serpmart.evaluate(qrels, run, list(expected["0"]), per_query=True).loc["run"]
+    ours = serpmart.evaluate(qrels, run, list(expected["0"]), min_grade=1, per_query=True).loc["run"]
     for query, scores in expected.items():
         assert ours.loc[query].to_dict() == pytest.approx(scores, abs=1e-9)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Table
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, DayContext, Mart, Restated, SpanContext, SpanningMart
-from serpmart.marts.queries import queries
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,9 +83,9 @@ CLICK_JUDGMENTS = Table(
 
 def marts(settings: Settings) -> list[Mart]:
     return [
-        DailyMart(CLICK_COUNTS, _click_counts, queries()[CLICK_COUNTS.name].reads),
+        DailyMart(CLICK_COUNTS, _click_counts, [CLICK_COUNTS.name]),
         *(
-            SpanningMart(table, partial(_refit, table=table, fit=fit), queries()[table.name].reads)
+            SpanningMart(table, partial(_refit, table=table, fit=fit), [table.name])
             for table, fit in ((POSITION_BIAS, _position_bias), (CLICK_JUDGMENTS, _click_judgments))
         ),
     ]

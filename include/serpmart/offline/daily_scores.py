@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from serpmart.base.errors import UsageError
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, DayContext, Mart
-from serpmart.marts.queries import queries
 from serpmart.metrics.ranking.measures import MEASURES
 from serpmart.metrics.ranking.names import parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
@@ -37,7 +36,7 @@ def marts(settings: Settings) -> list[Mart]:
         OFFLINE_DAILY: _offline_daily,
         UNJUDGED: partial(_with_judgments, name=UNJUDGED.name, depth=UNJUDGED_DEPTH, most_pairs=UNJUDGED_PAIRS),
     }
-    return [DailyMart(table, build, queries()[table.name].reads) for table, build in builds.items()]
+    return [DailyMart(table, build, [table.name]) for table, build in builds.items()]
 
 
 def _with_judgments(context: DayContext, name: str, **variables: Any) -> str | None:

@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from serpmart.engines.duck import connect
@@ -101,13 +99,12 @@ def _print_json(value: object) -> None:
 def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     import pyarrow as pa
 
-    from serpmart.publish.export import send, write_csv
+    from serpmart.publish.export import save
 
     table = pa.table([pa.array(column) for column in zip(*rows, strict=True)], names=header)
-    with TemporaryDirectory() as folder, connect() as db:
+    with connect() as db:
         db.execute("set preserve_insertion_order = true")
-        write_csv(db, db.from_arrow(table), Path(folder, "scores.csv"))
-        send(Path(folder, "scores.csv"), sys.stdout.buffer)
+        save(db, db.from_arrow(table), "csv", None)
 
 
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
