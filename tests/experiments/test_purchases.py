@@ -25,7 +25,7 @@ def purchase(user, clock, day, revenue, item="Z", **more):
 
 def build(root):
     searches = [search(f"plain{day}", at("08:00", day), "passer") for day in (1, 2, 3, 4)]
-    for name in ("slot", "instant", "away", "planned", "strangers", "failed"):
+    for name in ("slot", "instant", "away", "planned", "strangers", "failed", "ended"):
         searches += [tagged(name, "new", f"{name}-other", day=day) for day in ((2, 4) if name == "away" else (2,))]
     searches += [
         tagged("slot", "control", "s"),
@@ -35,6 +35,7 @@ def build(root):
         tagged("instant", "control", "i", "12:00"),
         tagged("away", "control", "a"),
         tagged("planned", "control", "p"),
+        tagged("ended", "control", "later"),
         anonymous := tagged("strangers", "control", None),
         by_device := tagged("strangers", "control", None, "10:30", client_id="phone"),
         tagged("failed", "control", "f", is_failed=True),
@@ -54,6 +55,7 @@ def build(root):
         purchase(None, "10:10", 2, 7, "A", search_id=anonymous["search_id"]),
         purchase("member", "10:40", 2, 60, "A", search_id=by_device["search_id"]),
         purchase("f", "10:10", 2, 9),
+        purchase("later", "09:00", 3, 5000),
         purchase("passer", "10:10", 2, 100_000),
     ]
     for n, (before, during) in enumerate(zip(BEFORE, DURING, strict=True)):
@@ -91,16 +93,20 @@ def test_a_purchase_from_an_untagged_slot_counts_but_is_not_credited(shop, metri
 
 
 def test_purchases_count_from_the_instant_of_the_first_exposure_whatever_they_are_credited_to(shop):
-    assert totals(shop, "instant", "revenue") == {2: 20 + 300}
-    assert totals(shop, "instant", "revenue", "new") == {2: 0}
+    assert totals(shop, "instant", "revenue") == dict.fromkeys((2, 3, 4), 20 + 300)
+    assert totals(shop, "instant", "revenue", "new") == {2: 0, 3: 0, 4: 0}
 
 
 def test_days_without_a_search_count_and_an_order_counts_once(shop):
     found = [totals(shop, "away", metric) for metric in ("revenue", "orders", "conversions")]
-    assert found == [{2: 0, 4: 105}, {2: 0, 4: 1}, {2: 0, 4: 3}]
+    assert found == [{2: 0, 3: 100, 4: 105}, {2: 0, 3: 1, 4: 1}, {2: 0, 3: 2, 4: 3}]
     assert shop.rows("select distinct users, excluded_users from mart_experiment_daily where experiment = 'away'") == [
         (1, 0)
     ]
+
+
+def test_purchases_after_the_last_tagged_search_count_without_a_plan(shop):
+    assert totals(shop, "ended", "revenue") == {2: 0, 3: 5000, 4: 5000}
 
 
 def test_a_planned_run_counts_purchases_until_its_end(shop):
@@ -108,11 +114,11 @@ def test_a_planned_run_counts_purchases_until_its_end(shop):
 
 
 def test_a_buyer_who_is_not_in_the_experiment_counts_for_the_search_that_is(shop):
-    assert totals(shop, "strangers", "revenue") == {2: 7 + 60}
+    assert totals(shop, "strangers", "revenue")[2] == 7 + 60
 
 
 def test_a_failed_request_is_an_exposure(shop):
-    assert totals(shop, "failed", "revenue") == {2: 9}
+    assert totals(shop, "failed", "revenue")[2] == 9
 
 
 def test_cuped_adjusts_by_all_that_the_user_bought_before(shop):
@@ -122,7 +128,7 @@ def test_cuped_adjusts_by_all_that_the_user_bought_before(shop):
     control, new = adjusted[::2], adjusted[1::2]
     (found,) = shop.rows("""
         select difference, p_value from mart_experiment_daily
-        where (experiment, metric, variant) = ('spend', 'revenue', 'new')""")
+        where (experiment, metric, variant) = ('spend', 'revenue', 'new') and day(metric_date) = 2""")
     assert found == pytest.approx((new.mean() - control.mean(), stats.ttest_ind(new, control, equal_var=False).pvalue))
 
 

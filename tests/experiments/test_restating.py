@@ -208,7 +208,7 @@ def test_an_experiment_that_ended_or_passed_ninety_days_is_not_read_again(tmp_pa
     lake.publish(searches, [91])
     assert not {"state_experiment_user", "state_interleaving_user", "fct_search"} & set(lake.attached)
     assert lake.rows(MARTS[0]).groupby("experiment")["metric_date"].max().to_dict() == {
-        "ended": day(0),
+        "ended": day(25),
         "forever": day(89),
     }
     lake.replan(forever={"end": day(120)}).publish(searches, [91])
@@ -227,6 +227,12 @@ def test_four_weeks_without_a_search_start_a_new_run_whatever_the_order(tmp_path
     assert_same(lake, Lake(tmp_path / "whole").publish(searches, sorted(order)))
 
 
+def test_rows_go_on_for_28_days_after_the_last_tagged_search(tmp_path):
+    searches = traffic(0, {0: ["ab", "draft"], 28: [], 29: []})
+    lake = Lake(tmp_path).publish(searches, [0]).publish(searches, [28, 29])
+    assert (starts(lake, "ab"), starts(lake, "draft", MARTS[1])) == ({0: 0, 28: 0}, {0: 0})
+
+
 def test_a_late_day_that_bridges_the_gap_joins_two_runs(tmp_path):
     searches = traffic(0, {0: ["ab"], 28: ["ab"], 56: ["ab"]})
     assert starts(Lake(tmp_path).publish(searches, [0, 56]).publish(searches, [28]), "ab") == {0: 0, 28: 0, 56: 0}
@@ -242,7 +248,7 @@ def test_planned_dates_hold_over_a_pause_and_the_name_can_be_used_again_after_th
 def test_a_new_start_leaves_the_earlier_rows(tmp_path):
     searches = traffic(0, {0: ["ab"], 1: ["ab"], 2: ["ab"], 3: []})
     lake = Lake(tmp_path).publish(searches, [0, 1, 2]).replan(ab={"start": day(2)}).publish(searches, [3])
-    assert starts(lake, "ab") == {0: 0, 1: 0, 2: 2}
+    assert starts(lake, "ab") == {0: 0, 1: 0, 2: 2, 3: 2}
 
 
 def test_a_day_that_is_not_published_is_named_until_it_is(tmp_path):

@@ -22,7 +22,7 @@ Sighting = tuple[date, tuple[str, str]]
 Basis = tuple[date, bool]
 # A run's length is limited, so that a label left in the logs does not cost more each night.
 _DEFAULT_DAYS = 90
-# A name that is logged again after this many days without it starts a new run.
+# A run ends after this many days without a tagged search. If the name is logged again, a new run starts.
 _GAP_DAYS = 28
 
 ARMS = Table(
@@ -95,7 +95,7 @@ def restate(
         start, seen = context.settings.experiments.plan(name).start, sightings.get(name, [])
         runs = find_runs(context, name, seen, is_interleaving)
         # When `start` is moved later, earlier days keep their rows.
-        earlier = {day for day, _ in seen if start and day < start}
+        earlier = {day for day in context.published.days if start and seen and seen[0][0] <= day < start}
         days = _days_to_drop(context, runs, bases[name].keys() - earlier)
         for run in runs:
             if wanted := _days_to_read(run, bases[name]):
@@ -150,9 +150,11 @@ def _run(context: SpanContext, name: str, start: date, seen: list[Sighting], is_
     arrivals = {arm: day for day, arm in reversed(counted)}
     # One variant alone, such as the label of an interleaving test, is not an A/B test yet.
     ready = sorted(arrivals.values())[0 if is_interleaving or plan.split else 1 :]
-    # Users still buy after the last tagged search, so a planned run has rows until its end.
-    candidates = context.published.days if planned_end and not is_interleaving else {day for day, _ in counted}
-    days = sorted(day for day in candidates if ready and ready[0] <= day <= end)
+    # Users still buy after the last tagged search. So an A/B test has rows until its planned end, else until a gap
+    # ends the run.
+    last = planned_end or min(end, seen[-1][0] + timedelta(days=_GAP_DAYS))
+    candidates = {day for day, _ in counted} if is_interleaving else context.published.days
+    days = sorted(day for day in candidates if ready and ready[0] <= day <= last)
     past_start = start - timedelta(days=plan.cuped_days)
     credit_days = timedelta(days=ceil(context.settings.definitions.attribution_hours / 24) + 2)
     return Run(
