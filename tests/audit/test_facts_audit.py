@@ -66,6 +66,12 @@ def test_the_key_of_long_pages_is_proved_exactly(shop):
     assert set(failures(facts.check())) == {(2, "keys_are_unique")}
 
 
+def test_a_repeated_page_is_found(shop):
+    facts = Facts(shop, days=2, searches=4).derive()
+    facts.sql("insert into fct_serp select * replace (false as is_counted) from fct_serp where serp_id = 5")
+    assert failures(facts.check())[2, "keys_are_unique"] == "1 rows repeat another's key, in fct_serp."
+
+
 def test_odd_logged_values_and_traffic_only_warn(shop):
     facts = Facts(shop, days=1)
     uncredited(facts, "event_key < 60", seconds_from_serp="null")

@@ -3,11 +3,15 @@
 import subprocess
 import sys
 
+from tests.support import REPOSITORY
+
 PROGRAM = """
 import sys
-from serpmart import audit
+from pathlib import Path
+from tests.audit.chunks import Facts
+from tests.support import Shop
 
-audit.warm_up("duckdb")
+assert Facts(Shop(Path(sys.argv[1])), days=1).derive().check()
 unneeded = {"great_expectations.datasource.fluent", "altair.vegalite", "scipy.stats._stats_py", "pyspark"}
 assert not unneeded & sys.modules.keys(), unneeded & sys.modules.keys()
 
@@ -23,7 +27,7 @@ assert batch.validate(gx.expectations.ExpectColumnValuesToNotBeNull(column="n"))
 """
 
 
-def test_the_unused_parts_of_great_expectations_load_only_when_used(monkeypatch):
+def test_the_unused_parts_of_great_expectations_load_only_when_used(monkeypatch, tmp_path):
     monkeypatch.setenv("GX_ANALYTICS_ENABLED", "false")
-    ran = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
+    ran = subprocess.run([sys.executable, "-c", PROGRAM, tmp_path], cwd=REPOSITORY, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr

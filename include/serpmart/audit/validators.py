@@ -51,6 +51,13 @@ def open_validator(engine: Engine, relation: str) -> Iterator[Validator]:
 
 
 class _QuietValidator(Validator):
+    def load_batch_list(self, batch_list: Any) -> None:
+        """As the original, but without its check of the batch's type, which imports every kind of data source."""
+        (batch,) = batch_list
+        self.execution_engine.load_batch_data(batch.id, batch.data)
+        for holder in (self, self.execution_engine.batch_manager):
+            holder._batch_cache[batch.id], holder._active_batch_id = batch, batch.id
+
     def _determine_progress_bars(self) -> bool:
         return False
 
