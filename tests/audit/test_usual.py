@@ -3,6 +3,8 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from serpmart import pipeline
 from serpmart.audit.usual import Usual, history
 from serpmart.engines import open_engine
@@ -73,6 +75,30 @@ def test_rows_that_only_share_an_id_all_count(shop):
     shop.deliver("searches", pages * 2)
     shop.deliver("events", [event("click", at("09:01"), user=user, event_id="e") for user in users[:2]] * 2)
     assert usual(shop, [day(2)]) == {"searches": {day(1): 6}, "clicks": {day(1): 2}}
+
+
+def days_that_expect(shop, feed, name, days_with_it):
+    days = range(1, 29)
+    shop.deliver("searches", [search(f"s{number}", at("09:00", number)) for number in days])
+    shop.deliver("events", [event(name, at("10:00", number)) for number in days_with_it])
+    with open_engine(shop.workspace.settings, shop.root) as engine:
+        forecasts = Usual(shop.workspace, ingested(shop), engine).forecasts(feed, {day(number): 1 for number in days})
+    return [each.day for each in forecasts]
+
+
+@pytest.mark.parametrize(
+    ("feed", "name", "days_with_it", "expected"),
+    [
+        ("actions", "share", [5], []),
+        ("actions", "share", [1], []),
+        ("clicks", "click", [5], []),
+        # Day 22 is the first on which only 7 of the 14 earlier days had any.
+        ("conversions", "purchase", range(1, 15), range(3, 22)),
+        ("clicks", "click", range(1, 15), range(2, 29)),
+    ],
+)
+def test_a_feed_is_expected_only_if_most_earlier_days_had_it(shop, feed, name, days_with_it, expected):
+    assert days_that_expect(shop, feed, name, days_with_it) == list(expected)
 
 
 def test_nothing_is_predicted_for_a_weekday_that_never_has_orders(shop):

@@ -23,9 +23,10 @@ class Forecast:
     @classmethod
     def of(cls, history: Sequence[tuple[int, int]], pages: int) -> "Forecast":
         """Predict the count for a day of `pages` pages. `history` has each earlier day's requests and count."""
-        # If most days have a count, the empty days were faults and are left out. Otherwise they are normal.
-        filled = [(requests, count) for requests, count in history if count]
-        days = filled if len(filled) * 2 > len(history) else history
+        # A feed is expected only if most days had it. Then the empty days were faults, and are left out.
+        days = [(requests, count) for requests, count in history if count]
+        if len(days) * 2 <= len(history):
+            return cls(0, _LEAST_DISPERSION)
         total = sum(count for _, count in days)
         rate = total / sum(requests for requests, _ in days)
         # Limited to the busiest day's count: a flood of searches, or a surface without tracking, adds no events.

@@ -12,6 +12,8 @@ from serpmart.storage.ledger import Snapshot
 from serpmart.workspace import Workspace
 
 _DAYS_COMPARED = 14
+# A shop may stop logging these. But it can't do without clicks or impressions, so those are expected until they return.
+_OPTIONAL_FEEDS = ("actions", "conversions")
 
 
 class Usual:
@@ -26,20 +28,24 @@ class Usual:
         return {day: median(searches[d] for d in before) for day, before in earlier.items() if len(before) >= 3}
 
     def forecasts(self, feed: str, pages: dict[date, int]) -> dict[date, Forecast]:
-        """Predict each day's count from its pages. The history ends on the last day that had the feed."""
-        volumes = self.volumes(feed)
-        counts = history(volumes, pages)
+        """Predict each day's count from its pages and the latest earlier days that have searches.
+
+        For a feed that is not optional, those days end with the last one that had it, however long ago that was.
+        """
+        counts, is_optional = history(self.volumes(feed), pages), feed in _OPTIONAL_FEEDS
         filled = {day: before for day in pages if (before := _latest_before(counts, day))}
-        ends = {day: before[-1] + timedelta(days=1) for day, before in filled.items()}
+        if is_optional:
+            ends = {day: day for day, before in filled.items() if len(before) > 1}  # one day may be a campaign
+        else:
+            ends = {day: before[-1] + timedelta(days=1) for day, before in filled.items()}
         searches, forecasts = history(self._searches, ends.values()), {}
         for day, end in ends.items():
-            compared = [other for other in _latest_before(searches, end) if other >= min(volumes.pieces)]
-            found = {other: counts[other] if other in filled[day] else 0 for other in compared}
+            found = {other: counts[other] if other in filled[day] else 0 for other in _latest_before(searches, end)}
             # Such as a shop that takes no orders on Sundays.
             is_day_off = all(found.get(day - timedelta(weeks=weeks)) == 0 for weeks in (1, 2))
-            if any(found.values()) and not is_day_off:
-                forecasts[day] = Forecast.of([(searches[other], found[other]) for other in compared], pages[day])
-        return forecasts
+            if not is_day_off:
+                forecasts[day] = Forecast.of([(searches[other], count) for other, count in found.items()], pages[day])
+        return {day: forecast for day, forecast in forecasts.items() if forecast.mean}
 
 
 def history(volumes: Volumes, days: Collection[date]) -> dict[date, int]:
