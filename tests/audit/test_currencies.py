@@ -36,6 +36,20 @@ def test_only_days_in_the_first_currency_are_published(tmp_path, chunk_searches)
     assert english_in(shop.frame(failed).message_ja) == []
 
 
+@pytest.mark.parametrize(
+    ("amounts", "others"),
+    [
+        (["¥1,980", "1980円", "¥500", "5 CNY"], {13: "CNY"}),
+        (["5 USD", "$5", "5 CAD", "¥500"], {9: "CAD", 13: "¥"}),
+    ],
+)
+def test_a_shared_sign_and_one_of_its_codes_are_one_currency(shop, amounts, others):
+    for day, amount in zip((1, 5, 9, 13), amounts, strict=True):
+        deliver(shop, day, (amount, None))
+    shop.run()
+    assert {day: reason.split("refunds in ")[1].split(",")[0] for day, reason in blocked(shop).items()} == others
+
+
 def test_earlier_logs_that_arrive_later_bring_no_second_currency(shop):
     deliver(shop, 9, (100, "USD"))
     assert shop.run().is_ok
