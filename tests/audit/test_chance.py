@@ -28,13 +28,14 @@ def simulate(days, searches, clicks_per_search, spread=0.25, seed=1):
     return Days(np.bincount(day, made).astype(int), np.bincount(day, clicked).astype(int))
 
 
-def blocked_share(shop, history=HISTORY, kept=1, least_searches=0):
+def blocked_share(shop, history=HISTORY, kept=1, least_searches=0, has_other_events=True):
     """Of the days with so many searches, each judged with only this share of its clicks."""
     blocked = []
     for day in range(history, len(shop.clicks)):
         earlier = list(zip(*(counts[day - history : day].tolist() for counts in shop), strict=True))
         if any(clicks for _, clicks in earlier) and shop.searches[day] >= least_searches:
-            share = Forecast.of(earlier, shop.searches[day]).share(int(shop.clicks[day] * kept), 0.1)
+            forecast, clicks = Forecast.of(earlier, shop.searches[day]), int(shop.clicks[day] * kept)
+            share = (forecast if clicks or has_other_events else forecast.without_events()).share(clicks, 0.1)
             blocked.append(share is not None and share < 0.1)
     return np.mean(blocked)
 
@@ -54,6 +55,16 @@ def test_a_missing_file_is_found(searches, history, kept):
 )
 def test_a_quiet_shop_is_blocked_at_most_five_times_in_twenty_years(searches, clicks_per_search):
     assert blocked_share(simulate(7300, searches, clicks_per_search)) < 5.5 / 7300
+
+
+@pytest.mark.parametrize(("searches", "least_found"), [(50, 0.8), (100, 0.98)])
+def test_a_day_with_no_events_at_all_is_found_in_a_small_shop(searches, least_found):
+    assert blocked_share(simulate(1000, searches, 0.4), kept=0, has_other_events=False) > least_found
+
+
+@pytest.mark.parametrize("searches", [10, 25, 50])
+def test_a_quiet_shop_that_logs_only_clicks_is_blocked_at_most_once_a_year(searches):
+    assert blocked_share(simulate(7300, searches, 0.4), has_other_events=False) < 1 / 365
 
 
 def test_a_shop_whose_days_differ_widely_is_given_more_room():

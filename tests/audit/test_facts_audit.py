@@ -107,6 +107,14 @@ def test_a_stopped_feed_is_judged_by_earlier_days_of_the_ledger(shop):
     assert failures(facts.check(history(shop.workspace, [day(1)], 200, 10))) == {}, "too few to rule out chance"
 
 
+def test_a_small_day_with_no_events_at_all_is_blocked(shop):
+    """12 clicks are usual. With a variance of twice the mean, 0 clicks has a chance of 1 in 4,096."""
+    facts = Facts(shop, days=2, searches=50)
+    facts.sql("delete from fct_interaction where event_key > 0; update fct_interaction set kind = 'action'")
+    results = facts.derive().check(history(shop.workspace, [day(-n) for n in range(7)], 50, 12))
+    assert set(failures(results)) == {(2, "click_feed_is_running")}
+
+
 def test_typing_does_not_hide_a_stopped_feed(shop):
     """Each search takes six requests. The usual is 100 clicks, so day 2 has 8% of it."""
     facts = Facts(shop, days=2, searches=1200)

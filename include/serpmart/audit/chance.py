@@ -9,6 +9,8 @@ _UNLIKELY = 1 / 2000
 _LEAST_DISPERSION = 3
 # The same for requests, of which one person makes more. It is also the most that is assumed for a small feed.
 REQUEST_DISPERSION = 8
+# For a day with no events at all. A missing file is a far more common cause of that than a quiet day is.
+_DISPERSION_WITHOUT_EVENTS = 2
 # Faults in the history must not hide the next one, so a large count is assumed to vary by at most 35% a day.
 _MOST_RELATIVE_VARIANCE = 0.35**2
 
@@ -36,6 +38,10 @@ class Forecast:
         dispersion = min(max(seen / max(len(days) - 1, 1), _LEAST_DISPERSION), most)
         # The rate is only an estimate, which widens the forecast.
         return cls(mean, dispersion * (1 + mean / total))
+
+    def without_events(self) -> "Forecast":
+        """The narrower forecast that judges a day for which no event of any kind was delivered."""
+        return Forecast(self.mean, _DISPERSION_WITHOUT_EVENTS)
 
     def rules_out(self, count: int) -> bool:
         """Whether a count this far above or below the mean is too unlikely to be chance."""

@@ -60,7 +60,9 @@ def _first_currency(engine: Engine, workspace: Workspace, payments: Volumes, amo
     return None
 
 
-def _logged(engine: Engine, payments: Volumes, days: Collection[date], among: Collection[str]) -> list[tuple[date, str]]:
+def _logged(
+    engine: Engine, payments: Volumes, days: Collection[date], among: Collection[str]
+) -> list[tuple[date, str]]:
     """Each day's currencies, the earliest day and its commonest first."""
     found = engine.frame(f"""
         select metric_date, currency, count(distinct fields_key) as amounts

@@ -25,7 +25,8 @@ def add_feed_figures(summary: Summary, usual: Usual, audit: Audit) -> None:
     for day, forecast in usual.forecasts("clicks", pages).items():
         days[day]["expected_clicks"] = forecast.mean
         if forecast.mean >= audit.min_clicks:
-            days[day]["share_of_expected_clicks"] = forecast.share(days[day]["clicks"], max(stopped, _NEAR_USUAL))
+            judged = forecast if days[day]["events"] else forecast.without_events()
+            days[day]["share_of_expected_clicks"] = judged.share(days[day]["clicks"], max(stopped, _NEAR_USUAL))
     # Counted on the day they were made: the next day's are often credited to this one, and would hide a missing file.
     for feed in ("actions", "conversions"):
         forecasts = usual.forecasts(feed, pages)
