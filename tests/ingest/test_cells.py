@@ -206,3 +206,27 @@ def test_copies_of_a_line_that_differ_in_how_they_came_are_not_refused(shop):
         "events", [line(event_id=size + when, occurred_at=at(when), size=size) for size in "ML" for when in TWICE]
     )
     assert land(shop).refused == []
+
+
+# A JSON cell, beside an ordinary array in its file, and the ids that it gives.
+ARRAYS = {
+    "strings": (["7.0", "b c"], ["7.0", "b c"]),
+    "whole_numbers": ([7, 8], ["7", "8"]),
+    "from_pandas": ([7.0, 8.0], ["7", "8"]),
+    "mixed": ([7, " b "], ["7", "b"]),
+    "text": ("a|b", ["a", "b"]),
+    "array_as_text": ('["a", "b"]', ["a", "b"]),
+    "one_number": (7, ["7"]),
+    "empty": ([], []),
+    "unknown": (None, None),
+}
+
+
+def test_an_array_gives_the_same_ids_whether_or_not_it_is_parsed_with_its_line(shop, monkeypatch):
+    monkeypatch.setattr("serpmart.ingest.logs.batch._QUERY_BYTES", 1)  # each file takes a query of its own
+    for name, (cell, _) in ARRAYS.items():
+        shop.deliver("searches", [search("first", NOON), search(name, NOON, item_ids=cell)], name)
+    shop.deliver("searches", [search("first", NOON), search("gap", NOON, item_ids=[None, "a"])])
+    assert land(shop).rows_rejected == 1
+    found = dict(stored(shop, "searches", "search_id, item_ids"))
+    assert found == {"first": ["A", "B", "C"]} | {name: ids for name, (_, ids) in ARRAYS.items()}

@@ -34,6 +34,7 @@ class Content:
     is_grid: bool = False  # its names are one of its rows, as in a CSV or a sheet
     separator: str = ""
     may_hold_commas: bool = True  # in its cells
+    arrays: frozenset[str] = frozenset()  # the keys of JSON that hold an array in one of the first lines
 
     @property
     def is_delimited(self) -> bool:

@@ -39,10 +39,12 @@ def open_json(
     all_keys: bool,
 ) -> Content:
     """Open a JSON file. Its keys are those of its first lines; of all lines if one is missing or named unusually."""
-    keys: set[str] = set()
+    keys, arrays = set[str](), set[str]()
     for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]:
         with suppress(ValueError, AttributeError, RecursionError):
-            keys |= json.loads(line).keys()
+            row = json.loads(line)
+            keys |= row.keys()
+            arrays.update(key for key, value in row.items() if isinstance(value, list))
     folded = set(map(fold, expected))
     is_run_together = b'}{"' in head and b"\n" not in head.rstrip()  # as Amazon Data Firehose writes records
     is_enveloped = _is_envelope(keys, folded) and _ENVELOPE.search(head)
@@ -55,7 +57,7 @@ def open_json(
             show_block(db, rows)
             found = db.execute(f"select distinct unnest(try(json_keys({TEXT}))) from block").fetchall()
             keys.update(key for (key,) in found)
-    return Content(tuple(sorted(keys)), blocks, is_json=True)
+    return Content(tuple(sorted(keys)), blocks, is_json=True, arrays=frozenset(arrays))
 
 
 def _line_blocks(path: Path, encoding: str, has_index_names: bool) -> Iterator[pa.Table]:

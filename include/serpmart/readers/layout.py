@@ -1,15 +1,18 @@
 """The SQL that takes named columns of text from a block of rows."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb.sqltypes import DuckDBPyType
 
 from serpmart.engines.sql import identifier, literal
 from serpmart.readers.content import FAULT, TEXT
+from serpmart.readers.parse import CLEAN_ID
 
 _BATCH_ROWS = 10_240
 
@@ -55,6 +58,20 @@ def select_text(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str = ""
     return _from_json(layout, carried) if layout.is_json else _from_table(db, layout, carried)
 
 
+def fetch_cells(db: duckdb.DuckDBPyConnection, layout: Layout, carried: str) -> pa.Table:
+    """Return the rows of `select_text` without TEXT, and with JSON's arrays as lists if that gives the same ids.
+
+    That saves parsing each array twice. If a cell is not an array, or has a number such as 7.0, all are left as text.
+    """
+    if layout.is_json and layout.lists:
+        rows = fetch_block(db, f"select * exclude ({TEXT}) from ({_from_json(layout, carried, layout.lists)})")
+        ids = pc.list_flatten(rows["_unchecked"])
+        ids = ids.filter(pc.invert(pc.ascii_is_decimal(ids)))
+        if pc.all(pc.match_substring_regex(ids, f"^{CLEAN_ID}$"), min_count=0).as_py():
+            return rows.drop_columns("_unchecked")
+    return fetch_block(db, f"select * exclude ({TEXT}) from ({select_text(db, layout, carried)})")
+
+
 def _json_path(steps: Sequence[str]) -> str:
     quoted = (step.replace("\\", "\\\\").replace('"', '\\"') for step in steps)
     return literal("$" + "".join(f"[{step}]" if step == "*" else f'."{step}"' for step in quoted))
@@ -67,11 +84,19 @@ def _nested(document: str, steps: Sequence[str]) -> str:
     return f"case when {_nested(document, steps[: steps.index('*')])} is not null then {listed} end"
 
 
-def _from_json(layout: Layout, carried: str) -> str:
+def _unchecked_ids(key: str) -> str:
+    """The ids of an array that may hold more than strings. A value that is not an array gives one empty id."""
+    ids = f"_values.{identifier(key)}"
+    return f"""case when {ids} is null then if({_nested("_line", [key])} is null, null, [''])
+        when len({ids}) > 0 and json_valid({ids}[1]) is not false then {ids} end"""
+
+
+def _from_json(layout: Layout, carried: str, lists: Sequence[str] = ()) -> str:
     keys = sorted({path[0] for _, paths in layout.sources for path in paths}) or ["none"]
+    arrays = [paths[0][0] for name, paths in layout.sources if name in lists]
 
     def value(path: tuple[str, ...]) -> str:
-        top = f"_values[{keys.index(path[0]) + 1}]"
+        top = f"_values.{identifier(path[0])}" if arrays else f"_values[{keys.index(path[0]) + 1}]"
         return _nested(top, path[1:]) if path[1:] else top
 
     columns = "".join(
@@ -80,14 +105,19 @@ def _from_json(layout: Layout, carried: str) -> str:
     # Files joined with `cat` keep their byte order marks, and hand-made ones a comma after each line.
     tidied = f"""case when prefix({TEXT}, '{{') and suffix({TEXT}, '}}' || chr(10)) then {TEXT}
         else trim({TEXT}, chr(65279) || e', \\t\\r\\n' || chr(26)) end"""
-    paths = f"[{', '.join(_json_path([key]) for key in keys)}]"
+    if arrays:
+        types = {key: ["varchar"] if key in arrays else "varchar" for key in keys}
+        values = f"from_json(_line, {literal(json.dumps(types))})"
+        columns += f"list_concat({', '.join(map(_unchecked_ids, arrays))}, []) as _unchecked, "
+    else:
+        values = f"json_extract_string(_line, [{', '.join(_json_path([key]) for key in keys)}])"
     return f"""
         select {carried} {columns}
             coalesce({FAULT}, case when _values is null or not prefix(_line, '{{') then 'not a JSON object' end)
                 as {FAULT},
             rtrim({TEXT}, e'\\r\\n') as {TEXT}
         from (
-            select *, try(json_extract_string(_line, {paths})) as _values
+            select *, try({values}) as _values
             from (select *, {tidied} as _line from block)
             where not regexp_full_match({TEXT}, '[\\s\\x1a]*')
         )"""

@@ -53,7 +53,7 @@ _JAPANESE_CLOCK = {
     "午後": "PM",
 }
 # An id that needs no cleaning: it has no point, plus or space, and is none of the words in _NO_ID.
-_ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
+CLEAN_ID = r"(?:[\w:/-]*\d|[\w:/-]{10,})"
 _NUMPY_ID = r"'[^']*'|[\d.]+"
 _NUMPY_LIST = rf"\[\s*({_NUMPY_ID})(\s+({_NUMPY_ID}))+\s*\]"
 # An id may hold a space, so spaces separate only ids that each have a digit.
@@ -65,12 +65,12 @@ def common_formats(kind: str, column: str) -> dict[str, str]:
     """For each pattern of text that needs no cleaning, its value."""
     formats: dict[str, dict[str, str]] = {
         "text": {f"^{_EDGE}(.*{_EDGE})?$": column},
-        "id": {f"^{_ID}$": column},
+        "id": {f"^{CLEAN_ID}$": column},
         "integer": {r"^\d{1,18}$": f"cast({column} as bigint)"},
         "number": {r"^-?\d{1,18}(\.\d+)?$": f"cast({column} as double)"},
         "list": {
             r'^\["|^\[((0|[1-9]\d*)(, ?(0|[1-9]\d*))*)?\]$': json_list(column),
-            rf"^({_ID}\|)*{_ID}$": f"string_split({column}, '|')",
+            rf"^({CLEAN_ID}\|)*{CLEAN_ID}$": f"string_split({column}, '|')",
         },
         "time": {
             rf"^{_ISO}({_PLAIN_ZONE})$": _moment(f"epoch_us(try_cast({column} as timestamptz))", "true"),

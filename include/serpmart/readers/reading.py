@@ -136,7 +136,18 @@ def locate(content: Content, wanted: Wanted, reading: Reading, *, keep_others: b
     numbers = tuple(name for name in wanted.numbers if sources.get(name))
     has_commas = content.is_delimited and decimal_mark(content, [sources[n][0][0] for n in numbers], reading) == ","
     names = () if content.is_json else content.names
-    return Layout(names, tuple(sources.items()), content.is_json, numbers if has_commas else (), tuple(wanted.lists))
+    lists = _arrays(content, sources, wanted.lists) if content.is_json else wanted.lists
+    return Layout(names, tuple(sources.items()), content.is_json, numbers if has_commas else (), tuple(lists))
+
+
+def _arrays(content: Content, sources: dict[str, tuple[tuple[str, ...], ...]], lists: Collection[str]) -> list[str]:
+    """Return the lists that can be parsed with their line: each is an array under a key that nothing else reads."""
+    keys = [path[0] for paths in sources.values() for path in paths]
+    # The keys become the fields of a struct, which must have names that differ in more than letter case.
+    if "" in keys or len(set(keys)) > len(set(map(str.lower, keys))):
+        return []
+    own = [((key,),) for key in content.arrays if keys.count(key) == 1]
+    return [name for name in lists if sources[name] in own]
 
 
 def _paths(content: Content, place: str) -> tuple[tuple[str, ...], ...]:

@@ -11,7 +11,8 @@ from serpmart.storage.raw_store import Change
 
 UNTIMED = "untimed"
 _MAX_OPEN_FILES = 200
-_RARELY_REPEATED = ("row_id", "logged_us", "serp_id", "fields_key", "event_id", "search_id", "dwell_ms")
+# A column with more distinct values is written without a dictionary: twice as fast, and as small once compressed.
+_DICTIONARY_BYTES = 65_536
 
 
 class DayWriter:
@@ -35,14 +36,12 @@ class DayWriter:
         if (input, label) not in self._open:
             if len(self._open) == _MAX_OPEN_FILES:
                 self._open.pop(next(iter(self._open))).close()
-            leaves = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]
             self._open[input, label] = pq.ParquetWriter(
                 self._change.new_file(input, label),
                 schema,
                 compression="zstd",
                 compression_level=1,
-                use_dictionary=[name for name in leaves if name not in _RARELY_REPEATED],
-                dictionary_pagesize_limit=16_000_000,
+                dictionary_pagesize_limit=_DICTIONARY_BYTES,
                 write_statistics=["logged_us", "delivery_id"],
                 store_schema=False,
             )

@@ -11,8 +11,10 @@ from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.conversion import raw_rows
 from serpmart.ingest.logs.event_cells import currency_apart, one_row_an_item
 from serpmart.ingest.logs.folders import Folder
-from serpmart.readers.content import TEXT, fold
-from serpmart.readers.layout import Layout, fetch_block, select_text, show_block
+from serpmart.readers.content import fold
+from serpmart.readers.layout import Layout, fetch_block, fetch_cells, select_text, show_block
+
+_CARRIED = "row_id, delivery_id,"
 
 
 @dataclass(frozen=True)
@@ -34,21 +36,20 @@ def convert(
     """Convert a block that has row_id and delivery_id, and close the connection."""
     with db:
         show_block(db, block)
-        text_query = select_text(db, layout, carried="row_id, delivery_id,")
-        texts = {name: cells for name, cells in _texts(db, input, text_query, folder.row_reading).items() if cells}
+        text_query = select_text(db, layout, _CARRIED)
+        by_input = _by_input(db, input, fetch_cells(db, layout, _CARRIED), folder.row_reading)
+        texts = {name: cells for name, cells in by_input.items() if cells}
         rows = {name: _typed(db, name, cells, folder, inputs) for name, cells in texts.items()}
     return Converted(block, text_query, texts, rows)
 
 
-def _texts(db: duckdb.DuckDBPyConnection, input: str, query: str, reading: Reading) -> dict[str, pa.Table]:
-    texts = f"select * exclude ({TEXT}) from ({query})"
+def _by_input(db: duckdb.DuckDBPyConnection, input: str, cells: pa.Table, reading: Reading) -> dict[str, pa.Table]:
+    """Return each input's cells, with position_base and position_group. A block of UBI may hold several inputs."""
     if isinstance(reading, UbiReading):
-        show_block(db, fetch_block(db, texts), "ubi")
-        queries = ubi.sources("from ubi", reading)
-    else:
-        base = getattr(reading, "position_base", 1)
-        queries = {input: f"select *, {base} as position_base, null as position_group from ({texts})"}
-    return {input: fetch_block(db, query) for input, query in queries.items()}
+        show_block(db, cells, "ubi")
+        return {input: fetch_block(db, query) for input, query in ubi.sources("from ubi", reading).items()}
+    cells = cells.append_column("position_base", pa.repeat(getattr(reading, "position_base", 1), len(cells)))
+    return {input: cells.append_column("position_group", pa.nulls(len(cells), pa.string()))}
 
 
 def _typed(db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, folder: Folder, inputs: Inputs) -> pa.Table:
