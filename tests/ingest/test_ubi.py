@@ -178,3 +178,13 @@ def test_every_row_of_the_public_log_is_accounted_for(public):
         ("impressions", impressions, impressions, 0, 0),
         ("searches", 473, 291, 0, 182),
     ]
+
+
+def test_ubis_own_fields_do_not_distinguish_order_lines_but_an_items_details_do(shop):
+    def bought(message, **about):
+        attributes = {"object": {"object_id": "A", "transaction_id": "t", **about}, "browser": message}
+        return {"action_name": "purchase", "timestamp": at("10:00"), "message": message, "event_attributes": attributes}
+
+    shop.deliver("ubi", [bought(text, description=text) for text in ("first", "again")], "copies")
+    shop.deliver("ubi", [bought("same", object_detail={"size": size}) for size in "SM"], "sizes")
+    assert [text.split()[0] for text in land(shop).refused] == ["inbox/ubi/sizes"]

@@ -108,8 +108,8 @@ class OrderLines:
             yield id, self._message(sorted(names)[:_SHOWN_COLUMNS]), are_separate
 
     def _is_known(self, delivery: str, steps: tuple[str, ...]) -> bool:
-        log_text = ubi.LOG_TEXT if self._folder.name == "ubi" else ()
-        ignored = map(_steps, (*self._folder.reading.ignored_columns, *log_text))
+        descriptive = ubi.DESCRIPTIVE if self._folder.name == "ubi" else ()
+        ignored = map(_steps, (*self._folder.reading.ignored_columns, *descriptive))
         return steps in self._read[delivery] or any(steps[: len(path)] == path for path in ignored)
 
     def _message(self, names: list[str]) -> str:

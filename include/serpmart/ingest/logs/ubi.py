@@ -9,8 +9,12 @@ from serpmart.readers.wanted import FAULT, Wanted
 
 FACET_REQUEST = "a facet request (size 0), not a search"
 SEGMENTS = ("application",)
-# Free text about an event. It doesn't distinguish two lines of an order.
-LOG_TEXT = ("message", "message_type")
+# UBI's fields that describe an event or its page. They don't distinguish two lines of an order.
+DESCRIPTIVE = (
+    *("message", "message_type", "page_id"),
+    *(f"event_attributes.{name}" for name in ("position", "page_id", "browser", "ip", "object.description")),
+    *(f"event_attributes.object.{name}" for name in ("object_id_field", "object_id_type", "internal_id")),
+)
 
 _BULK_ACTIONS = ("index", "create", "delete")
 _OF_QUERIES = ("total_hits", "filters", "sort", "surface", "latency_ms", "ranker", "experiment", "variant", "teams")
