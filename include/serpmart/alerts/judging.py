@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from serpmart.alerts.baseline import HISTORY_DAYS, Forecast, forecast
-from serpmart.alerts.watched import Watch, watched
+from serpmart.alerts.watched import Watch, is_total, watched
 from serpmart.base.days import day_range
 from serpmart.config import Settings
 from serpmart.explain.rows import Row
@@ -72,7 +72,7 @@ def _judge_day(
     tests = {kind: sides[np.equal(kinds, kind)].sum() for kind in set(kinds)}
     tail = np.array([settings.alerts.false_alarm_rate * SHARES[kind] / tests[kind] for kind in kinds])
     # A segment's mix of users and queries moves more than the whole's.
-    variation = np.array([watches[metric].variation * (1.5 if subject else 1) for _, subject, metric in keys])
+    variation = np.array([watches[metric].floor.variation * (1.5 if subject else 1) for _, subject, metric in keys])
     predicted = forecast(window[0], window[1], window[2], variation, tail)
 
     rows = []
@@ -98,9 +98,9 @@ def _whole_first(row: Row) -> tuple[bool, float]:
 def _expectation(day: date, watch: Watch, predicted: Forecast, n: int, least_change: float) -> Row:
     expected = predicted.expected[n]
     # Volume can differ tenfold between weekdays.
-    if np.isnan(expected) or (watch.is_total and not predicted.same_weekdays[n]):
+    if np.isnan(expected) or (is_total(watch.metric) and not predicted.same_weekdays[n]):
         return {}
-    margin = max(abs(expected) * max(watch.least_change, least_change), watch.least_amount)
+    margin = max(abs(expected) * max(watch.floor.least_change, least_change), watch.floor.least_amount)
     low = min(predicted.low[n], expected - margin)
     return {
         "expected": expected,
@@ -114,7 +114,7 @@ def _expectation(day: date, watch: Watch, predicted: Forecast, n: int, least_cha
 def _status(row: Row, watch: Watch, calendar: Calendar, settings: Settings) -> str:
     day = row["metric_date"]
     # Users behave differently in a sale, but the service must still be fast and free of errors.
-    is_service = watch.metric.family == "system" and not watch.is_total
+    is_service = watch.metric.family == "system" and not is_total(watch.metric)
     if settings.alerts.special_day(day) is not None and not is_service:
         return "special_day"
     if "expected" not in row:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, fields
 from datetime import date
 
+from serpmart.alerts.watched import SYSTEM_METRICS
 from serpmart.base.errors import UsageError
+from serpmart.base.tables import Need
 from serpmart.config import Settings
 from serpmart.explain import Explanation, explain
 from serpmart.explain.rows import Connection, read_rows
-
-# Percentiles can't be split, but the mean moves with them.
-_STAND_INS = dict.fromkeys(("latency_p50_ms", "latency_p95_ms", "latency_p99_ms"), "mean_latency_ms")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,9 @@ def explain_alert(db: Connection, settings: Settings, alert: Alert) -> Explanati
     """Explain the change from an ordinary earlier day. None if the alert has no metric that can be split."""
     if not alert.is_change:
         return None
-    metric = _STAND_INS.get(alert.metric, alert.metric)
+    # A percentile of latency can't be split, but the mean changes with it.
+    is_latency = alert.metric in SYSTEM_METRICS and SYSTEM_METRICS[alert.metric].needs is Need.LATENCY
+    metric = "mean_latency_ms" if is_latency else alert.metric
     try:
         return explain(db, settings, metric, alert.metric_date, alert.against_date, alert.surface or None)
     except UsageError:

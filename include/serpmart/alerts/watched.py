@@ -1,9 +1,9 @@
-"""Which metrics are watched, and how restless each is taken to be."""
+"""Which metrics are watched, and how much each must change to raise an alert."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from serpmart.base.errors import UsageError, did_you_mean
-from serpmart.base.tables import LATE_INPUTS, Metric
+from serpmart.base.tables import AlertFloor, Metric, Need
 from serpmart.config import Settings
 from serpmart.explain.metrics import splittable_metrics
 from serpmart.metrics.search_metric import Total
@@ -14,32 +14,24 @@ SYSTEM_METRICS = {
     for column in SYSTEM_DAILY.columns
     if isinstance(column, Metric) and (column.better != "neither" or column.name == "requests")
 }
-# These are watched in each segment too, where a small one can fail without moving the whole.
+# These are watched in each segment too, because a small segment can fail without changing the total.
 BY_SEGMENT = ("ctr", "zero_hit_rate")
 
 
 @dataclass(frozen=True)
 class Watch:
     metric: Metric
-    # The relative standard deviation from day to day that is assumed until the history shows it.
-    variation: float
-    least_change: float
-    # In the metric's own unit, for one that is usually 0.
-    least_amount: float
-
-    @property
-    def is_total(self) -> bool:
-        return isinstance(self.metric, Total) or self.metric.is_additive
+    floor: AlertFloor
 
     @property
     def may_need_events(self) -> bool:
-        """A metric of the user's own doesn't say what it needs."""
-        is_of_requests = self.metric.name == "searches" or self.metric.name in SYSTEM_METRICS
-        return not (is_of_requests or self.metric.needs in ("latency_ms", "total_hits or item_ids"))
+        """Whether missing events could change it. True for the workspace's own metrics, which declare no needs."""
+        is_of_requests = self.metric.name == "searches" or self.metric.family == "system"
+        return not (is_of_requests or self.metric.needs in (Need.LATENCY, Need.HITS_OR_LISTS))
 
     @property
     def waits_for_final_day(self) -> bool:
-        return self.metric.needs in LATE_INPUTS
+        return self.metric.needs is not None and self.metric.needs.is_late
 
 
 def watchable(settings: Settings) -> dict[str, Metric]:
@@ -60,15 +52,20 @@ def watched(settings: Settings) -> dict[str, Watch]:
     return {name: _watch(known[name], settings.alerts.least_change) for name in names}
 
 
+def is_total(metric: Metric) -> bool:
+    return isinstance(metric, Total) or metric.is_additive
+
+
 def _watch(metric: Metric, least_change: float) -> Watch:
-    if metric.name in ("error_rate", "failed_requests") or metric.needs == "indexed_at":
-        variation, least = 0.3, 1.0
-    elif metric.unit == "milliseconds":
-        variation, least = 0.1, 0.25
-    elif isinstance(metric, Total) or metric.is_additive:
-        variation, least = 0.08, 0.15
-    elif metric.name == "zero_hit_rate" or metric.needs in ("conversion events", "revenue"):
-        variation, least = 0.05, 0.0
-    else:
-        variation, least = 0.02, 0.0
-    return Watch(metric, variation, max(least, least_change), 0.1 if metric.name == "unindexed_rate" else 0)
+    floor = metric.alert_floor or _default_floor(metric)
+    return Watch(metric, replace(floor, least_change=max(floor.least_change, least_change)))
+
+
+def _default_floor(metric: Metric) -> AlertFloor:
+    if metric.needs is Need.INDEX_TIMES:
+        return AlertFloor(variation=0.3, least_change=1.0)
+    if metric.unit == "milliseconds":
+        return AlertFloor(variation=0.1, least_change=0.25)
+    if is_total(metric):
+        return AlertFloor(variation=0.08, least_change=0.15)
+    return AlertFloor(variation=0.05 if metric.needs in (Need.CONVERSIONS, Need.REVENUE) else 0.02)

@@ -10,7 +10,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Literal
 
-from serpmart.base.tables import NO_VALUE
+from serpmart.base.tables import NO_VALUE, Need
 from serpmart.explain.groups import Group, Sums, together
 from serpmart.explain.metrics import Splittable
 from serpmart.explain.newcomers import handed_over, is_relabelled
@@ -192,16 +192,14 @@ class Inquiry:
     def _diagnosis(self, suspect: _Suspect) -> CauseKind:
         before, after = suspect.group.before, suspect.group.after
         metric, rates = self._metric, (before.rate or 0, after.rate or 0)
-        if metric.needs == "latency_ms":
+        if metric.needs is Need.LATENCY:
             return "latency"
-        if (metric.numerator or metric.name) == "zero_hit_searches" or _zero_hits_account_for(rates, before, after):
+        if metric.needs is Need.HITS_OR_LISTS or _zero_hits_account_for(rates, before, after):
             return "zero_hits"
-        is_of_events = metric.needs is not None and (
-            "events" in metric.needs or metric.needs in ("dwell_ms", "revenue")
-        )
+        is_of_events = metric.needs is not None and metric.needs.is_of_events
         if is_of_events and suspect.dimension not in (QUERY, TOP_CATEGORY) and has_tracking_gap(suspect.group):
             return "tracking"
-        is_behaviour = is_of_events or metric.needs in (None, "query", "query and user_id")
+        is_behaviour = is_of_events or metric.needs in (None, Need.QUERY, Need.QUERY_AND_USER)
         if is_behaviour and before.latency and after.latency and metric.better != "neither":
             is_worse = (rates[1] < rates[0]) == (metric.better == "higher")
             if (after.latency / before.latency if is_worse else before.latency / after.latency) >= 1.5:

@@ -4,6 +4,7 @@ from math import inf, sqrt
 
 from serpmart.explain.groups import Group, Sums
 from serpmart.explain.metrics import Splittable
+from serpmart.metrics.search_metric import Total
 
 # Searches are not independent: one user makes several similar ones. Variances are multiplied by these factors.
 _RATE_DESIGN_EFFECT = 1.3
@@ -23,7 +24,7 @@ def _spread(sums: Sums, metric: Splittable) -> float:
     rate = abs(sums.rate or 0)
     if metric.unit == "money" and sums.converted_searches:
         return 2 * rate * abs(sums.numerator) / sums.converted_searches
-    if rate <= 1 and (metric.unit in ("ratio", "score") or metric.name.endswith("searches")):
+    if rate <= 1 and (metric.unit in ("ratio", "score") or (isinstance(metric, Total) and metric.counts_searches)):
         return rate * (1 - rate)
     return rate * max(rate, 1.5)
 

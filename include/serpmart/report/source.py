@@ -8,7 +8,7 @@ from typing import Any
 from serpmart.alerts import concerns
 from serpmart.base.days import spell_days
 from serpmart.base.errors import UsageError, did_you_mean
-from serpmart.base.tables import LATE_INPUTS
+from serpmart.base.tables import Need
 from serpmart.config import Settings
 from serpmart.explain.rows import Connection, Row, read_rows
 
@@ -98,13 +98,13 @@ class Source:
         names = (metric, f"{metric}_at_{self.cutoff}")
         return {row["metric_date"]: row for row in self._judgments if row["metric"] in names}
 
-    def needs(self, *metrics: str) -> list[str]:
+    def needs(self, *metrics: str) -> list[Need]:
         """The inputs that these metrics need."""
-        return [need for metric in metrics if (need := self.metrics.get(metric, {}).get("needs"))]
+        return [Need(need) for metric in metrics if (need := self.metrics.get(metric, {}).get("needs"))]
 
     def comes_late(self, metric: str) -> bool:
         """Whether the metric counts events that can be credited long after their search."""
-        return self.metrics.get(metric, {}).get("needs") in LATE_INPUTS
+        return any(need.is_late for need in self.needs(metric))
 
     def may_grow(self, metric: str, day: date) -> bool:
         return self.comes_late(metric) and not self.statuses.get(day, {}).get("is_final")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from datetime import date
 
-from serpmart.base.tables import NO_VALUE
+from serpmart.base.tables import NO_VALUE, Need
 from serpmart.explain.rows import Row
 from serpmart.phrases import NOTHING, Phrases, printable
 
@@ -63,7 +63,7 @@ class Wording(Phrases):
         """Format the value of a segment or an attribute."""
         return self("common.no_value") if value == NO_VALUE else printable(value)
 
-    def missing(self, *needs: str) -> str:
+    def missing(self, *needs: Need) -> str:
         """A sentence that asks for these inputs."""
         inputs = dict.fromkeys(self.term("need", need) for need in needs)
         return self("common.missing", inputs=self("common.comma").join(inputs))

@@ -1,1 +1,1 @@
-"""`mart_alert`, which judges each published day."""
+"""`mart_alert_daily`, which judges each published day."""

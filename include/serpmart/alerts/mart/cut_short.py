@@ -1,19 +1,18 @@
-"""Days whose logs stop earlier than usual, as when files are cut in another zone or the last one is late."""
+"""Days whose logs stop earlier than usual: the last file may be late, or files may be split in another time zone."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from statistics import median
 
-from serpmart.base.days import HOUR, day_range
+from serpmart.base.days import day_range
 from serpmart.base.tables import METRIC_DATE, Column, Table
-from serpmart.marts.as_of import day_bounds
-from serpmart.marts.mart import DayContext, SpanContext
+from serpmart.marts.mart import SpanContext
 
 _DAY = timedelta(days=1)
 _WEEK = 7 * _DAY
 _GRACE_HOURS = 2
-# Where clicks are rarer than this, a few hours without one are chance.
+# If fewer clicks than this usually come in the missing hours, their absence can be chance.
 _LEAST_MISSING_CLICKS = 10
 
 CLICK_HOURS = Table(
@@ -28,36 +27,17 @@ CLICK_HOURS = Table(
 )
 
 
-def click_hours(context: DayContext) -> str:
-    return f"""
-        select metric_date, "hour", count(*) as clicks
-        from (
-            select metric_date, floor((unix_micros(occurred_at) - start_us) / {HOUR}) as "hour"
-            from fct_interaction join ({day_bounds(context)}) as days using (metric_date)
-            where kind = 'click' and event_date = metric_date
-        ) as timed
-        group by metric_date, "hour"
-    """
+def days_cut_short(context: SpanContext, days: Sequence[date]) -> tuple[set[date], set[date]]:
+    """Those of the days whose requests stop early, and those whose clicks do."""
+    logs: dict[str, dict[date, dict[int, int]]] = {"requests": defaultdict(dict), "clicks": defaultdict(dict)}
+    if days:
+        rows = context.engine.frame(context.sql("alert_hours", first=days[0] - _WEEK, last=days[-1]))
+        for log, day, hour, logged in rows.itertuples(index=False):
+            logs[log][day][hour] = logged
+    return _cut_short(logs["requests"], days, 0), _cut_short(logs["clicks"], days, _LEAST_MISSING_CLICKS)
 
 
-def requests_cut_short(context: SpanContext, days: Sequence[date]) -> set[date]:
-    return _cut_short(context, days, "mart_system_hourly", "requests", 0)
-
-
-def events_cut_short(context: SpanContext, days: Sequence[date]) -> set[date]:
-    return _cut_short(context, days, CLICK_HOURS.name, "clicks", _LEAST_MISSING_CLICKS)
-
-
-def _cut_short(context: SpanContext, days: Sequence[date], table: str, column: str, least_missing: int) -> set[date]:
-    if not days:
-        return set()
-    context.published.attach(table, days[0] - _WEEK, days[-1], f"alert_{column}")
-    rows = context.engine.frame(
-        f'select metric_date, "hour", sum({column}) as logged from alert_{column} group by metric_date, "hour"'
-    )
-    by_hour: dict[date, dict[int, int]] = defaultdict(dict)
-    for day, hour, logged in rows.itertuples(index=False):
-        by_hour[day][hour] = logged
+def _cut_short(by_hour: dict[date, dict[int, int]], days: Sequence[date], least_missing: int) -> set[date]:
     cut_short = set()
     for day in days:
         usual = [by_hour[before] for before in day_range(day - _WEEK, day - _DAY) if before in by_hour]

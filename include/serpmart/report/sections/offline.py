@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
+from serpmart.base.tables import Need
 from serpmart.explain.rows import Row
 from serpmart.phrases import printable
 from serpmart.report import charts
@@ -29,7 +30,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     if len(collections) > _COLLECTIONS:
         yield Note(say("common.rest", table="mart_offline_daily"), is_aside=True)
     if not collections:
-        yield Note(say.missing("judgments"))
+        yield Note(say.missing(Need.JUDGMENTS))
     yield _predictions(source, say)
 
 
