@@ -1,7 +1,5 @@
 """Which metrics are watched, and how much each must change to raise an alert."""
 
-from dataclasses import dataclass, replace
-
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.base.tables import AlertFloor, Metric, Need
 from serpmart.config import Settings
@@ -18,27 +16,11 @@ SYSTEM_METRICS = {
 BY_SEGMENT = ("ctr", "zero_hit_rate")
 
 
-@dataclass(frozen=True)
-class Watch:
-    metric: Metric
-    floor: AlertFloor
-
-    @property
-    def may_need_events(self) -> bool:
-        """Whether missing events could change it. True for the workspace's own metrics, which declare no needs."""
-        is_of_requests = self.metric.name == "searches" or self.metric.family == "system"
-        return not (is_of_requests or self.metric.needs in (Need.LATENCY, Need.HITS_OR_LISTS))
-
-    @property
-    def waits_for_final_day(self) -> bool:
-        return self.metric.needs is not None and self.metric.needs.is_late
-
-
 def watchable(settings: Settings) -> dict[str, Metric]:
     return {**splittable_metrics(settings), **SYSTEM_METRICS}
 
 
-def watched(settings: Settings) -> dict[str, Watch]:
+def watched(settings: Settings) -> dict[str, Metric]:
     known, names = watchable(settings), settings.alerts.metrics
     if names is None:
         ranking = f"ndcg_at_{min(settings.definitions.cutoffs, key=lambda k: abs(k - 10))}"
@@ -49,19 +31,27 @@ def watched(settings: Settings) -> dict[str, Watch]:
             raise UsageError(
                 f"alerts.metrics: '{name}' is not a metric that can be watched.{did_you_mean(name, known)}"
             )
-    return {name: _watch(known[name], settings.alerts.least_change) for name in names}
+    return {name: known[name] for name in names}
 
 
 def is_total(metric: Metric) -> bool:
     return isinstance(metric, Total) or metric.is_additive
 
 
-def _watch(metric: Metric, least_change: float) -> Watch:
-    floor = metric.alert_floor or _default_floor(metric)
-    return Watch(metric, replace(floor, least_change=max(floor.least_change, least_change)))
+def may_need_events(metric: Metric) -> bool:
+    """Whether missing events could change it. True for the workspace's own metrics, which declare no needs."""
+    is_of_requests = metric.name == "searches" or metric.family == "system"
+    return not (is_of_requests or metric.needs in (Need.LATENCY, Need.HITS_OR_LISTS))
 
 
-def _default_floor(metric: Metric) -> AlertFloor:
+def waits_for_final_day(metric: Metric) -> bool:
+    return metric.needs is not None and metric.needs.is_late
+
+
+def floor_of(metric: Metric) -> AlertFloor:
+    """The metric's own floor, or the default for its input and unit."""
+    if metric.alert_floor:
+        return metric.alert_floor
     if metric.needs is Need.INDEX_TIMES:
         return AlertFloor(variation=0.3, least_change=1.0)
     if metric.unit == "milliseconds":

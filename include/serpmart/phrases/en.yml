@@ -362,8 +362,8 @@ concern:
   stale: "The newest day is {day}, {n} days before {today}. Later logs have not arrived, or were not built."
   refused: "Refused {n:,} files in inbox/{folder}. {effect} See why with serpmart status."
   refused_one: "Refused 1 file in inbox/{folder}. {effect} See why with serpmart status."
-  not_counted: What they hold is in no figure.
-  not_counted_one: What it holds is in no figure.
+  not_counted: Their rows are not in any figure.
+  not_counted_one: Its rows are not in any figure.
   not_blocked: Blocked items may be shown unnoticed.
   guardrail: "A guardrail is breached in the experiment {experiment}."
   primary: "The primary metric is worse in the experiment {experiment}."

@@ -46,11 +46,7 @@ def alert_daily(context: SpanContext) -> Restated:
     series = engine.frame("select * from alert_series")
     rows = [*judge(series, days, calendar, context.settings), *judge_offline(context, days)]
     # The types are given, because a column may have only NULLs.
-    frame = pd.DataFrame(rows, columns=ALERT_DAILY.column_names).astype(
-        {c.name: _DTYPES[c.type] for c in ALERT_DAILY.columns}
-    )
-    engine.put("judged_rows", frame)
-    query = context.sql(
-        ALERT_DAILY.name, first=days[0], last=days[-1], judged_days=days, final_days=sorted(final & {*days})
-    )
+    types = {column.name: _DTYPES[column.type] for column in ALERT_DAILY.columns}
+    engine.put("judged_rows", pd.DataFrame(rows, columns=list(types)).astype(types))
+    query = context.sql(ALERT_DAILY.name, first=days[0], last=days[-1], judged_days=days, final_days=final & {*days})
     return Restated(sorted({*days, *context.days}), query)

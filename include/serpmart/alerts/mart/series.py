@@ -13,7 +13,7 @@ ALERT_SERIES = Table(
         SURFACE,
         Column("subject", "string", "A segment, as name=value. Empty for the whole surface."),
         Column("metric", "string", "The watched metric."),
-        Column("numerator", "double", "Its numerator, or its value where it is no ratio."),
+        Column("numerator", "double", "Its numerator, or its value if it is not a ratio."),
         Column("denominator", "double", "Its denominator, or 1."),
         Column("variance", "double", "The numerator's sampling variance."),
     ),
@@ -22,7 +22,7 @@ ALERT_SERIES = Table(
 
 
 def alert_series(context: DayContext) -> str | None:
-    metrics = [watch.metric for watch in watched(context.settings).values()]
+    metrics = watched(context.settings).values()
     if not metrics:
         return None
     known = splittable_metrics(context.settings)
