@@ -164,7 +164,7 @@ def test_a_refused_file_is_told_once_and_without_its_contents(hook, shop):
 
     assert [message["text"] for message in hook.messages] == [
         "serpmart: files were refused\n"
-        "• Refused 1 file in inbox/searches. What it holds is in no figure. See why with serpmart status."
+        "• Refused 1 file in inbox/searches. Its rows are not in any figure. See why with serpmart status."
     ]
 
 
