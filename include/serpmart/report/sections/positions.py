@@ -19,7 +19,7 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
         from mart_position_daily
         where metric_date between $week_before and $day and surface = $surface and position between 1 and {_DEPTH}
             and clicked_impressions is not null
-        group by all having rate is not null""")
+        group by all having rate is not null order by position""")
     on_day, before = (
         {row["position"]: row["rate"] for row in rows if row["is_day"] is wanted} for wanted in (True, False)
     )
