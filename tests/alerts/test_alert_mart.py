@@ -85,6 +85,14 @@ def test_late_history_restates_later_alerts_and_a_partial_day_waits(shoe_shops, 
     assert statuses(shop, "search", "searches")[13] == "alert"
 
 
+@pytest.mark.parametrize(("metrics", "rows"), [([], []), (["requests"], [("", 3)]), (["searches"], [("search", 3)])])
+def test_any_choice_of_watched_metrics_is_built(shop, metrics, rows):
+    shop.configure(alerts={"metrics": metrics})
+    shop.deliver("searches", [search(f"s{n}", at("10:00", seconds=n), f"u{n}") for n in range(3)])
+    assert shop.run().is_ok
+    assert shop.rows("select surface, value from mart_alert_daily") == rows
+
+
 @pytest.mark.parametrize(
     ("alerts", "message"),
     [

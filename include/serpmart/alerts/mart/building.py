@@ -9,7 +9,6 @@ from serpmart.alerts.watched import watched
 from serpmart.base.days import day_range
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, Mart, Restated, SpanContext, SpanningMart, sql_mart
-from serpmart.marts.queries import queries
 
 _DAY = timedelta(days=1)
 _QUERIES = ("alert_days", "alert_hours", "alert_offline_days", "alert_offline_changes")
@@ -19,9 +18,9 @@ _DTYPES = {"string": "string", "double": "float64", "int": "Int32", "boolean": "
 def marts(settings: Settings) -> list[Mart]:
     watched(settings)  # refuses an unknown metric before anything is built
     return [
-        DailyMart(ALERT_SERIES, alert_series, queries()[ALERT_SERIES.name].reads),
+        DailyMart(ALERT_SERIES, alert_series, reads=(ALERT_SERIES.name,)),
         sql_mart(CLICK_HOURS),
-        SpanningMart(ALERT_DAILY, alert_daily, (ALERT_SERIES.name, *_QUERIES, *queries()[ALERT_DAILY.name].reads)),
+        SpanningMart(ALERT_DAILY, alert_daily, reads=(ALERT_DAILY.name, ALERT_SERIES.name, *_QUERIES)),
     ]
 
 

@@ -33,10 +33,9 @@ with wholes as (
     {% if not loop.last %}union all{% endif %}
 
     {% endfor %}
-)
+){% if by_segment %},
 
-{% if by_segment %}
-, segments as (
+segments as (
     {% for metric in by_segment %}
     select
         metric_date,
@@ -67,9 +66,9 @@ with wholes as (
     {% if not loop.last %}union all{% endif %}
 
     {% endfor %}
-)
+),
 
-, ranked as (
+ranked as (
     select
         *,
         row_number() over (
@@ -77,10 +76,10 @@ with wholes as (
         ) as place
     from segments
     where denominator >= 100
-)
+),
 
 -- How many times larger the surface's variance is than that of independent searches, without its largest user.
-, design_effects as (
+design_effects as (
     select *, (variance - largest) / nullif(numerator * (1 - numerator / denominator), 0) as design_effect
     from wholes
     where denominator > 0
