@@ -29,6 +29,8 @@ faults as (
         min(srm_p_value) as "value",
         null as expected
     from {{ ref('mart_experiment_daily', first=first, last=last) }}
+    -- An ended test still gets rows while its purchases come in. Alert only on the days on which it was logged.
+    semi join {{ ref('state_experiment_arm', first=first, last=last) }} using (metric_date, experiment)
     where verdict = 'sample_ratio_mismatch'
     group by metric_date, experiment
 ),
@@ -68,7 +70,7 @@ select
     ("value" - expected) / nullif(abs(expected), 0) as relative_change,
     case
         {% for day in judged_days %}
-        when metric_date = {{ literal(day) }} then {{ literal(settings.alerts.special_day(day)) }}
+            when metric_date = {{ literal(day) }} then {{ literal(settings.alerts.special_day(day)) }}
         {% endfor %}
     end as special_day,
     {{ is_in('metric_date', final_days) }} as is_final
