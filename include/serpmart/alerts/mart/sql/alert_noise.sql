@@ -16,10 +16,10 @@ residuals as (
     select
         days.metric_date,
         {% for metric in of_searches %}
-                    {% set top = identifier(metric.numerator or metric.name) %}
+            {% set top = identifier(metric.numerator or metric.name) %}
             days.{{ top }} as numerator_{{ loop.index }},
             {% if metric.denominator %}
-                        {% set bottom = identifier(metric.denominator) %}
+                {% set bottom = identifier(metric.denominator) %}
                 days.{{ bottom }} as denominator_{{ loop.index }},
                 coalesce(users.{{ top }}, 0)
                 - coalesce(users.{{ bottom }}, 0)
@@ -29,7 +29,7 @@ residuals as (
         1 as denominator_{{ loop.index }},
         users.{{ top }} as residual_{{ loop.index }},
         {% endif %}
-                {% endfor %}
+        {% endfor %}
         days.surface
     from {{ ref('alert_users') }} as users
     inner join days on users.metric_date = days.metric_date and users.surface = days.surface
@@ -42,7 +42,7 @@ select
         max(denominator_{{ loop.index }}) as denominator_{{ loop.index }},
         sum(residual_{{ loop.index }} * residual_{{ loop.index }}) as variance_{{ loop.index }},
         max(residual_{{ loop.index }} * residual_{{ loop.index }}) as largest_{{ loop.index }},
-        {% endfor %}
+    {% endfor %}
     surface
 from residuals
 group by metric_date, surface

@@ -14,7 +14,7 @@ with wholes as (
 
     {% endfor %}
     {% for metric in of_system %}
-            {% set top = 'cast(' ~ identifier(metric.numerator or metric.name) ~ ' as double)' %}
+        {% set top = 'cast(' ~ identifier(metric.numerator or metric.name) ~ ' as double)' %}
         select
             metric_date,
             '' as surface,
