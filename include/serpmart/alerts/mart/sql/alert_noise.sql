@@ -26,10 +26,10 @@ residuals as (
                 * days.{{ top }}
                 / nullif(days.{{ bottom }}, 0) as residual_{{ loop.index }},
             {% else %}
-        1 as denominator_{{ loop.index }},
-        users.{{ top }} as residual_{{ loop.index }},
-        {% endif %}
-        {% endfor %}
+                1 as denominator_{{ loop.index }},
+                users.{{ top }} as residual_{{ loop.index }},
+            {% endif %}
+        {%- endfor %}
         days.surface
     from {{ ref('alert_users') }} as users
     inner join days on users.metric_date = days.metric_date and users.surface = days.surface
@@ -42,7 +42,7 @@ select
         max(denominator_{{ loop.index }}) as denominator_{{ loop.index }},
         sum(residual_{{ loop.index }} * residual_{{ loop.index }}) as variance_{{ loop.index }},
         max(residual_{{ loop.index }} * residual_{{ loop.index }}) as largest_{{ loop.index }},
-    {% endfor %}
+    {%- endfor %}
     surface
 from residuals
 group by metric_date, surface
