@@ -20,6 +20,7 @@ from serpmart.simulate import POSITION_BIAS, Scenario, Simulation
 from serpmart.simulate.serving import serve
 from serpmart.simulate.traffic import FILTERED, PLAIN, searches_of
 from serpmart.simulate.world import World
+from tests.offline.facts import DAY, context_with
 from tests.support import Shop, at, cli, event, search
 
 # The model was tuned on none of these seeds. Try a change to it on others.
@@ -155,6 +156,30 @@ def test_clicks_over_expected_clicks_and_a_ranking_that_never_moves(shop):
     assert unknown == [(False, None)] * 2
     assert "can't tell position bias from relevance" in cli("qrels", "-w", shop.root, "--surface", "fixed").stderr
     assert "There are clicks on: fixed, search" in cli("qrels", "-w", shop.root, "--surface", "other").stderr
+
+
+def test_a_day_leaves_out_the_rare_items_of_a_query_that_shows_very_many(shop):
+    times_shown = {
+        "personal": {"top": 12} | {f"twice{n}": 2 for n in range(5)} | {f"once{n}": 1 for n in range(95)},
+        "at the limit": {f"once{n}": 1 for n in range(100)},
+        "popular": {"rare": 9} | {f"often{n}": 10 for n in range(150)},
+    }
+    shown = [(query, item) for query, items in times_shown.items() for item in items for _ in range(items[item])]
+    page = {"search_date": DAY, "surface": "search", "is_counted": True, "shown_items": 1, "position": 1}
+    rows = [page | {"serp_id": n, "query": query, "item_id": item} for n, (query, item) in enumerate(shown)]
+    context = context_with(shop.workspace, fct_serp=rows, fct_impression=rows)
+    known = pd.DataFrame([{"metric_date": DAY, "surface": "search", "clicked_impressions": 0}])
+    context.engine.put("mart_search_daily", known)
+    counts = context.engine.frame(marts(shop.workspace.settings)[0].build(context))
+    assert counts.groupby("query").size().to_dict() == {"personal": 6, "at the limit": 100, "popular": 150}
+
+
+def test_a_weight_counts_as_that_many_equal_pairs():
+    random = np.random.default_rng(0)
+    expected, weight = random.uniform(0.2, 5, 200), random.integers(1, 9, 200)
+    pairs = random.poisson(expected * random.gamma(3, 1 / 3, 200)), expected, expected * random.uniform(0.5, 2, 200)
+    repeated = smooth(*(np.repeat(column, weight) for column in pairs))
+    assert np.repeat(smooth(*pairs, weight), weight, axis=1) == pytest.approx(np.array(repeated))
 
 
 def test_the_bias_is_found_where_good_items_sit_higher_and_its_errors_are_honest():

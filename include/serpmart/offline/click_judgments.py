@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEEPEST_POSITION = 40
+# A day adds a query's most shown items, up to this many, and any other item with LEAST_IMPRESSIONS.
+TOP_ITEMS = 100
+LEAST_IMPRESSIONS = 10
 # A pair is graded once it has this many clicks, or this many expected clicks.
 LEAST_EVIDENCE = 3
 GRADE_FLOORS = (0.75, 1.25, 2.0)
@@ -94,7 +97,9 @@ def marts(settings: Settings) -> list[Mart]:
 def _click_counts(context: DayContext) -> str | None:
     if not context.settings.offline.click_queries:
         return None
-    return context.sql(CLICK_COUNTS.name, deepest_position=DEEPEST_POSITION)
+    return context.sql(
+        CLICK_COUNTS.name, deepest_position=DEEPEST_POSITION, top_items=TOP_ITEMS, least_impressions=LEAST_IMPRESSIONS
+    )
 
 
 def _refit(context: SpanContext, table: Table, fit: "Callable[[pd.DataFrame], pd.DataFrame]") -> Restated | None:
@@ -145,8 +150,8 @@ def _click_judgments(pairs: "pd.DataFrame") -> "pd.DataFrame":
     from serpmart.offline.click_model import smooth
 
     clicks, expected, usual = pairs[["clicks", "expected_clicks", "usual_clicks"]].to_numpy(float).T
-    smoothed, low, high = smooth(clicks, expected, usual)
+    smoothed, low, high = smooth(clicks, expected, usual, pairs["pair_count"].to_numpy(float))
     is_graded = np.maximum(clicks, expected) >= LEAST_EVIDENCE
     grade = np.where(is_graded, np.digitize(smoothed, GRADE_FLOORS), np.nan)
     judged = pairs.assign(coec=clicks / expected, smoothed_coec=smoothed, ci_low=low, ci_high=high, grade=grade)
-    return judged[(clicks > 0) | (expected >= 1)]
+    return judged[judged["query"].notna()]

@@ -46,20 +46,25 @@ def fit_bias(impressions: np.ndarray, clicks: np.ndarray) -> Bias:
     return Bias(weight, log_error, is_identified)
 
 
-def smooth(clicks: np.ndarray, expected: np.ndarray, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def smooth(
+    clicks: np.ndarray, expected: np.ndarray, usual: np.ndarray, weight: np.ndarray | float = 1
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean and 95% interval of each pair's clicks ÷ expected clicks, under a gamma prior fitted to all the pairs.
 
     `usual` is the clicks that a pair would get at the raw click rates of its positions. The prior's mean follows it,
     because items lower down are mostly worse. With one mean for all, a rarely seen item would be rated too high.
+    `weight` is the number of equal pairs that each entry represents.
     """
-    shape, mean = _fit_prior(clicks, expected, np.log(usual / expected))
+    shape, mean = _fit_prior(clicks, expected, np.log(usual / expected), weight)
     rate = expected * (1 + shape / mean)
     counts, which = np.unique(clicks, return_inverse=True)
     low, high = (gammaincinv(shape + counts, share)[which] / rate for share in (0.025, 0.975))
     return (shape + clicks) / rate, low, high
 
 
-def _fit_prior(clicks: np.ndarray, expected: np.ndarray, log_usual: np.ndarray) -> tuple[float, np.ndarray]:
+def _fit_prior(
+    clicks: np.ndarray, expected: np.ndarray, log_usual: np.ndarray, weight: np.ndarray | float
+) -> tuple[float, np.ndarray]:
     """Return the prior's shape and each pair's mean clicks, from a negative binomial regression on `log_usual`.
 
     The regression line starts at the raw click rates, and stays near them if there are few pairs.
@@ -69,10 +74,12 @@ def _fit_prior(clicks: np.ndarray, expected: np.ndarray, log_usual: np.ndarray) 
     for _ in range(_MOST_NEWTON_STEPS):
         mean = expected * np.exp(line[0] + line[1] * log_usual)
         damping = shape / (shape + mean)
-        slope = np.einsum("ij,j->i", terms, damping * (clicks - mean)) - (line - start) / _LINE_DEVIATION**2
-        information = np.einsum("ij,kj->ik", terms * (damping * mean * (shape + clicks) / (shape + mean)), terms)
+        slope = np.einsum("ij,j->i", terms, weight * damping * (clicks - mean)) - (line - start) / _LINE_DEVIATION**2
+        curvature = weight * damping * mean * (shape + clicks) / (shape + mean)
+        information = np.einsum("ij,kj->ik", terms * curvature, terms)
         move = np.linalg.solve(information + np.eye(2) / _LINE_DEVIATION**2, slope)
-        spread = (np.square(damping) * (np.square(clicks - mean) - clicks)).sum() / np.square(damping * mean).sum()
+        excess = weight * np.square(damping) * (np.square(clicks - mean) - clicks)
+        spread = excess.sum() / (weight * np.square(damping * mean)).sum()
         last_shape, shape = shape, float(np.clip(1 / max(spread, 1e-9), *_PRIOR_CLICKS))
         size = np.abs(move).max()
         line += move / max(1, 2 * size)
