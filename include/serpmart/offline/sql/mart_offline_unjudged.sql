@@ -24,7 +24,9 @@ pairs as (
 ordered as (
     select
         *,
-        row_number() over (partition by metric_date, collection order by weight desc, query asc, item_id asc) as priority
+        row_number() over (
+            partition by metric_date, collection order by weight desc, query asc, item_id asc
+        ) as priority
     from pairs
 )
 

@@ -1,9 +1,5 @@
 {{ config(materialized='table') }}
 -- Each system's mean over its lists for each query, with two columns for each metric.
-with by_list as (
-    {{ score_lists(ref('offline_judged_items')) }}
-)
-
 select
     metric_date,
     collection,
@@ -15,5 +11,5 @@ select
         avg(case when depth > 0 then judged_{{ loop.index }} end) as judged_{{ loop.index }},
     {% endfor %}
     count(case when source = 'live' or depth > 0 then 1 end) as lists
-from by_list
+from ({{ score_lists(ref('offline_judged_items')) }}) as by_list
 group by metric_date, collection, "system", source, query
