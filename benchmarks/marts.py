@@ -17,6 +17,7 @@ import pandas  # noqa: F401  (loaded now, so that the first mart doesn't pay for
 from serpmart.base.days import day_end, day_start
 from serpmart.engines import Engine, open_engine
 from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
+from serpmart.marts.order import in_build_order
 from serpmart.pipeline.catalog import all_marts
 from serpmart.pipeline.measure import PublishedTables, write_rows
 from serpmart.pipeline.state import read_days
@@ -70,12 +71,12 @@ def time_marts(workspace: Workspace, day: date | None, only: str, scratch: Path)
         published = PublishedTables(engine, lake_tables(settings), lake.files, days, None)
         attach_day(engine, published, chunk)
         context = DayContext(engine, workspace, [day])
-        for mart in marts:
-            if isinstance(mart, DailyMart) and re.search(only, mart.table.name):
+        for mart in in_build_order(context, [mart for mart in marts if isinstance(mart, DailyMart)]):
+            if re.search(only, mart.table.name):
                 with watch.lap(mart.table.name):
                     write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), [day])
                     engine.attach(mart.table, chunk.files(mart.table))
-            elif isinstance(mart, DailyMart):
+            else:
                 published.attach(mart.table.name, day, day)
     with open_engine(settings, scratch) as engine:
         published = PublishedTables(engine, lake_tables(settings), lake.files, days, None)

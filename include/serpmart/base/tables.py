@@ -85,9 +85,6 @@ class Metric(Column):
     # None gives the default for its unit and its input.
     alert_floor: AlertFloor | None = None
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "needs", self.needs and Need(self.needs))
-
 
 @dataclass(frozen=True)
 class Table:
@@ -117,5 +114,3 @@ METRIC_DATE = Column("metric_date", "date", "The day, in the workspace's zone.")
 SURFACE = Column("surface", "string", "The search box or recommendation slot.")
 # A mart's value for a segment, category or attribute that has none.
 NO_VALUE = "(none)"
-# Metrics that need one of these count events that can be credited long after their search.
-LATE_INPUTS = ("conversion events", "action events", "revenue")

@@ -92,7 +92,3 @@ def score_patterns(judged: str, *measures: str) -> str:
     """The query that gives these ranking measures for each pattern_id and k of a relation of judged items."""
     choices = {name: Choice(MEASURES[name], "k") for name in measures}
     return score_query(choices, f"select * from {judged}", ["pattern_id", "k"])
-
-
-def scored_searches(context: Any) -> str:
-    return context.ref("scored_searches")

@@ -17,8 +17,7 @@ def in_build_order(context: DayContext, marts: Sequence[AnyMart]) -> Iterator[An
     TopologicalSorter(before).prepare()  # raises an error that names any cycle
     while waiting:
         yield waiting.pop(next(name for name in waiting if before[name].isdisjoint(waiting)))
-        if all(mart.reads for mart in waiting.values()):
-            context.free_all_but(name for mart in waiting.values() for name in _reads(mart))
+        context.free_all_but(name for mart in waiting.values() for name in _reads(mart))
 
 
 def _reads(mart: DailyMart | SpanningMart) -> list[str]:

@@ -75,8 +75,3 @@ def ratios(columns: Sequence[Column]) -> str:
         for c in columns
         if isinstance(c, Ratio)
     )
-
-
-def with_ratios(metrics: Sequence[Metric], totals: str) -> str:
-    """Add each ratio to a query that has its two totals."""
-    return f"select {', '.join(filter(None, ['*', ratios(metrics)]))} from ({totals}) as totals"

@@ -45,6 +45,3 @@ def restate_refunds(table: Table, context: SpanContext) -> Restated | None:
         first = max(first, context.published.first_day_with_facts + spread)
     kept = [name for name in table.column_names if name not in ("refunds", "net_revenue")]
     return Restated(None, context.sql("days_with_refunds", kept_columns=kept, first=first, last=last))
-
-
-from serpmart.marts.orders import order_key  # noqa
