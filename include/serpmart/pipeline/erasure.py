@@ -10,6 +10,7 @@ from filelock import FileLock
 from serpmart.base.days import spell_days
 from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier, is_in
+from serpmart.experiments.marts.totals import TOTALS
 from serpmart.ingest.removal import forgetting
 from serpmart.ingest.removal.ownership import VISITOR, WHO, view_logs
 from serpmart.ingest.removal.tombstones import AS_QUERY, Tombstones
@@ -70,6 +71,8 @@ def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
     """Remove the user's rows that no build has replaced: in stale days, undeclared tables and scores by user."""
     declared = lake_tables(workspace.settings)
     with Lake(workspace).publishing(declared) as publish, open_duck(workspace, publish.scratch) as engine:
+        # These totals include many days. The next publish computes them again.
+        publish.replace(declared[TOTALS], None, [])
         tombstones = Tombstones(Ledger(workspace), engine.db)
         is_user = tombstones.match("user_id", *WHO)
 
