@@ -1,9 +1,7 @@
 """Spark against DuckDB: the same tables from a cluster that loses a worker, and the CPU that a search costs on each.
 
-python -m benchmarks.spark cluster EXAMPLE [--only PATTERN]
-python -m benchmarks.spark cost BENCH [--searches 500000]
-
-EXAMPLE is the worked example's folder, and BENCH the folder of make_inputs.py.
+python -m benchmarks.spark cluster [--only PATTERN]
+python -m benchmarks.spark cost [--searches 500000]
 """
 
 import argparse
@@ -17,17 +15,16 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import date
 from multiprocessing import get_context
 from pathlib import Path
 from threading import Event
 
 import psutil
 
-from benchmarks.pipeline_inputs import write_days
+from benchmarks.make_inputs import write_day
 from serpmart import audit, pipeline
 from tests.engines.shops import QUICK_JAVA, example_and_week, worked_example
-from tests.support import Shop
+from tests.support import WORKED_EXAMPLE, Shop
 from tests.warehouses import differences, read_warehouse
 
 TINY = 2000
@@ -153,13 +150,13 @@ def step(doing: str) -> str:
     return "Reading" if doing.startswith("Reading") else doing.replace("Finishing", "Publishing")
 
 
-def measure_cost(bench: Path, searches: int, scratch: Path) -> list[str]:
+def measure_cost(searches: int, scratch: Path) -> list[str]:
     """Each run is a new process. A tiny day gives the fixed cost, and the rest is divided among the searches."""
     for engine in ("duckdb", "spark"):
         runs = []
         for size in (TINY, searches):
             shop = Shop(scratch / f"{engine}-{size}", engine=engine, spark={"conf": AS_IF_LARGE})
-            write_days(bench, shop.root / "inbox", date(2026, 12, 1), 1, size)
+            write_day(shop.root / "inbox", size, "2026-12-01", 0)
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 runs.append(process.submit(timed_run, shop.root).result())
         tiny, large = ({**run, "All": sum(run.values())} for run in runs)
@@ -192,15 +189,14 @@ def compare_large(root: Path, other: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=["cluster", "cost"])
-    parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="")
     parser.add_argument("--searches", type=int, default=500_000)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
         if given.what == "cluster":
-            faults = check_cluster(given.folder, given.only, Path(scratch))
+            faults = check_cluster(WORKED_EXAMPLE, given.only, Path(scratch))
         else:
-            faults = measure_cost(given.folder, given.searches, Path(scratch))
+            faults = measure_cost(given.searches, Path(scratch))
     sys.exit("\n".join(faults) or 0)
 
 

@@ -12,24 +12,29 @@ models:
     intermediate:
       +materialized: table
 
-# serpmart sets all of these for each chunk; the values here serve the unit tests and the linter.
+# serpmart sets all of these for each stage; the values here serve the unit tests and the linter.
 # Instants are microseconds since the epoch, and days are counted from it.
 vars:
   days: [0, 1, 2]
-  window: {start: 0, end: 864000000000}
+  # The start and end of each run of those days.
+  spans: [[0, 259200000000]]
   # The zone's offset from UTC, and the later changes to it within the window.
   zone: {offset: 0, changes: []}
   event_kinds: {click: click, like: action, purchase: conversion, refund: refund, filter: refine, page_exit: exit}
-  # The kinds of event in the logs before those that the chunk reads.
-  earlier_kinds: [click, action, conversion]
+  # For each kind of event, a day by which it had surely been logged.
+  kinds_known_from: {click: 0, action: 0, conversion: 0}
   placeholder_ids: [guest]
   infinite_scroll_surfaces: []
   fold_kana: false
+  mask_queries: true
   first_page: 1
   bot_serps_per_day: 1000
   currency: JPY
   exchange_rates: {JPY: 1}
   limits:
+    day: 86400000000
+    event_repeat: 43200000000
+    order_repeat: 604800000000
     repeat: 1800000000
     typing: 3000000
     paging: 7200000000

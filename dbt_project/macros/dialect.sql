@@ -32,3 +32,29 @@
     select {{ columns }}, item_index + 1 as slot, item_id, get(teams, item_index) as team
     from {{ pages }} lateral view posexplode(item_ids) items as item_index, item_id
 {%- endmacro %}
+
+
+{# An integer that changes when any of the columns does. #}
+{% macro row_hash(columns) -%}
+    {{ return(adapter.dispatch('row_hash')(columns | join(', '))) }}
+{%- endmacro %}
+
+{% macro default__row_hash(columns) -%}
+    xxhash64(row({{ columns }}))
+{%- endmacro %}
+
+{% macro spark__row_hash(columns) -%}
+    xxhash64(to_json(struct({{ columns }})))
+{%- endmacro %}
+
+
+{# An array of the values. #}
+{% macro array_of(values) -%}
+    {{ 'array' if target.type == 'spark' else 'list_value' }}({{ values | join(', ') }})
+{%- endmacro %}
+
+
+{# Before a CTE's bracket: have each reader run it with its own filters, and hold no copy. Spark always does so. #}
+{% macro inlined() -%}
+    {{ '' if target.type == 'spark' else 'not materialized' }}
+{%- endmacro %}

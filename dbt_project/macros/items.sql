@@ -3,7 +3,7 @@
     {%- set of_page = 'pages.' ~ columns | join(', pages.') -%}
     select {{ columns | join(', ') }}, item_id
     from ({{ one_row_per_item(
-        '(select ' ~ of_page ~ ', lists.item_ids, lists.teams from ' ~ ref('stg_searches') ~ ' as lists inner join '
+        '(select ' ~ of_page ~ ', lists.item_ids, lists.teams from ' ~ ref('stg_result_lists') ~ ' as lists inner join '
         ~ pages ~ ' as pages on lists.row_id = pages.row_id) as listed',
         columns
     ) }}) as items

@@ -1,7 +1,5 @@
 {# Times are integers, and the zone is a short list of offsets: both engines then agree, and neither is slow. #}
 
-{% macro one_day() %}86400000000{% endmacro %}
-
 {% macro limit(name) %}{{ var('limits')[name] }}{% endmacro %}
 
 {% macro zone_offset(micros, is_wall_clock) -%}
@@ -23,11 +21,11 @@
 {%- endmacro %}
 
 {% macro day_of(micros) -%}
-    cast(floor(({{ micros }} + {{ zone_offset(micros, false) }}) / {{ one_day() }}) as int)
+    cast(floor(({{ micros }} + {{ zone_offset(micros, false) }}) / {{ limit('day') }}) as int)
 {%- endmacro %}
 
 {% macro start_of(day) -%}
-    {%- set midnight = '(' ~ day ~ ') * ' ~ one_day() -%}
+    {%- set midnight = '(' ~ day ~ ') * ' ~ limit('day') -%}
     ({{ midnight }} - {{ zone_offset(midnight, true) }})
 {%- endmacro %}
 
@@ -53,8 +51,24 @@
     {{ day }} in ({{ var('days') | join(', ') }})
 {%- endmacro %}
 
-{% macro in_window(micros, earlier=0) -%}
-    {{ micros }} >= {{ var('window').start }} - {{ earlier }} and {{ micros }} < {{ var('window').end }}
+{# Whether an instant is on a built day, or within the named limits before or after one. #}
+{% macro near_built(micros, back=[], ahead=[]) -%}
+    {%- set before = var('limits') | dictsort | selectattr(0, 'in', back) | sum(1) -%}
+    {%- set after = var('limits') | dictsort | selectattr(0, 'in', ahead) | sum(1) -%}
+    (
+        {%- for start, end in var('spans') -%}
+            {{ micros }} between {{ start - before }} and {{ end + after - 1 }}{{ ' or ' if not loop.last }}
+        {%- endfor -%}
+    )
+{%- endmacro %}
+
+{# A page's time, if an event can be timed against it: from a day before the event to the end of the event's day. #}
+{% macro seen_from(event_us, serp_us) -%}
+    case
+        when {{ in_attribution_window(event_us, serp_us) }} then {{ serp_us }}
+        when {{ serp_us }} >= {{ event_us }} - {{ limit('day') }} and {{ day_of(serp_us) }} <= {{ day_of(event_us) }}
+            then {{ serp_us }}
+    end
 {%- endmacro %}
 
 {% macro in_attribution_window(event_us, serp_us) -%}

@@ -1,8 +1,12 @@
-{# A row's user. `logins` has the rows that their client_id doesn't name: it logged in, or many people share it. #}
-{% macro resolved_user(rows, logins) -%}
+{% macro logged_user() -%}
+    coalesce(user_id, client_id, session_id)
+{%- endmacro %}
+
+{# A row's user. Its client is replaced by the account that logged in, or by nothing if many accounts share it. #}
+{% macro resolved_user(rows, is_client_replaced, login_user_id) -%}
     coalesce(
         {{ rows }}.user_id,
-        case when {{ logins }}.row_id is null then {{ rows }}.client_id else {{ logins }}.user_id end,
+        case when {{ is_client_replaced }} then {{ login_user_id }} else {{ rows }}.client_id end,
         {{ rows }}.session_id
     )
 {%- endmacro %}

@@ -1,7 +1,10 @@
 """The pipeline against a second, plain reading of the definitions."""
 
 import json
-from datetime import UTC, datetime, timedelta
+import random
+from collections import defaultdict
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -43,8 +46,32 @@ def run_random_logs(root, seed, groups=300):
     return shop, Facts(logs, TIMEZONE, BOT_SERPS_PER_DAY)
 
 
-@pytest.fixture(scope="module", params=["random logs", "fortnight"])
+def run_late_files(root, seed, groups=120):
+    """A run for each night, which lacks some rows of every kind. Those come later, a day at a time in random order."""
+    logs, chance = random_logs(seed, groups), random.Random(seed)
+    shop = Shop(root, **SETTINGS)
+    shop.deliver("items", logs["items"])
+    served = {row["search_id"]: row["searched_at"] for row in reversed(logs["searches"])}
+    deliveries = defaultdict(lambda: defaultdict(list))
+    for folder in ("searches", "events", "impressions"):
+        for row in logs[folder]:
+            logged = row.get("searched_at") or row.get("occurred_at") or served[row["search_id"]]
+            day = min(datetime.fromisoformat(logged).astimezone(ZoneInfo(TIMEZONE)).date(), date(2026, 4, 1))
+            deliveries[chance.random() < 0.05, day][folder].append(row)
+    late = [key for key in sorted(deliveries) if key[0]]
+    chance.shuffle(late)
+    for key in [*sorted(deliveries.keys() - late), *late]:
+        for folder, rows in deliveries[key].items():
+            shop.deliver(folder, rows)
+        report = shop.run()
+    assert report.is_ok, report.summary()
+    return shop, Facts(logs, TIMEZONE, BOT_SERPS_PER_DAY)
+
+
+@pytest.fixture(scope="module", params=["random logs", "late files", "fortnight"])
 def case(request, tmp_path_factory):
+    if request.param == "late files":
+        return run_late_files(tmp_path_factory.mktemp("late"), seed=1)
     if request.param == "random logs":
         return run_random_logs(tmp_path_factory.mktemp("oracle"), seed=0)
     shop = request.getfixturevalue("fortnight")

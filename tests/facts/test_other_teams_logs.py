@@ -7,7 +7,13 @@ from tests.support import Shop, at, event, search
 NIL_UUID = "00000000-0000-0000-0000-000000000000"
 INSTAGRAM = "Mozilla/5.0 (Linux; Android 15; CPH2557 Build/AP3A.240617.008; wv) Chrome/142.0 Mobile Instagram 406.0"
 PEOPLE = ["okhttp/4.12.0", "axios/1.7.2", "python-requests/2.32", "Go-http-client/2.0", INSTAGRAM, "Googlebot-OurApp"]
-BOTS = ["Mozilla/5.0 (compatible; Googlebot/2.1)", "Scrapy/2.11", "PriceBot/1.0", "Our-Monitor 3"]
+PEOPLE += ["WordPress/6.4; https://shop.example", "Mozilla/5.0 Mobile SogouMobileBrowser/5.28"]
+BOTS = ["Sogou web spider/4.0"] + [
+    "Mozilla/5.0 (compatible; Googlebot/2.1)",
+    "Scrapy/2.11",
+    "PriceBot/1.0",
+    "Our-Monitor 3",
+]
 
 
 def story(surface, searches, events=()):
@@ -52,6 +58,12 @@ STORIES = [
     ),
     story("filters", [search("s", at("10:00", seconds=n // 2), filters=f"size={n}") for n in range(3)]),
     story("five days", [search("s", at("10:00", seconds=23 * 3600 * n)) for n in range(5)]),
+    story(
+        "daily ids",
+        [search("s", at("10:00", seconds=23 * 3600 * n)) for n in range(5)],
+        [event("click", at("10:01", seconds=23 * 3600 * n), search_id="s", event_id="1") for n in range(5)],
+    ),
+    story("card", [search(str(n), at("10:00", seconds=n), query="4111111111111111"[: 15 + n]) for n in range(2)]),
     story("resent", [search("s", at("10:00", seconds=n)) for n in (0, 0, 20)]),
     story(
         "tea",
@@ -69,6 +81,7 @@ STORIES = [
     ),
     order("two lines", line(at("09:05"), 120, event_id="o"), line(at("09:05"), 80, event_id="o")),
     order("reloaded", line(at("09:05"), 100, event_id="e1"), line(at("09:09"), 100, event_id="e2")),
+    order("days later", line(at("09:05"), 100, event_id="e1"), line(at("09:05", day=5), 100, event_id="e2")),
     order("alike", line(at("09:05"), 100, event_id="e1"), line(at("09:05"), 100, event_id="e2")),
     order("sizes", line(at("09:05"), 100, line_id="S"), line(at("09:05"), 100, line_id="M")),
     order(
@@ -112,6 +125,7 @@ def shop(tmp_path_factory):
         ("five users", "searches, ctr", (5, 0.4)),
         ("filters", "searches", (3,)),
         ("five days", "sum(searches)", (5,)),
+        ("daily ids", "sum(item_views)", (5,)),
         ("resent", "searches", (1,)),
         ("event id", "item_views", (2,)),
         ("two lines", "revenue, orders", (200, 1)),
@@ -136,6 +150,14 @@ def test_a_click_under_a_shared_id_goes_to_its_own_users_search(shop):
 
 def test_a_later_page_under_a_shared_id_joins_its_own_users_search(shop):
     assert shop.rows("select user_id from fct_search where surface = 'paged' and pagings > 0") == [("paged-a",)]
+
+
+def test_a_receipt_that_is_reloaded_days_later_is_no_second_purchase(shop):
+    assert shop.rows("select revenue from fct_conversion where order_id = 'days later-o'") == [(100,)]
+
+
+def test_the_keystrokes_of_a_card_number_are_masked(shop):
+    assert shop.rows("select query_raw from fct_serp where surface = 'card' order by 1") == [("[card]",), ("[digits]",)]
 
 
 def test_a_refund_that_is_logged_twice_counts_once(shop):

@@ -93,12 +93,14 @@ class Facts:
 
     def _flag_serps(self, bot_serps_per_day):
         per_day = Counter((serp.user, serp.day) for serp in self.serps if serp.user)
-        with_seconds = {(serp.user, serp.surface, serp.day) for serp in self.serps if serp.has_seconds}
         next_successful = {}
         for serp in reversed(self.serps):
             following = next_successful.get((serp.user, serp.surface))
             is_replaced = following and following.typed != serp.typed and following.at - serp.at <= TYPING
-            is_timed = (serp.user, serp.surface, serp.day) in with_seconds
+            is_timed = is_replaced and any(
+                other.has_seconds and other.surface == serp.surface and abs(other.at - serp.at) <= TYPING
+                for other in self._serps_by_user[serp.user]
+            )
             serp.is_superseded = bool(serp.page == 1 and serp.query and not serp.has_event and is_replaced and is_timed)
             serp.is_failed = bool(serp.is_failed)
             serp.is_bot = "Googlebot" in (serp.user_agent or "") or per_day[serp.user, serp.day] > bot_serps_per_day

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 DAY = timedelta(hours=24)
-PAGE_REPEAT = timedelta(minutes=30)
+REPEAT_WINDOWS = {"serp": timedelta(minutes=30), "conversion": DAY, "refund": DAY}
+ORDER_REPEAT = timedelta(days=7)
 ONE_ORDER = timedelta(seconds=1)
 NIL_UUID = "00000000-0000-0000-0000-000000000000"
 PLACEHOLDERS = {"guest", "anonymous", "unknown", "null", "undefined", "0", "-1", NIL_UUID}
@@ -52,7 +53,7 @@ def read_serps(rows, zone):
         _place(serp, serp.searched_at, zone)
         request = (serp.surface, serp.page, serp.query, serp.filters, serp.sort)
         serp.key = (serp.search_id, *request, serp.logged_user, serp.user_agent)
-    return _without_repeats(serps, PAGE_REPEAT)
+    return _without_repeats(serps)
 
 
 def read_events(rows, zone):
@@ -68,12 +69,12 @@ def read_events(rows, zone):
         event.key = named if event.event_id or event.order_name else all_fields
     lines = group(events, lambda event: event.line if event.kind == "conversion" and event.order_name else None)
     resent = {line for alike in lines.values() for line in alike if any(_resends(line, other) for other in alike)}
-    return [event for event in _without_repeats(events, DAY) if event not in resent]
+    return [event for event in _without_repeats(events) if event not in resent]
 
 
 def _resends(line, other):
     is_of_another_account = line.user_id and other.user_id and line.user_id != other.user_id
-    return ONE_ORDER < line.at - other.at <= DAY and not is_of_another_account
+    return ONE_ORDER < line.at - other.at <= ORDER_REPEAT and not is_of_another_account
 
 
 def _real(logged_id):
@@ -95,9 +96,10 @@ def in_order(rows):
     return sorted(rows, key=lambda row: row.order)
 
 
-def _without_repeats(rows, window):
+def _without_repeats(rows):
     kept, seen = [], defaultdict(list)
     for row in in_order(rows):
+        window = REPEAT_WINDOWS.get(row.kind, DAY / 2)
         if not any(
             row.at - earlier.at <= window and (row.is_failed or not earlier.is_failed) for earlier in seen[row.key]
         ):

@@ -21,7 +21,7 @@ _HOUR = 3600
 _SHORT_GAPS = [0, 0, 1, 2, 3, 4, 10, 29, 30, 31, 120]
 _LONG_GAPS = [299, 300, 301, 1799, 1800, 1801, 2 * _HOUR, 2 * _HOUR + 1]
 _DELAYS = [-301, -300, -2, 1800, 1801, 12 * _HOUR, 23 * _HOUR, 24 * _HOUR, 24 * _HOUR + 1]
-_RESENT_AFTER = [0, 1, 2, 30, 24 * _HOUR, 24 * _HOUR + 1]
+_RESENT_AFTER = [0, 1, 2, 30, 24 * _HOUR + 1, 7 * 24 * _HOUR, 7 * 24 * _HOUR + 1]
 _QUERIES = ["shoes", "shoes", "shoes", "ＳＨＯＥＳ ", "sh", "hat", "ぼうし", None]
 _AGENTS = ["Googlebot/2.1", "okhttp/4.12.0"]
 _ITEMS = ["A", "B", "C", "D", "E", "007", "7"]
@@ -202,7 +202,7 @@ class _Group:
 
     def log(self, name, row, time_column, now):
         """Some rows are sent again: as they were, later that day, or too late to be repeats."""
-        repeats = [self.pick([0, 0, 5, 1800, 1801, 24 * _HOUR, 24 * _HOUR + 1])] if self.often(0.08) else []
+        repeats = [self.pick([0, 0, 5, 1800, 1801, 12 * _HOUR, 24 * _HOUR, 24 * _HOUR + 1])] if self.often(0.08) else []
         if name == "searches" and "item_ids" not in row:
             repeats = []  # impressions without times can't say which of two pages they belong to
         for delay in [0, *repeats]:

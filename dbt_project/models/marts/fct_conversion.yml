@@ -3,7 +3,7 @@ models:
     description: >-
       One row for each conversion, such as an order line, credited or not.
     config:
-      meta: {day_column: metric_date, key: [event_key], is_partitioned: true}
+      meta: {day_column: metric_date, key: [event_key]}
     columns:
       - name: metric_date
         data_type: date
@@ -68,3 +68,21 @@ models:
       - name: is_counted
         data_type: boolean
         description: It is credited to a page that counts in user metrics.
+
+unit_tests:
+  - name: a_variant_is_credited_to_the_parent_that_was_shown
+    model: fct_conversion
+    given:
+      - input: ref('int_placed_events')
+        format: csv
+        rows: |
+          event_key,kind,metric_day,local_day,serp_id,item_id,shown_parent_id
+          1,conversion,0,1,10,red,shirt
+          2,conversion,1,1,,red,
+          3,click,0,0,10,red,
+    expect:
+      format: csv
+      rows: |
+        event_key,metric_date,conversion_date,shown_item_id
+        1,1970-01-01,1970-01-02,shirt
+        2,1970-01-02,1970-01-02,

@@ -3,7 +3,7 @@ models:
     description: >-
       One row for each position of each page served, on the day of its search.
     config:
-      meta: {day_column: search_date, key: [serp_id, position], is_partitioned: true}
+      meta: {day_column: search_date, key: [serp_id, position]}
     columns:
       - name: search_date
         data_type: date
@@ -35,3 +35,33 @@ models:
       - name: propensity
         data_type: double
         description: The chance that the ranker would put this item here.
+
+unit_tests:
+  - name: positions_count_across_pages
+    model: fct_impression
+    given:
+      - input: ref('int_placed_pages')
+        format: csv
+        rows: |
+          row_id,serp_id,search_day,surface,slot_shift,shown_items,has_list
+          1,10,0,search,20,2,true
+      - input: ref('stg_result_lists')
+        rows: [{row_id: 1, item_ids: "['A', 'B']"}]
+      - input: ref('int_known_measures')
+        format: csv
+        rows: |
+          search_day,surface,knows_items
+          0,search,true
+      - input: ref('int_clicked_positions')
+        format: csv
+        rows: |
+          serp_id,position
+          10,22
+      - input: ref('int_logged_slots')
+        rows: []
+    expect:
+      format: csv
+      rows: |
+        serp_id,position,item_id,is_clicked
+        10,21,A,false
+        10,22,B,true

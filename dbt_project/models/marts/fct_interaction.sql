@@ -3,7 +3,7 @@ with events as (
         placed.*,
         known.knows_seconds
     from {{ ref('int_placed_events') }} as placed
-    left join {{ ref('int_known_kinds') }} as known
+    left join {{ ref('int_known_measures') }} as known
         on placed.search_day = known.search_day and placed.surface = known.surface
 )
 
@@ -28,7 +28,6 @@ select
     is_counted,
     dwell_ms / 1000 as dwell_seconds,
     case when coalesce(knows_seconds, true) then is_short_click end as is_short_click,
-    -- Past a day, whether the page is seen at all would depend on the days built together.
-    case when abs(since_serp_us) <= {{ one_day() }} then since_serp_us / 1000000 end as seconds_from_serp
+    case when abs(since_serp_us) <= {{ limit('day') }} then since_serp_us / 1000000 end as seconds_from_serp
 from events
 where kind in ('click', 'action') and {{ is_built('metric_day') }}

@@ -3,7 +3,7 @@ models:
     description: >-
       One row for each click or action, credited or not.
     config:
-      meta: {day_column: metric_date, key: [event_key], is_partitioned: true}
+      meta: {day_column: metric_date, key: [event_key]}
     columns:
       - name: metric_date
         data_type: date
@@ -68,3 +68,27 @@ models:
       - name: seconds_from_serp
         data_type: double
         description: Time since the nearest SERP with its search_id, credited or not. Negative where the SERP is later.
+
+unit_tests:
+  - name: a_short_click_is_unknown_where_times_have_no_seconds
+    model: fct_interaction
+    given:
+      - input: ref('int_placed_events')
+        format: csv
+        rows: |
+          event_key,kind,metric_day,search_day,surface,is_short_click,dwell_ms
+          1,click,0,0,precise,true,1500
+          2,click,0,0,coarse,true,
+          3,conversion,0,0,precise,,
+      - input: ref('int_known_measures')
+        format: csv
+        rows: |
+          search_day,surface,knows_seconds
+          0,precise,true
+          0,coarse,false
+    expect:
+      format: csv
+      rows: |
+        event_key,is_short_click,dwell_seconds
+        1,true,1.5
+        2,,

@@ -3,7 +3,7 @@ models:
     description: >-
       One row for each refund, on its own day.
     config:
-      meta: {day_column: metric_date, key: [event_key], is_partitioned: true}
+      meta: {day_column: metric_date, key: [event_key]}
     columns:
       - name: metric_date
         data_type: date
@@ -38,3 +38,19 @@ models:
       - name: currency
         data_type: string
         description: The workspace's currency where revenue is in it or was converted to it, else as logged.
+
+unit_tests:
+  - name: a_refund_is_positive_and_on_its_own_day
+    model: fct_refund
+    given:
+      - input: ref('int_placed_events')
+        format: csv
+        rows: |
+          event_key,kind,metric_day,local_day,revenue
+          1,refund,0,1,-500
+          2,conversion,0,0,1000
+    expect:
+      format: csv
+      rows: |
+        event_key,metric_date,revenue
+        1,1970-01-02,500

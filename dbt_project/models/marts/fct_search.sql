@@ -6,8 +6,8 @@ with later_pages as (
         count(*) as pagings,
         sum(shown_items) as shown_items,
         sum(viewed_items) as viewed_items
-    from {{ ref('int_serps') }}
-    where page > 1 and is_counted and serp_id <> first_serp_id
+    from {{ ref('int_placed_pages') }}
+    where is_counted and serp_id <> first_serp_id
     group by first_serp_id
 ),
 
@@ -31,7 +31,7 @@ select
     searches.user_id,
     coalesce(searches.user_id, outcomes.user_id) as acting_user_id,
     searches.session_name as session_id,
-    searches.masked_query as query,
+    searches.query,
     searches.filters,
     searches.sort,
     searches.ranker,
@@ -74,7 +74,7 @@ select
         when known.knows_clicks and sequences.next_query is not null then sequences.is_next_clicked
     end as is_next_clicked
 from searches
-inner join {{ ref('int_known_kinds') }} as known
+inner join {{ ref('int_known_measures') }} as known
     on searches.search_day = known.search_day and searches.surface = known.surface
 left join {{ ref('int_search_outcomes') }} as outcomes on searches.serp_id = outcomes.first_serp_id
 left join {{ ref('int_search_sequences') }} as sequences on searches.serp_id = sequences.serp_id

@@ -4,7 +4,7 @@ models:
       One row for each counted search, with what happened on all of its pages. An event kind's columns are NULL
       before the first day that has it.
     config:
-      meta: {day_column: search_date, key: [first_serp_id], is_partitioned: true}
+      meta: {day_column: search_date, key: [first_serp_id]}
     columns:
       - name: search_date
         data_type: date
@@ -114,3 +114,41 @@ models:
       - name: is_next_clicked
         data_type: boolean
         description: That next search has a click.
+
+unit_tests:
+  - name: a_search_sums_its_pages_and_is_abandoned_only_without_any_act
+    model: fct_search
+    given:
+      - input: ref('int_placed_pages')
+        format: csv
+        rows: |
+          serp_id,first_serp_id,shown_items,is_counted
+          2,1,10,true
+      - input: ref('int_serps')
+        format: csv
+        rows: |
+          serp_id,first_serp_id,search_day,surface,shown_items,is_counted
+          1,1,0,search,20,true
+          2,1,0,search,10,true
+          3,3,0,search,20,true
+          4,4,0,search,20,true
+          5,5,0,search,20,false
+      - input: ref('int_known_measures')
+        format: csv
+        rows: |
+          search_day,surface,knows_clicks,knows_conversions
+          0,search,true,false
+      - input: ref('int_search_outcomes')
+        format: csv
+        rows: |
+          first_serp_id,clicks
+          3,2
+      - input: ref('int_search_sequences')
+        rows: []
+    expect:
+      format: csv
+      rows: |
+        first_serp_id,pagings,impressions,clicks,conversions,is_abandoned
+        1,1,30,0,,false
+        3,0,20,2,,false
+        4,0,20,0,,true

@@ -1,3 +1,6 @@
+{# It can't be told whether these digits are the start of a card number. No metric needs them. #}
+{% set is_half_typed_number = "is_superseded and regexp_extract(query, '[0-9]{12}', 0) <> ''" %}
+
 select
     {{ as_date('search_day') }} as search_date,
     serp_id,
@@ -8,8 +11,11 @@ select
     user_id,
     client_id,
     session_name as session_id,
-    masked_query as query,
-    masked_query_raw as query_raw,
+    {% for column in ['query', 'query_raw'] -%}
+        case
+            when {{ var('mask_queries') }} and {{ is_half_typed_number }} then '[digits]' else {{ column }}
+        end as {{ column }},
+    {% endfor -%}
     filters,
     sort,
     page,

@@ -4,7 +4,7 @@ models:
       One row for each results page served, on the day of its search. Failed, bot and typing pages are kept and
       flagged.
     config:
-      meta: {day_column: search_date, key: [serp_id], is_partitioned: true}
+      meta: {day_column: search_date, key: [serp_id]}
     columns:
       - name: search_date
         data_type: date
@@ -90,3 +90,21 @@ models:
       - name: is_counted
         data_type: boolean
         description: "Not failed, a bot's or superseded: the page counts in user metrics."
+
+unit_tests:
+  - name: a_page_is_on_the_day_of_its_search
+    model: fct_serp
+    given:
+      - input: ref('int_serps')
+        format: csv
+        rows: |
+          serp_id,first_serp_id,search_day,page
+          1,1,0,1
+          2,1,0,2
+          3,3,7,1
+    expect:
+      format: csv
+      rows: |
+        serp_id,search_date
+        1,1970-01-01
+        2,1970-01-01

@@ -1,9 +1,9 @@
 models:
   - name: run_event_type
     description: >-
-      The kept events of each day by name, those of no known kind too.
+      One row for each day and event name, with its kept events, also where the name is of no known kind.
     config:
-      meta: {day_column: metric_date, key: [metric_date, type], is_partitioned: false}
+      meta: {day_column: metric_date, key: [metric_date, type]}
     columns:
       - name: metric_date
         data_type: date

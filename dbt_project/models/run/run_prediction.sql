@@ -1,7 +1,7 @@
 -- Without a user and an item, rows can be alike by chance. They count as often as any one delivery has them.
 with numbered as (
     select
-        {{ logged_instant() }} as at_us,
+        at_us,
         model,
         user_id,
         item_id,
@@ -14,7 +14,7 @@ with numbered as (
                     order by row_id
                 )
         end as copy_number
-    from {{ source('workspace', 'raw_predictions') }}
+    from {{ ref('stg_predictions') }}
 ),
 
 timed as (

@@ -2,7 +2,7 @@ models:
   - name: run_prediction
     description: One row for each prediction, on its own day.
     config:
-      meta: {day_column: metric_date, key: [], is_partitioned: true}
+      meta: {day_column: metric_date, key: []}
     columns:
       - name: metric_date
         data_type: date

@@ -3,7 +3,7 @@ models:
     description: >-
       One row for each request, bots and failures too, on the day that it was served.
     config:
-      meta: {day_column: metric_date, key: [], is_partitioned: true}
+      meta: {day_column: metric_date, key: []}
     columns:
       - name: metric_date
         data_type: date

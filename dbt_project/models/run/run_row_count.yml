@@ -1,9 +1,9 @@
 models:
   - name: run_row_count
     description: >-
-      What became of the stored rows of each day and input, for the audit to reconcile.
+      One row for each day and input, with what became of its stored rows, for the audit to reconcile.
     config:
-      meta: {day_column: metric_date, key: [metric_date, input], is_partitioned: false}
+      meta: {day_column: metric_date, key: [metric_date, input]}
     columns:
       - name: metric_date
         data_type: date

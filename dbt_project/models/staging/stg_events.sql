@@ -31,4 +31,3 @@ select
     currency,
     unreadable
 from timed
-where {{ in_window('at_us', earlier=one_day()) }}

@@ -1,5 +1,4 @@
 models:
   - name: stg_events
     description: >-
-      Stored events with their instant, their day, their kind and no placeholder ids, from a day before the
-      window. Repeats are still in.
+      One row for each stored event, repeats included, with its instant, its day, its kind and no placeholder ids.

@@ -20,4 +20,3 @@ select
     propensity,
     unreadable
 from timed
-where at_us is null or ({{ in_window('at_us') }})

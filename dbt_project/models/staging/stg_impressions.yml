@@ -1,4 +1,4 @@
 models:
   - name: stg_impressions
     description: >-
-      Stored impressions with their instant and day, where they have one.
+      One row for each stored impression, repeats included, with its instant and day where it has them.

@@ -10,6 +10,7 @@ select
     serp_id,
     search_id,
     at_us,
+    logged_us - at_us as zone_us,
     {{ day_of('at_us') }} as local_day,
     {{ real_id('user_id') }} as user_id,
     {{ real_id('client_id') }} as client_id,
@@ -22,17 +23,14 @@ select
     page,
     page_size,
     page_offset,
-    item_ids,
     item_count,
     list_key,
-    teams,
     total_hits,
     latency_ms,
     is_failed,
     user_agent,
-    unreadable,
     ranker,
     experiments,
-    segments
+    segments,
+    unreadable
 from timed
-where {{ in_window('at_us', earlier=one_day()) }}

@@ -1,5 +1,4 @@
 models:
   - name: stg_searches
     description: >-
-      Stored searches with their instant, their day and no placeholder ids, from a day before the window.
-      Repeats are still in.
+      One row for each stored search, repeats included, with its instant, its day and no placeholder ids.

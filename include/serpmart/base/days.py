@@ -49,3 +49,8 @@ def spell_days(days: Iterable[date]) -> str:
         else:
             spans.append([day, day])
     return ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in spans)
+
+
+def utc_offset(micros: int, zone: ZoneInfo) -> int:
+    """The zone's offset from UTC at an instant, in microseconds."""
+    return (from_micros(micros).astimezone(zone).utcoffset() or timedelta()) // timedelta(microseconds=1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,16 @@ def swap_in(draft: Path, path: Path) -> None:
     flush(draft)
     draft.replace(path)
     flush(path.parent)
+
+
+def link_or_copy(source: Path, path: Path) -> Path:
+    """Give a file a second name. It is copied on a volume without hard links, or to another volume."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.hardlink_to(source)
+    except OSError:
+        shutil.copy2(source, path)
+    return path
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -54,6 +54,8 @@ class Definitions(Section):
     """A user with more SERPs than this in a day is a bot on that day."""
     repeat_minutes: float = Field(30, ge=0, le=1440)
     """A page that is logged again this soon, with the same id, request and user, counts once."""
+    order_repeat_days: float = Field(7, ge=1, le=90)
+    """An order line that is logged again this soon, as by a reloaded receipt, counts once."""
     typing_seconds: float = Field(3, ge=0, le=60)
     """A query replaced this soon, with nothing done on its results, was still being typed. 0 turns the rule off."""
     fold_kana: bool = False

@@ -49,6 +49,10 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def row_hash(self, columns: Sequence[str]) -> str:
+        """The SQL for an integer that changes when any of these expressions does."""
+
     def join_as_written(self) -> None:  # noqa: B027
         """From now on hold the right side of each join in memory, where the engine would only be guessing."""
 

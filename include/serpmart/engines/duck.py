@@ -85,6 +85,9 @@ class DuckEngine(Engine):
         planners = "join_order,build_side_probe_side,in_clause"
         self.db.execute(f"set global disabled_optimizers = '{_FAULTY_OPTIMIZERS},{planners}'")
 
+    def row_hash(self, columns: Sequence[str]) -> str:
+        return f"cast(hash({', '.join(columns)}) >> 1 as bigint)"
+
     def view(self, name: str, query: str) -> None:
         self.db.execute(f"create or replace view {identifier(name)} as {query}")
 

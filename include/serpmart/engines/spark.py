@@ -59,6 +59,10 @@ class SparkEngine(Engine):
         with short_errors():
             return self.session.sql(with_spark_escapes(query))
 
+    def row_hash(self, columns: Sequence[str]) -> str:
+        """As JSON, since Spark's hash skips NULLs and takes no maps."""
+        return f"xxhash64(to_json(struct({', '.join(columns)})))"
+
     def view(self, name: str, query: str) -> None:
         self.sql(f"create or replace temporary view {identifier(name)} as {query}")
 
@@ -72,8 +76,8 @@ class SparkEngine(Engine):
         self.session.read.schema(rows.schema).parquet(_pattern(folder)).createOrReplaceTempView(name)
 
     def drop(self, name: str) -> None:
+        self.session.catalog.dropTempView(name)
         if folder := self._cached.pop(name, None):
-            self.session.catalog.dropTempView(name)
             shutil.rmtree(folder, ignore_errors=True)
 
     def put(self, name: str, rows: "pd.DataFrame") -> None:

@@ -15,8 +15,8 @@ _PATTERNS_AT_ONCE = 400
 _SELF_DECLARED = r"(?i:(bot|crawler|spider)/\d)"
 # Apps and back ends send people's searches through HTTP libraries. These libraries are made only for crawling.
 _CRAWLING_LIBRARY = re.compile("crawl|scrap|bot|httrack|larbin|colly|mechanize|trafilatura", re.IGNORECASE)
-# The list also has these browsers that people use: an Android build, Facebook's in-app browser and a Mac app.
-_BROWSERS = {r"AP3A\.240617\.008", "MetaIAB Facebook", "Fluid"}
+# These patterns of the list also match people: an Android build, three browsers, and a WordPress site's HTTP client.
+_PEOPLE = {r"AP3A\.240617\.008", "MetaIAB Facebook", "Fluid", "Sogou", r"WordPress\/"}
 
 
 def crawlers_among(agents: Sequence[str], definitions: Definitions) -> list[str]:
@@ -43,7 +43,7 @@ def _patterns() -> list[str]:
     patterns = [_SELF_DECLARED] + [
         entry["pattern"]
         for entry in CRAWLER_USER_AGENTS_DATA
-        if entry["pattern"] not in _BROWSERS
+        if entry["pattern"] not in _PEOPLE
         if "http-library" not in entry["tags"] or _CRAWLING_LIBRARY.search(entry["pattern"])
     ]
     return ["|".join(patterns[n : n + _PATTERNS_AT_ONCE]) for n in range(0, len(patterns), _PATTERNS_AT_ONCE)]

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from platformdirs import user_cache_path
 
 from serpmart.base.loading import once_per_engine
 from serpmart.base.resources import shipped
+from serpmart.engines import Engine
+from serpmart.storage.fact_tables import stored_models
 
 _PARSE_CACHE = "partial_parse.msgpack"
 
@@ -18,6 +22,49 @@ _PARSE_CACHE = "partial_parse.msgpack"
 def invoke(command: list[str], target: str, scratch: Path, variables: dict[str, Any]) -> Any:
     """Variables are read as models compile, so one parse serves every chunk."""
     return _invoke([*command, "--vars", json.dumps(variables, ensure_ascii=False)], target, scratch, manifest(target))
+
+
+@contextmanager
+def models_built(engine: Engine, stored: Sequence[str], scratch: Path, variables: dict[str, Any]) -> Iterator[None]:
+    """Run a stage's models. Its tables are freed after the block."""
+    selected, nodes = models_of(stored, engine.name), _nodes(engine.name)
+    with lent_to_dbt(engine):
+        invoke(["run", "--no-populate-cache", "--select", *selected], engine.name, scratch, variables)
+    yield
+    for name in selected:
+        if nodes[name].config.materialized == "table":
+            engine.drop(name)
+
+
+def models_of(stored: Sequence[str], target: str) -> list[str]:
+    """These stored models, and those that they are built from, back to the other stored ones."""
+    selected, nodes = list(stored), _nodes(target)
+    for name in selected:
+        selected += sorted({ref.name for ref in nodes[name].refs} - set(selected) - stored_models().keys())
+    return selected
+
+
+def _nodes(target: str) -> dict[str, Any]:
+    return {node.name: node for node in manifest(target).nodes.values()}
+
+
+@contextmanager
+def lent_to_dbt(engine: Engine) -> Iterator[None]:
+    """Have dbt work in the engine's own database or session."""
+    if engine.name == "spark":
+        from serpmart.engines import spark_dbt
+
+        with spark_dbt.lent_to_dbt(engine):  # type: ignore[arg-type]
+            yield
+        return
+
+    from serpmart.facts.dbt_plugin import Plugin
+
+    Plugin.lent = getattr(engine, "db", None)
+    try:
+        yield
+    finally:
+        Plugin.lent = None
 
 
 @once_per_engine

@@ -88,7 +88,9 @@ def _placeholder(groups: list[str], has_plus: bool, timezone: str) -> str | None
     has_country = has_plus or (digits.startswith("00") and len(groups) > 2) or re.fullmatch("81[6-9]0[0-9]{8}", digits)
     if has_country and _is_international(digits.removeprefix("00"), may_be_half_typed=has_plus):
         return "[phone]"
-    return "[phone]" if any(_is_national(groups, region) for region in _regions(timezone)) else None
+    # Whatever the zone, three, three and four digits are how North America writes a phone number.
+    regions = [*_regions(timezone), *(["US"] if [len(group) for group in groups] == [3, 3, 4] else [])]
+    return "[phone]" if any(_is_national(groups, region) for region in regions) else None
 
 
 def _is_barcode(digits: str) -> bool:
@@ -98,7 +100,7 @@ def _is_barcode(digits: str) -> bool:
 
 
 def _is_card(groups: list[str]) -> bool:
-    """A number that lacks only its last few digits counts too, as those can be guessed."""
+    """A number in groups that lacks only its last few digits counts too, as those can be guessed."""
     from stdnum import luhn
 
     digits, sizes = "".join(groups), [len(group) for group in groups]
@@ -107,7 +109,7 @@ def _is_card(groups: list[str]) -> bool:
         return False
     if len(digits) in lengths:
         return luhn.is_valid(digits)
-    return (13 if len(groups) > 2 else 14) <= len(digits) < lengths[0]
+    return len(groups) > 2 and 13 <= len(digits) < lengths[0]
 
 
 def _is_international(digits: str, may_be_half_typed: bool) -> bool:

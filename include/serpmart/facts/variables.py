@@ -1,51 +1,69 @@
-"""The dbt variables for a chunk."""
+"""The dbt variables, and a digest of everything else that decides what the models give."""
 
+import hashlib
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
-from datetime import date, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from serpmart.base.days import DAY, HOUR, MINUTE, SECOND, from_micros
+import serpmart
+from serpmart.base.days import DAY, SECOND, utc_offset
 from serpmart.base.queries import HIRAGANA, KATAKANA
+from serpmart.base.resources import shipped
 from serpmart.config import Settings
+from serpmart.facts.stages import Span, limits
+
+_EPOCH = date(1970, 1, 1)
+# The libraries whose hashes or lists end up in stored rows.
+_LIBRARIES = ("duckdb", "crawler-user-agents", "phonenumberslite")
 
 
 def dbt_variables(
-    settings: Settings, days: Sequence[date], start_us: int, end_us: int, earlier_kinds: Collection[str]
+    settings: Settings, days: Sequence[date], spans: Sequence[Span], kinds_known_from: Mapping[str, date]
 ) -> dict[str, Any]:
-    defined = settings.definitions
+    defined, lengths = settings.definitions, limits(settings)
+    reach = max(lengths.values()) + 3 * DAY
     return {
-        "days": [(day - date(1970, 1, 1)).days for day in days],
-        "window": {"start": start_us, "end": end_us},
-        "zone": zone_offsets(settings.zone, start_us - 3 * DAY, end_us + 3 * DAY),
+        "days": [(day - _EPOCH).days for day in days],
+        "spans": spans,
+        "zone": zone_offsets(settings.zone, spans[0][0] - reach, spans[-1][1] + reach),
         "event_kinds": settings.events.by_type(),
-        "earlier_kinds": sorted(earlier_kinds),
+        "kinds_known_from": {kind: (day - _EPOCH).days for kind, day in kinds_known_from.items()},
         "placeholder_ids": [name.lower() for name in defined.placeholder_ids],
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
+        "mask_queries": settings.privacy.mask_queries,
         "first_page": settings.inputs.searches.first_page,
         "bot_serps_per_day": defined.bot_serps_per_day,
         "currency": (defined.currency or "").upper(),
         "exchange_rates": defined.rates,
-        "limits": {
-            "repeat": round(defined.repeat_minutes * MINUTE),
-            "typing": round(defined.typing_seconds * SECOND),
-            "paging": round(defined.paging_minutes * MINUTE),
-            "session_gap": round(defined.session_gap_minutes * MINUTE),
-            "attribution": round(defined.attribution_hours * HOUR),
-            "clock_skew": round(defined.clock_skew_minutes * MINUTE),
-            "satisfied": round(defined.satisfied_seconds * SECOND),
-        },
+        "limits": lengths,
     }
+
+
+def definitions_digest(settings: Settings) -> str:
+    parts = settings.model_dump_json(include={"timezone", "engine", "events", "definitions"})
+    others = settings.inputs.searches.first_page, settings.privacy.mask_queries, code_digest()
+    return hashlib.sha256(repr((parts, others)).encode()).hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Changes with any upgrade or edit of serpmart, so that no result of other code is used."""
+    digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
+    for folder in (Path(serpmart.__file__).parent, shipped("dbt_project")):
+        for file in sorted(file for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".yml")):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def zone_offsets(zone: ZoneInfo, start_us: int, end_us: int) -> dict[str, Any]:
     """The zone's offset at the start, and each change to it. A skipped or doubled wall time keeps the older offset."""
-
-    def offset_at(micros: int) -> int:
-        return (from_micros(micros).astimezone(zone).utcoffset() or timedelta()) // timedelta(microseconds=1)
-
+    offset_at = partial(utc_offset, zone=zone)
     changes = []
     for earlier in range(start_us - start_us % DAY, end_us, DAY):
         old, new = offset_at(earlier), offset_at(earlier + DAY)

@@ -1,40 +1,54 @@
 """The steps that turn a planned chunk into audited facts and marts, in its scratch folder. Each can be retried."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 
 from pydantic import TypeAdapter
 
-from serpmart import audit, facts
+from serpmart import audit
 from serpmart.audit import CheckResult
+from serpmart.base.durable import link_or_copy, write_json
 from serpmart.base.tables import Table
 from serpmart.engines import open_engine
-from serpmart.facts.variables import dbt_variables
 from serpmart.pipeline.catalog import daily_tables
-from serpmart.pipeline.planning import open_chunk
+from serpmart.pipeline.planning import CONTENTS_FILE, open_chunk
 from serpmart.storage import reference
 from serpmart.storage.chunk import Chunk
 from serpmart.storage.fact_tables import fact_tables
 from serpmart.storage.ledger import Ledger
-from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
 _RESULTS = TypeAdapter(list[CheckResult])
 
 
-def build_facts(workspace: Workspace, chunk_id: str) -> None:
+def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float], None] = lambda share: None) -> None:
+    from serpmart.facts.builder import Builder, digest_of
+    from serpmart.facts.sources import Sources
+
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
-    _clear(chunk, [*fact_tables().values(), *reference.REFERENCE_TABLES.values()])
+    chunk = replace(chunk, days=sorted(plan.inputs))
+    (chunk.folder / CONTENTS_FILE).unlink(missing_ok=True)
+    for folder in ("stages", "tables"):
+        shutil.rmtree(chunk.folder / folder, ignore_errors=True)
     reference.stage(workspace, plan.start_us, plan.end_us, chunk)
-    items = reference.REFERENCE_TABLES["ref_items"]
-    sources = {table: [workspace.root / file for file in plan.files[log]] for log, table in LOG_TABLES.items()}
-    variables = dbt_variables(workspace.settings, chunk.days, plan.start_us, plan.end_us, plan.earlier_kinds)
+    pieces = [replace(piece, path=workspace.root / piece.path) for piece in plan.pieces]
+    catalogue = chunk.files(reference.REFERENCE_TABLES["ref_items"])
     with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        facts.attach_sources(engine, workspace.settings, sources | {items: chunk.files(items)})
-        facts.run_models(engine, chunk, variables)
-        facts.write_facts(engine, chunk)
+        engine.join_as_written()
+        sources = Sources(engine, workspace.settings, pieces, catalogue, plan.kinds_known_from)
+        builder = Builder(workspace, chunk, engine, sources)
+        builder.build(progress)
+    contents = {}
+    for day, inputs in plan.inputs.items():
+        facts = [builder.digest(name, day) for name in fact_tables()]
+        contents[str(day)] = digest_of(facts, inputs.settings, inputs.reference, plan.other_inputs[day])
+        if contents[str(day)] != plan.published.get(day):
+            for table in fact_tables().values():
+                for file in builder.files(table.name, [day]):
+                    link_or_copy(file, chunk.table_folder(table) / file.parent.name / file.name)
+    write_json(chunk.folder / CONTENTS_FILE, contents)
 
 
 def audit_facts(workspace: Workspace, chunk_id: str) -> None:
@@ -49,8 +63,9 @@ def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
 
     workspace, chunk, _ = open_chunk(workspace, chunk_id)
     _clear(chunk, daily_tables(workspace.settings))
-    with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        measure_days(engine, workspace, chunk)
+    if chunk.days:
+        with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
+            measure_days(engine, workspace, chunk)
 
 
 def audit_marts(workspace: Workspace, chunk_id: str) -> None:

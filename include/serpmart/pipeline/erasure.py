@@ -11,6 +11,7 @@ from serpmart.base.days import spell_days
 from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier, is_in
 from serpmart.experiments.marts.totals import TOTALS
+from serpmart.facts.results import Results
 from serpmart.ingest.removal import forgetting
 from serpmart.ingest.removal.ownership import VISITOR, WHO, view_logs
 from serpmart.ingest.removal.tombstones import AS_QUERY, Tombstones
@@ -35,6 +36,7 @@ def finish_forgetting(workspace: Workspace) -> list[str]:
     if not (version := forgetting.erasing_since(ledger)):
         return []
     _end_older_builds(workspace, version)
+    Results(workspace).delete_all()
     with workspace.lock("ingest"):
         with store.database(workspace) as db:
             forgetting.erase_from_collections(workspace, db)
@@ -85,8 +87,12 @@ def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
         view_logs(engine.db, workspace.settings, forgetting.files_near(workspace, stale))
         engine.cache("namesakes", f"select distinct {VISITOR} from logs where {tombstones.match(VISITOR, *WHO)}")
         serps = engine.scan(declared["fct_serp"], files(declared["fct_serp"]))
-        suspects = f"select serp_id from ({serps}) where {is_user} or {tombstones.match('search_id', 'search_id')}"
-        engine.cache("their_serps", f"{suspects} except select serp_id from logs where input = 'searches'")
+        suspects = f"from ({serps}) where {is_user} or {tombstones.match('search_id', 'search_id')}"
+        still_logged = "select search_id, at_us from logs where input = 'searches'"
+        is_logged = "pages.search_id = kept.search_id and epoch_us(searched_at) = at_us"
+        engine.cache(
+            "their_serps", f"select serp_id from ({suspects}) pages anti join ({still_logged}) kept on {is_logged}"
+        )
 
         def is_gone(column: str) -> str:
             return f"{tombstones.match(column, *WHO)} and {column} not in (from namesakes)"

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart.base.days import spell_days
+from serpmart.base.days import DAY, day_end, day_start, spell_days
+from serpmart.base.durable import read_json
 from serpmart.base.errors import DataError, UsageError
 from serpmart.config import Settings
+from serpmart.facts.stages import Calendar, limits
 from serpmart.pipeline import scratch
 from serpmart.pipeline.damage import refuse_damage
 from serpmart.pipeline.reach import Reach
@@ -19,12 +21,13 @@ from serpmart.pipeline.state import DayInputs, buildable_days, current_inputs, f
 from serpmart.pipeline.tables import lake_tables
 from serpmart.pipeline.zone_change import days_to_move
 from serpmart.publish import Lake
+from serpmart.storage import collection_store
 from serpmart.storage.chunk import Chunk
-from serpmart.storage.ledger import Ledger
-from serpmart.storage.raw import LOG_TABLES
+from serpmart.storage.ledger import Ledger, Piece
 from serpmart.workspace import Workspace
 
 _MOST_DAYS_IN_A_CHUNK = 120
+CONTENTS_FILE = "contents.json"
 
 
 class Plan(BaseModel):
@@ -35,11 +38,16 @@ class Plan(BaseModel):
     inputs: dict[date, DayInputs]
     # Published days whose logs have all been taken back.
     emptied: list[date]
+    # The span that the stages may read, and the stored logs in it. Their paths are within the workspace.
     start_us: int
     end_us: int
-    files: dict[str, list[Path]]
+    pieces: list[Piece]
     searches: int
-    earlier_kinds: list[str]
+    kinds_known_from: dict[str, date]
+    # What a day's marts are built from besides its facts, settings and reference data.
+    other_inputs: dict[date, str]
+    # The published content of the days that need nothing more if it comes out the same.
+    published: dict[date, str]
     # After a change of zone: the chunks, with this one, that are published in one commit.
     published_with: list[str] = []
 
@@ -83,24 +91,26 @@ def plan(
         message = next(ledger.losses()[p.path] for p in reach.window(needed[0]).pieces if p.path in snapshot.lost)
         raise DataError(f"{spell_days(needed)} can't be built from only part of the logs, so nothing was. {message}")
 
+    runs, order_reach = collection_store.run_digests(workspace), limits(workspace.settings)["order_repeat"]
     chunks = list(_chunks(days, reach, workspace.settings.resources.chunk_searches))
     chunk_ids = [scratch.new_chunk_id(owner) for _ in chunks]
     for chunk_id, together in zip(chunk_ids, chunks, strict=True):
-        windows = [reach.window(day) for day in together]
-        pieces = {(piece.path, piece.first_us): piece for window in windows for piece in window.pieces}.values()
+        start_us, end_us = _stage_span(workspace.settings, together, with_logs)
+        pieces = [
+            piece for piece in reach.pieces_between(start_us - order_reach, end_us) if piece.path not in snapshot.lost
+        ]
         chunk_plan = Plan(
             settings=workspace.settings.model_dump(mode="json", exclude_unset=True),
             built_from=(snapshot.version, planned_at),
             inputs={day: inputs[day] for day in together},
             emptied=[day for day in together if day in emptied],
-            start_us=min(window.start_us for window in windows),
-            end_us=max(window.end_us for window in windows),
-            files={
-                log: sorted({piece.path.relative_to(workspace.root) for piece in pieces if piece.input == log})
-                for log in LOG_TABLES
-            },
-            searches=sum(piece.rows for piece in pieces if piece.input == "searches"),
-            earlier_kinds=reach.kinds_before(together[0]),
+            start_us=start_us,
+            end_us=end_us,
+            pieces=[replace(piece, path=piece.path.relative_to(workspace.root), event_types={}) for piece in pieces],
+            searches=max(_searches_of(reach, day) for day in together),
+            kinds_known_from=reach.kinds_known_from(),
+            other_inputs={day: repr((reach.rejected(day), runs.get(day))) for day in together},
+            published={day: known[day].content for day in together if day in known.keys() - asked},
             published_with=chunk_ids if moved else [],
         )
         folder = scratch.runs_folder(workspace) / chunk_id
@@ -110,13 +120,36 @@ def plan(
 
 
 def open_chunk(workspace: Workspace, chunk_id: str) -> tuple[Workspace, Chunk, Plan]:
-    """The workspace as it was planned, the chunk and its plan."""
+    """The workspace as it was planned, the chunk and its plan. Days whose facts came out unchanged leave the chunk."""
     folder = scratch.runs_folder(workspace) / chunk_id
     if not (folder / "plan.json").exists():
         raise UsageError("This chunk's scratch is gone. Start the run again from its first task.")
     chunk_plan = Plan.model_validate_json((folder / "plan.json").read_bytes())
     as_planned = replace(workspace, settings=Settings.model_validate(chunk_plan.settings))
-    return as_planned, Chunk(folder, sorted(chunk_plan.inputs), chunk_plan.searches), chunk_plan
+    contents = day_contents(folder)
+    days = [
+        day
+        for day in sorted(chunk_plan.inputs)
+        if day not in contents or contents[day] != chunk_plan.published.get(day)
+    ]
+    return as_planned, Chunk(folder, days, chunk_plan.searches), chunk_plan
+
+
+def day_contents(chunk_folder: Path) -> dict[date, str]:
+    """Each planned day's `DayState.content`, once the facts are built."""
+    return {
+        date.fromisoformat(day): content for day, content in (read_json(chunk_folder / CONTENTS_FILE) or {}).items()
+    }
+
+
+def _stage_span(settings: Settings, days: list[date], with_logs: set[date]) -> tuple[int, int]:
+    needed = {*days}.union(*Calendar.of(settings).needed_days(days, with_logs).values())
+    lengths = limits(settings)
+    return day_start(min(needed), settings.zone) - lengths["touch"], day_end(max(needed), settings.zone) + 2 * DAY
+
+
+def _searches_of(reach: Reach, day: date) -> int:
+    return sum(piece.rows for piece in reach.pieces_of(day) if piece.input == "searches")
 
 
 def _lake_state(workspace: Workspace, first_kept: date | None) -> dict[str, Any]:
@@ -133,19 +166,10 @@ def _chunks(days: list[date], reach: Reach, most_searches: int) -> Iterator[list
     sizes: dict[tuple[Path, int], int] = {}
     for day in days:
         own = {(p.path, p.first_us): p.rows for p in reach.pieces_of(day) if p.input == "searches"}
-        if together and (
-            len(together) == _MOST_DAYS_IN_A_CHUNK
-            or sum((sizes | own).values()) > most_searches
-            or _skips_a_new_kind(reach, together[-1], day)
-        ):
+        if together and (len(together) == _MOST_DAYS_IN_A_CHUNK or sum((sizes | own).values()) > most_searches):
             yield together
             together, sizes = [], {}
         together.append(day)
         sizes |= own
     if together:
         yield together
-
-
-def _skips_a_new_kind(reach: Reach, previous: date, day: date) -> bool:
-    """Whether a kind of event is first logged in a gap between the days, where their chunk wouldn't read it."""
-    return reach.kinds_before(day) != reach.kinds_before(previous + timedelta(days=1))

@@ -16,7 +16,7 @@ from serpmart.pipeline.catalog import daily_tables
 from serpmart.pipeline.keeping import kept_messages, remember
 from serpmart.pipeline.measure import PublishedTables, measure_spans, write_rows
 from serpmart.pipeline.outcome import Outcome
-from serpmart.pipeline.planning import Plan, open_chunk
+from serpmart.pipeline.planning import Plan, day_contents, open_chunk
 from serpmart.pipeline.reach import Reach
 from serpmart.pipeline.state import DayState, first_day_with_facts, read_days, write_days
 from serpmart.pipeline.tables import DAY_STATUS, lake_tables
@@ -62,7 +62,7 @@ def _is_last(workspace: Workspace, chunk: Chunk, chunk_ids: list[str]) -> bool:
 
 def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan, outcome: Outcome) -> None:
     settings, results = workspace.settings, audit_results(chunk)
-    tables, blocked = lake_tables(settings), blocked_days(results)
+    tables, blocked, contents = lake_tables(settings), blocked_days(results), day_contents(chunk.folder)
     with open_engine(settings, chunk.folder, chunk.searches) as engine:
 
         def replace_rows(table: Table, days: Sequence[date] | None, rows: Any) -> None:
@@ -82,7 +82,12 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
                 built_from=plan.built_from,
                 is_published=was_published if day in blocked else day not in plan.emptied,
                 blocked_by=blocked.get(day, []),
+                content="" if day in blocked else contents[day],
             )
+        for day in contents.keys() - chunk.days:
+            # If another run has published other content since the plan, the day stays due.
+            if known[day].content == contents[day] and known[day].built_from <= plan.built_from:
+                known[day] = known[day].model_copy(update={"inputs": plan.inputs[day], "built_from": plan.built_from})
         write_days(publish.state, known)
 
         for table in [*fact_tables().values(), *daily_tables(settings)]:

@@ -3,10 +3,12 @@
 import hashlib
 from bisect import bisect_left
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from serpmart.base.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
 from serpmart.config import Settings
+from serpmart.config.logs import LOGS
+from serpmart.facts.stages import limits
 from serpmart.storage.ledger import Piece, Snapshot
 
 # Logs that resume this long after a day's horizon, or a stray timestamp, don't show that the day is whole.
@@ -57,18 +59,33 @@ class Reach:
         start -= DAY * (has_logins or any(piece.has_sessions for piece in widest))
         end += DAY * has_logins
         # A row of the day before the window can make one inside it a repeat.
-        logs = [piece for piece in self.pieces_between(start - DAY, end) if piece.input != "predictions"]
-        return Window(start, end, logs + [piece for piece in self.pieces_of(day) if piece.input == "predictions"])
+        logs = [piece for piece in self.pieces_between(start - DAY, end) if LOGS[piece.input].is_traffic]
+        return Window(start, end, logs + [piece for piece in self.pieces_of(day) if not LOGS[piece.input].is_traffic])
 
     def kinds_before(self, day: date) -> list[str]:
         """Event kinds surely logged before the day. Any other that is lies in the day's own pieces."""
         start = day_start(day, self._zone)
         return sorted(kind for kind, seen_by in self._kind_seen_by.items() if seen_by < start)
 
+    def kinds_known_from(self) -> dict[str, date]:
+        """For each kind of event, the first day for which `kinds_before` has it."""
+        return {kind: local_day(at, self._zone) + timedelta(days=1) for kind, at in self._kind_seen_by.items()}
+
+    def history_start(self, day: date) -> int:
+        """How far before its window a day's logs reach in rare cases, such as an order line that is sent again."""
+        lengths = limits(self._settings)
+        return day_start(day, self._zone) - max(lengths["order_repeat"], lengths["touch"]) - 2 * DAY
+
+    def history_digest(self, day: date) -> str:
+        pieces = self.pieces_between(self.history_start(day), self.window(day).start_us - DAY)
+        return hashlib.sha256(repr(sorted(piece.path.name for piece in pieces)).encode()).hexdigest()[:16]
+
+    def rejected(self, day: date) -> list[int]:
+        return [self._snapshot.rejected.get((day, name), 0) for name in ("searches", "impressions", "events")]
+
     def digest(self, day: date) -> str:
         names = sorted(piece.path.name for piece in self.window(day).pieces)
-        rejected = [self._snapshot.rejected.get((day, name), 0) for name in ("searches", "impressions", "events")]
-        inputs = (self._settings.timezone, names, self.kinds_before(day), rejected)
+        inputs = (self._settings.timezone, names, self.kinds_before(day), self.rejected(day))
         return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
     def runs_past(self, log: str, instant_us: int) -> bool:

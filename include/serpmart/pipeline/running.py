@@ -13,6 +13,7 @@ from serpmart.base.errors import MirrorError, UsageError, spell_count
 from serpmart.base.loading import in_background
 from serpmart.explain.wording import pick
 from serpmart.facts import dbt
+from serpmart.facts.results import Results
 from serpmart.ingest import IngestReport, ingest
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
@@ -139,6 +140,7 @@ def finish(
         report.warnings.append(f"{today} has not ended, so its figures are of part of a day.")
 
     report.warnings += finish_forgetting(workspace) + drop_old_days(workspace)
+    _delete_unneeded_results(workspace)
     notices = report.notices + _unreached_files(workspace, report)
     try:
         report.warnings += publish.refresh(workspace, lake_tables(workspace.settings))
@@ -149,6 +151,15 @@ def finish(
     _add_earlier_blocks(workspace, report, None if restates else first, last)
     report.left_out = _left_out(workspace, report.published) if report.published else []
     return report
+
+
+def _delete_unneeded_results(workspace: Workspace) -> None:
+    """Stored stages must not outlive the raw rows that they came from."""
+    ledger = Ledger(workspace)
+    first = ledger.first_kept_day() or date.min
+    days = {day for day in Reach(workspace.settings, ledger.snapshot()).days_with_logs() if day >= first}
+    today = _today(workspace)
+    Results(workspace).keep_only(days, latest=max((day for day in days if day <= today), default=today))
 
 
 def _unreached_files(workspace: Workspace, report: RunReport) -> list[str]:

@@ -7,8 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from serpmart.base.days import day_start
 from serpmart.pipeline.reach import Reach
 from serpmart.storage import collection_store, reference
+from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace, suite_files
 
 _SETTINGS_THAT_CHANGE_NO_TABLE = {"publish", "schedule", "report", "privacy", "engine", "resources", "spark", "inputs"}
@@ -20,6 +22,8 @@ class DayInputs(BaseModel):
     logs: str
     settings: str
     reference: str
+    # Of the logs before the window. Empty where some of them have been dropped.
+    history: str = ""
 
 
 class DayState(BaseModel):
@@ -29,10 +33,15 @@ class DayState(BaseModel):
     # The lake has rows of the day, though a later build of it may have been blocked.
     is_published: bool
     blocked_by: list[str] = []
+    # A digest of the published facts and of all else that the day's marts were built from.
+    content: str = ""
 
     def is_due(self, now: DayInputs) -> bool:
         """A blocked day is also tried again after an edit, which may be its cure."""
-        return self.inputs != now if self.blocked_by else self.inputs.logs != now.logs
+        before = self.inputs
+        is_edited = (before.settings, before.reference) != (now.settings, now.reference)
+        has_new_history = before.history and now.history and before.history != now.history
+        return bool(before.logs != now.logs or has_new_history or (self.blocked_by and is_edited))
 
 
 def read_days(state: dict[str, Any]) -> dict[date, DayState]:
@@ -70,9 +79,14 @@ def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -
     digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
     runs = collection_store.run_digests(workspace)
+    first_kept = Ledger(workspace).first_kept_day()
+    kept_from = day_start(first_kept, workspace.settings.zone) if first_kept else 0
     return {
         day: DayInputs(
-            logs=reach.digest(day) + runs.get(day, ""), settings=digest, reference=catalogue[day] + judgments[day]
+            logs=reach.digest(day) + runs.get(day, ""),
+            settings=digest,
+            reference=catalogue[day] + judgments[day],
+            history=reach.history_digest(day) if reach.history_start(day) >= kept_from else "",
         )
         for day in days
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 from serpmart.base.durable import is_readable_parquet
 from serpmart.base.errors import DataError
+from serpmart.facts.results import Results
 from serpmart.ingest import ingest
 from serpmart.ingest.inbox import Inbox
 from serpmart.pipeline.damage import find_damage
@@ -39,6 +40,7 @@ def verify(workspace: Workspace, accept_loss: bool = False) -> Findings:
         damaged = [*ledger.damaged_files(is_readable_parquet), *find_damage(workspace, reads_rows=True)]
         return Findings([], [_message(workspace, file, "The workspace is read-only.") for file in damaged], False)
     repaired = _repair_ledger(workspace, accept_loss)
+    Results(workspace).delete_all()  # they share files with the lake, and are quicker to build again than to check
     with workspace.lock("ingest"):
         inputs = ledger.damaged_files(is_readable_parquet)
         track_losses(ledger, lambda file: file not in inputs)
@@ -67,7 +69,7 @@ def verify(workspace: Workspace, accept_loss: bool = False) -> Findings:
         if not accept_loss and not (file.stored.is_declared and buildable == needed):
             return False
         for day in buildable:
-            known[day].inputs.logs = ""
+            known[day].inputs.logs = known[day].content = ""
         write_days(state, known)
         needs_run = True
         return True

@@ -1,7 +1,6 @@
 """One publish. Its files go into the lake's folders, but readers see them only once the manifest lists them."""
 
 import hashlib
-import shutil
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from serpmart.base.durable import flush
+from serpmart.base.durable import flush, link_or_copy
 from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier
 from serpmart.publish.manifest import WHOLE, DataFile, Manifest, StoredTable, as_stored
@@ -139,13 +138,7 @@ class Publish:
         columns = footer.schema.to_arrow_schema()
         shape = hashlib.sha256(repr((columns.names, columns.types)).encode()).hexdigest()[:8]
         file = DataFile(f"{uuid4().hex}.parquet", source.stat().st_size, footer.num_rows, shape)
-        path = stored.path(self._lake, day, file)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            path.hardlink_to(source)
-        except OSError:  # The lake is on another volume, or on one without links.
-            shutil.copyfile(source, path)
-        self._added.append(path)
+        self._added.append(link_or_copy(source, stored.path(self._lake, day, file)))
         stored.files.setdefault(day, []).append(file)
         stored.changed_by = self._manifest.publish_id
 

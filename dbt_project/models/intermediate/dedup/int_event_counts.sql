@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ row_counts('events', ref('stg_events'), ref('int_repeated_events')) }}

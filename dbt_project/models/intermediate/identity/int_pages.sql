@@ -1,0 +1,26 @@
+{{ config(materialized='view') }}
+
+select
+    pages.local_day,
+    pages.at_us,
+    pages.row_id,
+    pages.serp_id,
+    pages.twin_number,
+    pages.search_id,
+    {{ resolved_user('pages', 'logins.row_key is not null', 'logins.user_id') }} as user_id,
+    pages.session_id,
+    pages.surface,
+    pages.query,
+    pages.query_raw,
+    pages.masked_key,
+    pages.filters,
+    pages.sort,
+    pages.page,
+    pages.page_size,
+    pages.page_offset,
+    pages.item_count,
+    pages.list_key,
+    pages.is_failed,
+    pages.is_crawler
+from {{ ref('int_kept_pages') }} as pages
+left join {{ ref('int_logins') }} as logins on pages.serp_id = logins.row_key

@@ -1,0 +1,4 @@
+models:
+  - name: int_pages
+    description: >-
+      One row for each page served, with its user.

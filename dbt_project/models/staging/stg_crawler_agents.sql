@@ -1,0 +1,1 @@
+select user_agent from {{ source('workspace', 'crawler_agents') }}

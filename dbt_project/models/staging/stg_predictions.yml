@@ -1,0 +1,4 @@
+models:
+  - name: stg_predictions
+    description: >-
+      One row for each stored prediction, with its instant.

@@ -1,0 +1,5 @@
+select
+    row_id,
+    item_ids,
+    teams
+from {{ source('workspace', 'raw_searches') }}

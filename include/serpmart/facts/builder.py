@@ -1,0 +1,156 @@
+"""Building a chunk's facts stage by stage. A day of a stage is built only if no stored result has the same inputs."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from serpmart.base.days import MINUTE
+from serpmart.engines import Engine
+from serpmart.engines.sql import identifier
+from serpmart.facts import dbt
+from serpmart.facts.results import Result, Results
+from serpmart.facts.sources import Sources
+from serpmart.facts.stages import Calendar, Read, Stage, stages
+from serpmart.facts.variables import dbt_variables, definitions_digest
+from serpmart.storage.chunk import Chunk
+from serpmart.storage.fact_tables import stored_models
+from serpmart.workspace import Workspace
+
+# Every zone's midnight falls on a quarter of an hour.
+_QUARTER = 15 * MINUTE
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+class Builder:
+    def __init__(self, workspace: Workspace, chunk: Chunk, engine: Engine, sources: Sources) -> None:
+        self._settings, self._chunk, self._engine, self._sources = workspace.settings, chunk, engine, sources
+        self._calendar = Calendar.of(workspace.settings)
+        self._stored = Results(workspace)
+        self._tables = chunk.folder / "stages"
+        self._definitions = definitions_digest(workspace.settings)
+        self._results: dict[str, dict[date, Result]] = defaultdict(dict)  # by model and day
+
+    def build(self, progress: Callable[[float], None]) -> None:
+        needed = self._calendar.needed_days(self._chunk.days, self._sources.days_with_logs)
+        for number, stage in enumerate(stages()):
+            progress(number / len(stages()))
+            missing = {}
+            for day in needed[stage.name]:
+                if not self._has_input(stage, day):
+                    self._stored.delete(stage.name, day)
+                    continue
+                built_from = self._inputs_digest(stage, day)
+                if result := self._stored.fetch(stage.name, day, built_from, self._tables):
+                    self._remember(stage, day, result)
+                else:
+                    missing[day] = built_from
+            for days in self._batches(list(missing)):
+                self._run(stage, {day: missing[day] for day in days})
+
+    def digest(self, model: str, day: date) -> str:
+        """Changes whenever the model's rows of the day do."""
+        result = self._results[model].get(day)
+        return result.digests.get(model, result.built_from) if result else ""
+
+    def placed_pages_digest(self, day: date) -> str:
+        """Changes whenever the pages of the day's searches, or the items that they showed, do."""
+        return digest_of(self._definitions, self._read_digest(Read("int_placed_pages", by="search_us"), day))
+
+    def files(self, model: str, days: Sequence[date]) -> list[Path]:
+        day_column = stored_models()[model].table.day_column
+        return [
+            file for day in days for file in sorted((self._tables / model / f"{day_column}={day}").glob("*.parquet"))
+        ]
+
+    def _has_input(self, stage: Stage, day: date) -> bool:
+        return all(self._read_digest(read, day) for read in stage.reads if read.input == stage.only_with)
+
+    def _inputs_digest(self, stage: Stage, day: date) -> str:
+        reads = [self._read_digest(read, day) for read in stage.reads if not read.lookup]
+        return digest_of(self._definitions, stage.name, day, reads)
+
+    def _read_digest(self, read: Read, day: date) -> list[object]:
+        """What identifies the rows within a day's reach. Empty if there are none."""
+        start, end = self._calendar.span(read, day)
+        if read.input not in stored_models():
+            return self._sources.digest(read.input, start, end)
+        results = [
+            found for other in self._calendar.days_read(read, day) if (found := self._results[read.input].get(other))
+        ]
+        if not read.by:
+            return [digest for result in results if (digest := result.digests[read.input])]
+        by_quarter = (result.quarters[read.input][read.by].items() for result in results)
+        return [part for parts in by_quarter for part in sorted(parts) if start - _QUARTER < part[0] * _QUARTER < end]
+
+    def _batches(self, days: list[date]) -> Iterator[list[date]]:
+        batch: list[date] = []
+        for day in days:
+            if batch and self._sources.searches([*batch, day]) > self._settings.resources.chunk_searches:
+                yield batch
+                batch = []
+            batch.append(day)
+        if batch:
+            yield batch
+
+    def _run(self, stage: Stage, built_from: Mapping[date, str]) -> None:
+        days = list(built_from)
+        self._attach_inputs(stage, days)
+        spans = self._calendar.spans(Read(stage.name), days)
+        variables = dbt_variables(self._settings, days, spans, self._sources.kinds_known_from)
+        results = {day: Result(built_from=digest) for day, digest in built_from.items()}
+        is_read_later = any(read.input in stage.stores for other in stages() for read in other.reads)
+        with dbt.models_built(self._engine, stage.stores, self._chunk.folder / "dbt", variables):
+            for model in stage.stores:
+                table = stored_models()[model].table
+                self._engine.write(table, f"select * from {model}", self._tables / model, days)
+                self._engine.attach(table, self.files(model, days))
+                if is_read_later:
+                    self._add_digests(model, results)
+        for day, result in results.items():
+            files = [file for model in stage.stores for file in self.files(model, [day])]
+            self._stored.keep(stage.name, day, result, self._tables, files)
+            self._remember(stage, day, result)
+
+    def _remember(self, stage: Stage, day: date, result: Result) -> None:
+        for model in stage.stores:
+            self._results[model][day] = result
+
+    def _attach_inputs(self, stage: Stage, days: list[date]) -> None:
+        for name in dict.fromkeys(read.input for read in stage.reads):
+            reads = [read for read in stage.reads if read.input == name]
+            if name not in stored_models():
+                self._sources.attach(name, self._calendar.spans(reads[0], days), is_lookup=reads[0].lookup)
+                continue
+            read_days = sorted(
+                {other for read in reads for day in days for other in self._calendar.days_read(read, day)}
+            )
+            in_reach = [
+                f"{read.by} between {start} and {end - 1}" if read.by else "true"
+                for read in reads
+                for start, end in self._calendar.spans(read, days)
+            ]
+            self._engine.attach(stored_models()[name].table, self.files(name, read_days), f"{name}_files")
+            self._engine.view(name, f"select * from {name}_files where {' or '.join(in_reach)}")
+
+    def _add_digests(self, name: str, results: Mapping[date, Result]) -> None:
+        model = stored_models()[name]
+        keys = [str(model.table.day_column), *(f"cast(floor({time} / {_QUARTER}) as bigint)" for time in model.times)]
+        row_hash = self._engine.row_hash([identifier(column) for column in model.hashed])
+        selected = ", ".join(f"{key} as key_{number}" for number, key in enumerate(keys))
+        groups = self._engine.frame(f"""
+            select {selected}, bit_xor({row_hash}) as digest, count(*) as row_count
+            from {name} group by {", ".join(keys)}""")
+        totals: dict[date, int] = defaultdict(int)
+        for result in results.values():
+            result.quarters[name] = {time: {} for time in model.times}
+        for day, *quarters, digest, row_count in zip(*(groups[column].tolist() for column in groups), strict=True):
+            totals[day] += digest + row_count
+            for by_quarter, quarter in zip(results[day].quarters[name].values(), quarters, strict=True):
+                by_quarter[quarter] = by_quarter.get(quarter, 0) + digest + row_count
+        for day, result in results.items():
+            result.digests[name] = str(totals.get(day, ""))
