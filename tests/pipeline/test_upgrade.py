@@ -14,6 +14,7 @@ from serpmart.pipeline.tables import lake_tables
 from serpmart.pipeline.verifying import verify
 from tests.released import Released
 from tests.support import Shop, at, event, search
+from tests.warehouses import assert_same_warehouse
 
 pytestmark = pytest.mark.slow
 
@@ -134,3 +135,16 @@ def test_a_later_night_needs_no_backfill_first(released, shop):
 
     assert (report.is_ok, report.published) == (True, [date(2026, 12, 8)])
     assert set(shop.rows(FIGURES)) == set(released.rows(FIGURES))
+
+
+def test_the_next_night_ends_as_one_clean_run(shop, tmp_path):
+    """A click after midnight restates the released day from rows that the release stored."""
+    clean = Shop(tmp_path / "clean")
+    deliver(clean)
+    for each in (shop, clean):
+        each.deliver("searches", trial(2), "next.jsonl")
+        each.deliver("events", [event("click", at("00:01:07", 2), user="a1", search_id="a1")], "next.jsonl")
+        assert each.run().published == [DAY, date(2026, 12, 2)]
+
+    assert ("app", 2, 1, 300) in shop.rows(FIGURES)
+    assert_same_warehouse(shop.root, clean.root)

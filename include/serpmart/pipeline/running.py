@@ -102,8 +102,8 @@ def build_chunk(
     workspace: Workspace, chunk_id: str, progress: Callable[[str, float], None] = _silently
 ) -> dict[str, Any]:
     """Run every step for one chunk. `progress` gets each step, and the rough share of the work that comes before it."""
+    build_facts(workspace, chunk_id, lambda share: progress("Building facts", share / 2))
     for name, share, step in (
-        ("Building facts", 0, build_facts),
         ("Auditing facts", 0.5, audit_facts),
         ("Computing metrics", 0.6, compute_metrics),
         ("Auditing marts", 0.8, audit_marts),
