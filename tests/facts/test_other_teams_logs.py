@@ -8,7 +8,8 @@ NIL_UUID = "00000000-0000-0000-0000-000000000000"
 INSTAGRAM = "Mozilla/5.0 (Linux; Android 15; CPH2557 Build/AP3A.240617.008; wv) Chrome/142.0 Mobile Instagram 406.0"
 PEOPLE = ["okhttp/4.12.0", "axios/1.7.2", "python-requests/2.32", "Go-http-client/2.0", INSTAGRAM, "Googlebot-OurApp"]
 PEOPLE += ["WordPress/6.4; https://shop.example", "Mozilla/5.0 Mobile SogouMobileBrowser/5.28"]
-BOTS = ["Sogou web spider/4.0"] + [
+BOTS = [
+    "Sogou web spider/4.0",
     "Mozilla/5.0 (compatible; Googlebot/2.1)",
     "Scrapy/2.11",
     "PriceBot/1.0",
