@@ -1,6 +1,5 @@
 """Building a chunk's facts stage by stage. A day of a stage is built only if no stored result has the same inputs."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
@@ -10,7 +9,7 @@ from serpmart.base.days import MINUTE
 from serpmart.engines import Engine
 from serpmart.engines.sql import identifier
 from serpmart.facts import dbt
-from serpmart.facts.results import Result, Results
+from serpmart.facts.results import Result, Results, digest_of
 from serpmart.facts.sources import Sources
 from serpmart.facts.stages import Calendar, Read, Stage, stages
 from serpmart.facts.variables import dbt_variables, definitions_digest
@@ -20,10 +19,6 @@ from serpmart.workspace import Workspace
 
 # Every zone's midnight falls on a quarter of an hour.
 _QUARTER = 15 * MINUTE
-
-
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
 class Builder:

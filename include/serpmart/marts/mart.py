@@ -29,6 +29,8 @@ class DayContext:
     days: Sequence[date]
     # The intermediates that the engine holds now.
     built: set[str] = field(default_factory=set, kw_only=True)
+    # Gives the engine a `stored` intermediate. Without it, those are built like tables.
+    attach_stored: "Callable[[DayContext, str, Mapping[str, Any]], None] | None" = field(default=None, kw_only=True)
 
     @property
     def settings(self) -> Settings:
@@ -50,7 +52,8 @@ class DayContext:
     def free_all_but(self, reads: Iterable[str]) -> None:
         """Free the intermediates that are not needed for these reads."""
         tables = {name for name in self.built if queries()[name].is_table}
-        unneeded = self.built - upstream(reads, stop_at=tables)
+        stored = {name for name in self.built if queries()[name].stored_columns}
+        unneeded = self.built - upstream(reads, stop_at=tables | stored) - stored
         for name in unneeded & tables:
             self.engine.drop(name)
         self.built.difference_update(unneeded)
@@ -59,8 +62,12 @@ class DayContext:
         if not is_intermediate(name):
             return self._stored(name, **days)
         if name not in self.built:
-            create = self.engine.cache if queries()[name].is_table else self.engine.view
-            create(name, self.sql(name, **variables))
+            query = queries()[name]
+            if query.stored_columns and self.attach_stored:
+                self.attach_stored(self, name, variables)
+            else:
+                create = self.engine.cache if query.is_table or query.stored_columns else self.engine.view
+                create(name, self.sql(name, **variables))
             self.built.add(name)
         return name
 

@@ -1,6 +1,7 @@
 """The package's `.sql` files. As in dbt, each is a Jinja template that is known by its file name."""
 
 import re
+from ast import literal_eval
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from serpmart.base.days import HOUR, SECOND, day_end, day_start
-from serpmart.base.tables import NO_VALUE
+from serpmart.base.tables import NO_VALUE, Column
 from serpmart.engines.sql import divide, identifier, is_in, literal
 from serpmart.marts.click_scores import CLICK_SCORES, score_patterns
 from serpmart.marts.orders import order_key, real_order_id
@@ -21,7 +22,7 @@ _JINJA = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
 _FUNCTIONS = (day_end, day_start, divide, identifier, is_in, literal, order_key, ratios, real_order_id, score_patterns)
 _JINJA.globals.update(
     {function.__name__: function for function in _FUNCTIONS},
-    config=lambda materialized: "",
+    config=lambda materialized, columns=None: "",
     search_distincts=DISTINCTS,
     user_metrics=USER_METRICS,
     CLICK_SCORES=CLICK_SCORES,
@@ -43,6 +44,12 @@ class Query:
     def is_table(self) -> bool:
         """Whether its rows are computed once and kept. Otherwise it is a view."""
         return "config(materialized='table')" in self.text
+
+    @cached_property
+    def stored_columns(self) -> tuple[Column, ...]:
+        """The columns of an intermediate that is stored by day, which `config(materialized='stored')` declares."""
+        found = re.search(r"config\(materialized='stored', columns=(\{.*?\})", self.text, re.DOTALL)
+        return tuple(Column(name, kind) for name, kind in literal_eval(found[1]).items()) if found else ()
 
     @cached_property
     def template(self) -> Template:

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter
 
 from serpmart import audit
 from serpmart.audit import CheckResult
-from serpmart.base.durable import link_or_copy, write_json
+from serpmart.base.durable import link_or_copy, read_json, write_json
 from serpmart.base.tables import Table
 from serpmart.engines import open_engine
+from serpmart.facts.results import digest_of
 from serpmart.pipeline.catalog import daily_tables
 from serpmart.pipeline.planning import CONTENTS_FILE, open_chunk
 from serpmart.storage import reference
@@ -20,11 +21,12 @@ from serpmart.storage.fact_tables import fact_tables
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
+_PAGES_FILE = "pages.json"
 _RESULTS = TypeAdapter(list[CheckResult])
 
 
 def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float], None] = lambda share: None) -> None:
-    from serpmart.facts.builder import Builder, digest_of
+    from serpmart.facts.builder import Builder
     from serpmart.facts.sources import Sources
 
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
@@ -48,6 +50,7 @@ def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float],
             for table in fact_tables().values():
                 for file in builder.files(table.name, [day]):
                     link_or_copy(file, chunk.table_folder(table) / file.parent.name / file.name)
+    write_json(chunk.folder / _PAGES_FILE, {str(day): builder.placed_pages_digest(day) for day in plan.inputs})
     write_json(chunk.folder / CONTENTS_FILE, contents)
 
 
@@ -60,12 +63,18 @@ def audit_facts(workspace: Workspace, chunk_id: str) -> None:
 
 def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
     from serpmart.pipeline.measure import measure_days
+    from serpmart.pipeline.shown import ShownInputs
 
-    workspace, chunk, _ = open_chunk(workspace, chunk_id)
+    workspace, chunk, plan = open_chunk(workspace, chunk_id)
     _clear(chunk, daily_tables(workspace.settings))
+    pages = read_json(chunk.folder / _PAGES_FILE)
+    shown = {
+        day: ShownInputs(pages[str(day)], inputs.settings, inputs.reference, may_reuse=day in plan.published)
+        for day, inputs in plan.inputs.items()
+    }
     if chunk.days:
         with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-            measure_days(engine, workspace, chunk)
+            measure_days(engine, workspace, chunk, shown)
 
 
 def audit_marts(workspace: Workspace, chunk_id: str) -> None:

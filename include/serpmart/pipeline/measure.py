@@ -1,6 +1,6 @@
 """The step that builds marts: each day's from its facts, and those that span days from the lake."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,23 +13,23 @@ from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
 from serpmart.marts.order import in_build_order
 from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.pipeline.catalog import all_marts
+from serpmart.pipeline.shown import ShownInputs, StoredIntermediates, attach_facts
 from serpmart.storage.chunk import Chunk
-from serpmart.storage.fact_tables import fact_tables
-from serpmart.storage.reference import REFERENCE_TABLES
 from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
     from serpmart.marts.mart import Rows
 
 
-def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk) -> None:
-    for table in [*fact_tables().values(), *REFERENCE_TABLES.values()]:
-        engine.attach(table, chunk.files(table))
+def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk, shown: Mapping[date, ShownInputs]) -> None:
+    """Build the daily marts of a chunk's days."""
+    attach_facts(engine, chunk)
     refuse_faulty_expressions(engine, workspace.settings)
-    context = DayContext(engine, workspace, chunk.days)
-    for mart in in_build_order(context, [m for m in all_marts(workspace.settings) if isinstance(m, DailyMart)]):
-        write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
-        engine.attach(mart.table, chunk.files(mart.table))
+    with StoredIntermediates(chunk, shown) as stored:
+        context = DayContext(engine, workspace, chunk.days, attach_stored=stored.attach)
+        for mart in in_build_order(context, [m for m in all_marts(workspace.settings) if isinstance(m, DailyMart)]):
+            write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
+            engine.attach(mart.table, chunk.files(mart.table))
 
 
 def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:

@@ -1,4 +1,7 @@
-{{ config(materialized='table') }}
+{{ config(materialized='stored', columns={
+    'search_date': 'date', 'surface': 'string', 'position': 'int', 'impressions': 'bigint',
+    'viewed_impressions': 'bigint'
+}) }}
 -- Counted impressions by day, surface and position.
 select
     search_date,

@@ -1,4 +1,6 @@
-{{ config(materialized='table') }}
+{{ config(materialized='stored', columns={
+    'search_date': 'date', 'surface': 'string', 'item_id': 'string', 'viewed_impressions': 'bigint'
+}) }}
 -- Counted impressions that came into view, by day, surface and item.
 select search_date, surface, item_id, count(*) as viewed_impressions
 from {{ ref('fct_impression') }}

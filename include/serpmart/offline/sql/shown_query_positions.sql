@@ -1,4 +1,7 @@
-{{ config(materialized='table') }}
+{{ config(materialized='stored', columns={
+    'search_date': 'date', 'surface': 'string', 'query': 'string', 'item_id': 'string', 'position': 'int',
+    'impressions': 'bigint'
+}) }}
 -- Impressions by query, item and position. It depends on no event and no user.
 with cells as (
     select pages.query_no, shown.item_id, shown."position", count(*) as impressions

@@ -1,4 +1,7 @@
-{{ config(materialized='table') }}
+{{ config(materialized='stored', columns={
+    'search_date': 'date', 'surface': 'string', 'query': 'string', 'priced_impressions': 'bigint',
+    'shown_price': 'double', 'top_category': 'string', 'top_category_impressions': 'bigint'
+}) }}
 -- The prices and the top category of what each query showed, as of serving time.
 {# More than there are categories, so that a count and a category's number fit in one integer. #}
 {% set span = 2 ** 24 %}
