@@ -11,10 +11,6 @@ UNITS |= {"tracking": "count", "traffic": "count", "index_lag": "seconds"}
 UNITS |= {"latency": "milliseconds", "slow_hours": "milliseconds"}
 
 
-def pick(language: str, english: str, japanese: str) -> str:
-    return japanese if language == "ja" else english
-
-
 def group(say: Phrases, dimension: str, value: str | None) -> str:
     """Name a group, such as `the query “tea”`."""
     if value is None:

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +71,23 @@ def lent_to_dbt(engine: Engine) -> Iterator[None]:
 @once_per_engine
 def manifest(target: str) -> Any:
     """The parsed project. dbt's own parse cache is kept between processes, which saves about three seconds."""
+    _skip_repeated_setup()
     kept = user_cache_path("serpmart") / f"{target}-{_PARSE_CACHE}"
     with tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
         parsed = _invoke(["parse", *_cache_option(kept)], target, Path(scratch), None)
         _keep(Path(scratch) / _PARSE_CACHE, kept)
     return parsed
+
+
+@cache
+def _skip_repeated_setup() -> None:
+    """On each command dbt lists every installed module and inspects the call stack. That is half of a stage's setup."""
+    from dbt.plugins.manager import PluginManager
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+
+    plugins = PluginManager.get_prefixed_modules()
+    PluginManager.get_prefixed_modules = lambda: plugins  # type: ignore[method-assign]
+    BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")  # type: ignore[method-assign]
 
 
 def _cache_option(kept: Path) -> list[str]:

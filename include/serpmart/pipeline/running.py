@@ -11,10 +11,11 @@ from serpmart.alerts import missing_text, tell_webhook
 from serpmart.base.days import HOUR, day_end, day_range, day_start, spell_days
 from serpmart.base.errors import MirrorError, UsageError, spell_count
 from serpmart.base.loading import in_background
-from serpmart.explain.wording import pick
+from serpmart.config.logs import LOGS
 from serpmart.facts import dbt
 from serpmart.facts.results import Results
 from serpmart.ingest import IngestReport, ingest
+from serpmart.phrases import Phrases
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
@@ -74,9 +75,8 @@ def run(
             progress(Progress("Finishing", sum(sizes), sum(sizes), 1))
         report = finish(workspace, ingested, outcomes, first, last)
     except Exception:
-        stopped = "serpmart run stopped on an error.", "serpmart run がエラーで停止しました。"
         with suppress(Exception):  # the first error is the one to show
-            tell_webhook(workspace, failures=[pick(workspace.settings.alerts.language, *stopped)])
+            tell_webhook(workspace, failures=[Phrases(workspace.settings.alerts.language)("failure.run")])
         raise
     report.warnings += warnings
     return report
@@ -167,8 +167,7 @@ def _unreached_files(workspace: Workspace, report: RunReport) -> list[str]:
     ledger = Ledger(workspace)
     if len(report.refused) <= len(ledger.refusals()) + len(ledger.reference_refusals()):
         return []
-    notice = "A file in the inbox could not be fetched.", "inbox のファイルを取得できませんでした。"
-    return [pick(workspace.settings.alerts.language, *notice)]
+    return [Phrases(workspace.settings.alerts.language)("failure.fetch")]
 
 
 def _add_earlier_blocks(workspace: Workspace, report: RunReport, first: date | None, last: date | None) -> None:
@@ -201,7 +200,8 @@ def _today(workspace: Workspace) -> date:
 
 def expected_logs(reach: Reach, start_us: int) -> set[str]:
     """The logs of the week before an instant."""
-    return {piece.input for piece in reach.pieces_between(start_us - _FEED_MEMORY, start_us)} - {"predictions"}
+    pieces = reach.pieces_between(start_us - _FEED_MEMORY, start_us)
+    return {piece.input for piece in pieces if LOGS[piece.input].is_traffic}
 
 
 def missing_logs(workspace: Workspace, day: date) -> list[str]:

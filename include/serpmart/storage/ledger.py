@@ -28,7 +28,7 @@ _QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
 class Piece:
     """A stored file's rows within one span of at most 24 hours."""
 
-    input: str  # a key of raw.LOG_TABLES, or "runs"
+    input: str  # a key of config.logs.LOGS
     path: Path
     first_us: int  # true instants, both inclusive, each the time of a real row
     last_us: int
