@@ -1,9 +1,11 @@
 """Delivered runs and live rankers, scored against the workspace's judgments."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from serpmart.base.errors import UsageError
+from serpmart.base.tables import Table
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, DayContext, Mart
 from serpmart.metrics.ranking.measures import MEASURES
@@ -24,14 +26,14 @@ def marts(settings: Settings) -> list[Mart]:
         choices = parse_metrics(settings.offline.metrics)
     except UsageError as error:
         raise UsageError(f"offline.metrics: {error}") from None
-    columns = {}
+    columns: dict[str, Choice] = {}
     for number, choice in enumerate(choices.values(), 1):
         columns |= {f"score_{number}": choice, f"judged_{number}": Choice(MEASURES["judged"], choice.k)}
 
     def score_lists(judged_items: str) -> str:
         return score_query(columns, f"select * from {judged_items}", _LIST_KEYS, settings.offline.min_grade)
 
-    builds = {
+    builds: dict[Table, Callable[[DayContext], Any]] = {
         OFFLINE_QUERY: partial(_with_judgments, name=OFFLINE_QUERY.name, metrics=choices, score_lists=score_lists),
         OFFLINE_DAILY: _offline_daily,
         UNJUDGED: partial(_with_judgments, name=UNJUDGED.name, depth=UNJUDGED_DEPTH, most_pairs=UNJUDGED_PAIRS),
