@@ -62,26 +62,24 @@ _COUNTS = (
     from run_event_type group by metric_date""",
 )
 
-# One grouping by page checks the keys of fct_impression and fct_serp, and that they agree on each page's length.
+# One pass over the impressions counts them, checks their key, and compares each page's length with fct_serp's.
 # Each run of 32 positions is a set of bits, so a repeat is a row that sets no new one. Grouping by the whole key would
 # need a hash table of every impression.
 _PAGES = """
-    with parts as (
-        select search_date, serp_id, count(*) as items, 0 as serps, cast(null as int) as shown_items,
+    with runs as (
+        select search_date, serp_id, count(*) as items,
             count(position) - bit_count(bit_or(cast(1 as bigint) << (position & 31))) as repeats
         from fct_impression group by search_date, serp_id, position >> 5
-        union all
-        select search_date, serp_id, 0, 1, shown_items, 0 from fct_serp
     ),
     pages as (
-        select search_date, sum(items) as items, sum(serps) as serps, max(shown_items) as shown_items,
-            sum(repeats) as repeats
-        from parts group by search_date, serp_id
+        select search_date, serp_id, sum(items) as items, sum(repeats) as repeats
+        from runs group by search_date, serp_id
     )
-    select search_date as metric_date, sum(items) as impressions, sum(repeats) as fct_impression_repeats,
-        sum(greatest(serps - 1, 0)) as fct_serp_repeats,
-        count(*) filter (where items > 0 and items is distinct from shown_items) as miscounted_pages
-    from pages group by search_date"""
+    select pages.search_date as metric_date, sum(items) as impressions, sum(repeats) as repeated_positions,
+        count(*) filter (where items is distinct from shown_items) as miscounted_pages
+    from pages
+    left join fct_serp as serps on serps.serp_id = pages.serp_id and serps.search_date = pages.search_date
+    group by pages.search_date"""
 
 _FACTS_THAT_AGREE = {
     ("fct_impression's rows against fct_serp's shown_items", "fct_impression と fct_serp の表示数"): (
@@ -113,9 +111,8 @@ def add_fact_figures(summary: Summary, tables: Sequence[Table], workspace: Works
     for query in _COUNTS:
         summary.add(query)
     for table in tables:
-        if table.key and table.name not in ("fct_impression", "fct_serp"):
+        if table.key and table.name != "fct_impression":
             declared.note_repeated_keys(summary, table)
-        if table.name != "fct_impression":
             declared.note_faults(summary, table, declared.null_keys(table))
     _add_pages(summary)
     _add_row_counts(summary)
@@ -137,8 +134,7 @@ def add_fact_figures(summary: Summary, tables: Sequence[Table], workspace: Works
 def _add_pages(summary: Summary) -> None:
     summary.add(_PAGES)
     for day, figures in summary.days.items():
-        for table in ("fct_serp", "fct_impression"):
-            summary.note(day, "repeated_keys", figures.get(f"{table}_repeats", 0), table)
+        summary.note(day, "repeated_keys", figures.get("repeated_positions", 0), "fct_impression")
         pages = figures.get("miscounted_pages", 0)
         place = f"{pages} pages of fct_impression that are not in fct_serp, or have another length there"
         place_ja = f"fct_impression の{pages}ページが、fct_serp にないか表示数が異なる"
