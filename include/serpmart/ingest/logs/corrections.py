@@ -138,9 +138,9 @@ class Corrections:
                     select
                         -- Dates or hours alone, in any zone. Unrelated rows often share such a time.
                         bool_and(logged_us % {15 * MINUTE} = 0) as is_coarse,
-                        -- The same pattern of seconds shows that anonymous rows with new ids are the same rows.
-                        avg(is_at_like_instant::int) > 0.5 and min(logged_us) < max(logged_us)
-                            and bool_or(logged_us % {MINUTE} <> 0) as is_same_pattern
+                        bool_or(logged_us % {MINUTE} <> 0) as has_seconds,
+                        avg(is_at_like_instant::int) > 0.5 and min(logged_us) < max(logged_us) as is_same_pattern,
+                        2 * count(*) filter (has_same_id) >= count(*) as shares_ids
                     from marked
                 ),
                 matched as (
@@ -148,8 +148,10 @@ class Corrections:
                         input, row_id, logged_us, is_same,
                         (is_same or case
                             when is_coarse then has_same_id and has_same_content
-                            else has_same_id
-                                or has_same_content and (has_owner or is_at_like_instant and is_same_pattern)
+                            when has_same_id or has_same_content and has_owner then true
+                            -- Most instants have as many rows as before. That needs one more sign to be evidence.
+                            when is_at_like_instant and is_same_pattern
+                                then shares_ids or has_same_content and has_seconds
                         end) is true as comes_again
                     from marked, times
                 ),
