@@ -3,7 +3,7 @@
     'position_sum': 'bigint'
 }) }}
 -- Impressions by day, surface and item. An item has 0 if only pages that are not counted showed it.
-select search_date, surface, item_id, sum(impressions) as impressions, sum(position_sum) as position_sum
-from {{ ref('shown_pairs') }}
-inner join {{ ref('shown_queries') }} using (query_number)
+select search_date, surface, item_id, sum(pages) as impressions, sum(pages * position) as position_sum
+from {{ ref('fct_impression') }}
+inner join (select serp_id, pages from {{ ref('shown_lists') }}) as lists using (serp_id)
 group by search_date, surface, item_id

@@ -9,12 +9,18 @@ with items as (
     select * from {{ ref('steady_items') }} left join {{ ref('category_numbers') }} using (category)
 ),
 
+lists as (
+    select serp_id, query_number, pages
+    from {{ ref('shown_lists') }}
+    inner join {{ ref('shown_queries') }} using (search_date, surface, query)
+    where pages > 0
+),
+
 described as (
-    select query_number, impressions, price, category_number
-    from {{ ref('shown_pairs') }}
-    inner join {{ ref('shown_queries') }} using (query_number)
+    select query_number, pages as impressions, price, category_number
+    from {{ ref('fct_impression') }}
+    inner join lists using (serp_id)
     inner join items using (search_date, item_id)
-    where impressions > 0
     union all
     select query_number, 1 as impressions, price, category_number
     from {{ ref('changing_impressions') }} as shown
