@@ -18,6 +18,6 @@ left join experiment_exposures as buyer on order_lines.user_id = buyer.user_id
 where
     metric_date between {{ literal(run.start) }} and {{ literal(last) }}
     and order_key in (
-        select order_key from order_lines
+        select order_key from order_lines as recent
         where metric_date >= {{ literal(first) }}
     )

@@ -15,8 +15,8 @@ days as (
 
 totals as (
     {% for name in targets %}
-            {% set target = targets[name] %}
-            {% set is_known = 'true' if target.items else 'has_catalogue' %}
+        {% set target = targets[name] %}
+        {% set is_known = 'true' if target.items else 'has_catalogue' %}
         select
             days.metric_date,
             days.surface,
