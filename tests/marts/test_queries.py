@@ -53,12 +53,12 @@ def test_marts_that_read_each_other_are_refused(shop):
 
 def test_an_intermediate_is_kept_only_while_a_later_mart_needs_it(shop):
     context = context_with(shop.workspace)
-    marts = [mart("mart_a", "shown_pairs"), mart("mart_b", "shown_items"), mart("mart_c", "shown_items")]
+    marts = [mart("mart_a", "shown_lists"), mart("mart_b", "shown_queries"), mart("mart_c", "shown_queries")]
     before = []
     for one in in_build_order(context, marts):
         before.append(held(context))
         context.ref(one.reads[0])
-    assert before == [set(), {"shown_pairs", "shown_queries"}, {"shown_items"}]
+    assert before == [set(), {"shown_lists"}, {"shown_queries"}]
     assert held(context) == set()
 
 

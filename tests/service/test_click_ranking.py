@@ -86,7 +86,10 @@ def test_random_searches_score_as_defined_in_the_mart_and_search_by_search(shop)
             mean = np.nanmean([scores[name] for scores in expected])
             assert daily.loc[k, name] == pytest.approx(mean), (name, k)
             scores = scored[f"{name}_at_{k}"]
-            assert (scores[scores > 0] if name == "first_click_rank" else scores).mean() == pytest.approx(mean), (name, k)
+            assert (scores[scores > 0] if name == "first_click_rank" else scores).mean() == pytest.approx(mean), (
+                name,
+                k,
+            )
 
 
 def test_two_items_logged_in_one_place_cannot_score_over_one(shop):

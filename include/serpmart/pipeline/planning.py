@@ -42,6 +42,7 @@ class Plan(BaseModel):
     start_us: int
     end_us: int
     pieces: list[Piece]
+    # How many searches are built together, at most, apart from days that are only restated. It sizes the engine.
     searches: int
     kinds_known_from: dict[str, date]
     # What a day's marts are built from besides its facts, settings and reference data.
@@ -99,6 +100,8 @@ def plan(
         pieces = [
             piece for piece in reach.pieces_between(start_us - order_reach, end_us) if piece.path not in snapshot.lost
         ]
+        published = {day: known[day].content for day in together if day in known and day not in asked}
+        searches = {day: _searches_of(reach, day) for day in together}
         chunk_plan = Plan(
             settings=workspace.settings.model_dump(mode="json", exclude_unset=True),
             built_from=(snapshot.version, planned_at),
@@ -107,10 +110,10 @@ def plan(
             start_us=start_us,
             end_us=end_us,
             pieces=[replace(piece, path=piece.path.relative_to(workspace.root), event_types={}) for piece in pieces],
-            searches=max(_searches_of(reach, day) for day in together),
+            searches=max(*searches.values(), sum(searches[day] for day in together if day not in published)),
             kinds_known_from=reach.kinds_known_from(),
             other_inputs={day: repr((reach.rejected(day), runs.get(day))) for day in together},
-            published={day: known[day].content for day in together if day in known.keys() - asked},
+            published=published,
             published_with=chunk_ids if moved else [],
         )
         folder = scratch.runs_folder(workspace) / chunk_id

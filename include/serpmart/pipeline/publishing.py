@@ -1,4 +1,4 @@
-"""Publishing a chunk: its sound days, the marts that span them and every day's status, in one commit."""
+"""Publishing a chunk: the days that passed their audit, the marts that span them and every day's status, in one commit."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -74,7 +74,7 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
         # A day may have been dropped, and its raw rows with it, while it was being built.
         kept = [day for day in chunk.days if day >= (first_kept or day)]
         days = [day for day in kept if day not in known or known[day].built_from <= plan.built_from]
-        sound = [day for day in days if day not in blocked]
+        passed = [day for day in days if day not in blocked]
         for day in days:
             was_published = day in known and known[day].is_published
             known[day] = DayState(
@@ -92,15 +92,15 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
 
         for table in [*fact_tables().values(), *daily_tables(settings)]:
             if table.name in tables:
-                publish.replace(table, sound, chunk.files(table))
+                publish.replace(table, passed, chunk.files(table))
         snapshot = Ledger(workspace).snapshot()
         quality = audit.quality_rows(workspace, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
         replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot), first_kept))
-        if sound:
+        if passed:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
-            measure_spans(SpanContext(engine, workspace, sound, view, outcome.mart_warnings), replace_rows)
+            measure_spans(SpanContext(engine, workspace, passed, view, outcome.mart_warnings), replace_rows)
         outcome.mart_warnings += Ledger(workspace).losses().values() if snapshot.lost else ()
     outcome.published += [day for day in kept if day not in blocked and day not in plan.emptied]
     outcome.blocked |= blocked
@@ -112,7 +112,7 @@ def _status_rows(known: dict[date, DayState], reach: Reach, first_kept: date | N
     import pandas as pd
 
     def has_all_its_logs(day: date) -> bool:
-        """Not so after a run of other days alone has read more of them."""
+        """False if a run of other days has stored more logs for this one."""
         return day < (first_kept or day) or known[day].inputs.logs.startswith(reach.digest(day))
 
     rows = [

@@ -1,4 +1,4 @@
-"""Which stored logs a day depends on. A day is built again exactly when these change."""
+"""Which stored logs a day depends on. The day is due when these change."""
 
 import hashlib
 from bisect import bisect_left
@@ -11,7 +11,7 @@ from serpmart.config.logs import LOGS
 from serpmart.facts.stages import limits
 from serpmart.storage.ledger import Piece, Snapshot
 
-# Logs that resume this long after a day's horizon, or a stray timestamp, don't show that the day is whole.
+# Logs that start again this long after a day, such as one row with a wrong time, don't show that the day is complete.
 _LONGEST_PAUSE = 31 * DAY
 
 
@@ -53,7 +53,7 @@ class Reach:
         session = DAY + defined.session_gap_minutes * MINUTE
         start = day_start(day, self._zone) - round(max(credit, session) + defined.paging_minutes * MINUTE)
         end = day_end(day, self._zone) + max(self._attribution, DAY)
-        # Logins and logged sessions tie rows a further day apart. Logs without them are spared that day.
+        # Logins and logged sessions connect rows that are one more day apart. Only logs that have them need that day.
         widest = self.pieces_between(start - DAY, end + DAY)
         has_logins = any(piece.has_logins for piece in widest)
         start -= DAY * (has_logins or any(piece.has_sessions for piece in widest))
@@ -63,7 +63,7 @@ class Reach:
         return Window(start, end, logs + [piece for piece in self.pieces_of(day) if not LOGS[piece.input].is_traffic])
 
     def kinds_before(self, day: date) -> list[str]:
-        """Event kinds surely logged before the day. Any other that is lies in the day's own pieces."""
+        """The kinds of event whose files end before the day. For other kinds, the models read the day's own files."""
         start = day_start(day, self._zone)
         return sorted(kind for kind, seen_by in self._kind_seen_by.items() if seen_by < start)
 

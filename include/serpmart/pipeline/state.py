@@ -1,4 +1,4 @@
-"""What the lake remembers of each day, committed with the tables."""
+"""The state of each built day, which is committed with the lake's tables."""
 
 import hashlib
 from collections.abc import Collection
@@ -37,7 +37,7 @@ class DayState(BaseModel):
     content: str = ""
 
     def is_due(self, now: DayInputs) -> bool:
-        """A blocked day is also tried again after an edit, which may be its cure."""
+        """Whether its logs changed. A blocked day is also due after an edit, which may have fixed it."""
         before = self.inputs
         is_edited = (before.settings, before.reference) != (now.settings, now.reference)
         has_new_history = before.history and now.history and before.history != now.history
@@ -76,6 +76,7 @@ def waiting_days(workspace: Workspace, state: dict[str, Any], reach: Reach, befo
 def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -> dict[date, DayInputs]:
     suites = [file.read_bytes() for file in suite_files(workspace.suites)]
     settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)
+    settings += "" if workspace.settings.privacy.mask_queries else " unmasked"
     digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
     runs = collection_store.run_digests(workspace)
