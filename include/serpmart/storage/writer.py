@@ -11,7 +11,7 @@ from serpmart.storage.raw_store import Change
 
 UNTIMED = "untimed"
 _MAX_OPEN_FILES = 200
-# A column with more distinct values is written without a dictionary: twice as fast, and as small once compressed.
+# A column with more distinct values is written without a dictionary: twice as fast, and about 5% larger.
 _DICTIONARY_BYTES = 65_536
 
 
