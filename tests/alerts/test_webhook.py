@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 import yaml
 
-from serpmart.alerts import URL_VARIABLE, tell_webhook
+from serpmart.alerts import URL_VARIABLE, notify_webhook
 from serpmart.config import Settings
 from serpmart.explain import Cause, Explanation, wording
 from serpmart.explain.metrics import find_metric
@@ -34,7 +34,7 @@ def tell(shop, shoe_shops):
 
     def on_morning(number):
         shutil.copy(shoe_shops[number].workspace.warehouse, shop.root)
-        return tell_webhook(shop.workspace)
+        return notify_webhook(shop.workspace)
 
     return on_morning
 
@@ -107,7 +107,7 @@ def test_runs_tell_what_is_owed_and_a_backfill_tells_nothing(hook, shop):
     shop.deliver("searches", [search("s2", at("10:00", day=20), items="B"), search("s0", at("10:00", day=1))])
     shop.run()
     assert shop.rows("select day(metric_date) from mart_alert_daily where is_alert order by 1") == [(1,), (10,)]
-    assert tell_webhook(shop.workspace) == []
+    assert notify_webhook(shop.workspace) == []
     [message] = hook.messages
     assert message["text"] == "serpmart: alerts for 2026-12-10\n• Blocked items were shown once on “search”."
 
@@ -134,17 +134,17 @@ def test_a_blocked_day_is_told_once_for_each_cause(hook, shop):
     assert second["text"] == "serpmart: 2026-12-01の公開を保留しています\n• Quiet, @\u200ball"
 
     (shop.workspace.state / "alerts-told.json").unlink()
-    tell_webhook(shop.workspace)
+    notify_webhook(shop.workspace)
     assert "• クリック120件のうち120件が、どの検索にも紐付きません。" in hook.messages[2]["text"]
 
 
 def test_logs_that_never_came_are_told_once_though_nothing_is_published_or_the_webhook_is_down(hook, shop):
     missing = [(december(n), "searches") for n in range(1, 13)]
     hook.status = 500
-    [warning] = tell_webhook(shop.workspace, missing)
+    [warning] = notify_webhook(shop.workspace, missing)
     assert "not told of 12" in warning
     hook.status = 200
-    assert tell_webhook(shop.workspace) == tell_webhook(shop.workspace, missing) == []
+    assert notify_webhook(shop.workspace) == notify_webhook(shop.workspace, missing) == []
     [message] = hook.messages
     lines = message["text"].splitlines()
     assert lines[:2] == [
@@ -170,7 +170,7 @@ def test_a_refused_file_is_told_once_and_without_its_contents(hook, shop):
 
 def test_a_wait_that_could_not_be_told_is_dropped_once_its_day_is_published(hook, shop):
     hook.status = 500
-    assert tell_webhook(shop.workspace, [(december(1), "searches")])
+    assert notify_webhook(shop.workspace, [(december(1), "searches")])
     hook.status = 200
     shop.deliver("searches", [search("s1", at("10:00"))])
 
@@ -180,7 +180,7 @@ def test_a_wait_that_could_not_be_told_is_dropped_once_its_day_is_published(hook
 
 def test_what_failed_the_run_is_told_once_a_day(hook, shop):
     for _ in range(2):
-        assert tell_webhook(shop.workspace, [], ["The mirror is\nstale."]) == []
+        assert notify_webhook(shop.workspace, [], ["The mirror is\nstale."]) == []
     assert [message["text"] for message in hook.messages] == ["serpmart: the run failed\n• The mirror is stale."]
 
 

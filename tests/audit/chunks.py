@@ -10,7 +10,7 @@ from serpmart.base.days import day_start
 from serpmart.engines.duck import DuckEngine, connect
 from serpmart.storage.chunk import Chunk
 from serpmart.storage.fact_tables import fact_tables
-from serpmart.storage.ledger import Piece, Snapshot
+from serpmart.storage.ledger import RawFileSpan, Snapshot
 
 NO_HISTORY = Snapshot(1, [], {})
 RUN_TABLES = {
@@ -38,7 +38,7 @@ def history(workspace, days, searches, clicks):
             path = workspace.root / f"{log}-{each}-{rows}.parquet"
             columns = f"range as serp_id, range as fields_key, 'click' as type, {start} as logged_us, true as has_zone"
             duckdb.sql(f"select {columns} from range({rows})").to_parquet(str(path))
-            pieces.append(Piece(log, path, start, start, rows, event_types=types))
+            pieces.append(RawFileSpan(log, path, start, start, rows, event_types=types))
     return Snapshot(1, pieces, {})
 
 

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from serpmart import warehouse
-from serpmart.alerts import URL_VARIABLE, tell_webhook
+from serpmart.alerts import URL_VARIABLE, notify_webhook
 from serpmart.base.errors import UsageError
 from serpmart.explain import explain
 from serpmart.ingest import ingest
@@ -54,7 +54,7 @@ def told(monkeypatch):
 @pytest.mark.parametrize("moment", ["2026-12-10T08:00", "2026-12-11T01:59"])
 def test_with_no_bad_news_the_day_is_normal_and_the_webhook_silent(shop, told, tmp_path, monkeypatch, moment):
     set_clock(monkeypatch, moment)
-    tell_webhook(shop.workspace)
+    notify_webhook(shop.workspace)
     page = Page.of(shop, tmp_path)
     assert (page.headline, told) == ("A normal day", [])
     assert re.search(r"All \d+ checks passed", page.text("quality"))
@@ -64,8 +64,8 @@ def test_with_no_bad_news_the_day_is_normal_and_the_webhook_silent(shop, told, t
 @pytest.mark.parametrize(("moment", "age"), [("2026-12-11T02:00", 2), ("2026-12-16T08:00", 7)])
 def test_old_logs_are_no_normal_morning(shop, told, tmp_path, monkeypatch, moment, age):
     set_clock(monkeypatch, moment)
-    tell_webhook(shop.workspace)
-    tell_webhook(shop.workspace)
+    notify_webhook(shop.workspace)
+    notify_webhook(shop.workspace)
     page, [message] = Page.of(shop, tmp_path), told
     assert page.headline == "These figures are out of date"
     for words in (page.text("verdict"), message["text"]):
@@ -80,7 +80,7 @@ def test_a_refused_file_is_bad_news_each_time_that_it_comes(shop, told, tmp_path
     for is_there in (True, True, False, True):
         file.write_bytes(b"PAR1 cut off") if is_there else file.unlink()
         ingest(shop.workspace)
-        tell_webhook(shop.workspace)
+        notify_webhook(shop.workspace)
     page, news = Page.of(shop, tmp_path), f"Refused 1 file in inbox/{folder}."
     assert [news in message["text"] for message in told] == [True, True]
     assert page.headline == "Needs attention"
@@ -97,7 +97,7 @@ def test_a_refused_file_is_bad_news_each_time_that_it_comes(shop, told, tmp_path
     ],
 )
 def test_a_failed_run_reaches_the_report_without_a_webhook(shop, tmp_path, faults, news):
-    tell_webhook(shop.workspace, **faults)
+    notify_webhook(shop.workspace, **faults)
     page = Page.of(shop, tmp_path)
     assert page.headline == "Needs attention"
     assert news in page.text("verdict")

@@ -40,7 +40,7 @@ _QUERY_DIMENSIONS = (QUERY, f"segment {QUERY}")
 _LIVE_MARKUP = re.compile(r"[@\]]|:(?=//)|(?<=\w)\.(?=[^\W\d])")
 
 
-def tell_webhook(
+def notify_webhook(
     workspace: Workspace, missing: Sequence[tuple[date, str]] = (), failures: Sequence[str] = ()
 ) -> list[str]:
     """Store the run's failures for the report, and send one message with what is new. Return a warning if that fails.

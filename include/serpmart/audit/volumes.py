@@ -17,7 +17,7 @@ from serpmart.base.days import MINUTE, day_end, day_range, day_start, local_day
 from serpmart.base.durable import read_json, write_json
 from serpmart.engines import Engine
 from serpmart.engines.sql import is_in
-from serpmart.storage.ledger import Piece, Snapshot
+from serpmart.storage.ledger import RawFileSpan, Snapshot
 from serpmart.storage.raw import LOG_TABLES
 from serpmart.workspace import Workspace
 
@@ -54,7 +54,7 @@ class Volumes:
         self._workspace, self._engine, self._name, self._feed = workspace, engine, feed, _FEEDS[feed]
         self._zone = workspace.settings.zone
         self._types = {name for name, kind in workspace.settings.events.by_type().items() if kind in self._feed.kinds}
-        by_log: dict[str, dict[date, list[Piece]]] = defaultdict(dict)
+        by_log: dict[str, dict[date, list[RawFileSpan]]] = defaultdict(dict)
         for piece in snapshot.pieces:
             if piece.input in (feed, self._feed.log) and (piece.input != "events" or self._types_in(piece)):
                 for day in day_range(local_day(piece.first_us, self._zone), local_day(piece.last_us, self._zone)):
@@ -92,7 +92,7 @@ class Volumes:
             join counted_quarters on has_zone = is_zoned and logged_us - logged_us % {_QUARTER} = start_us
             where {where}"""
 
-    def _types_in(self, piece: Piece) -> set[str]:
+    def _types_in(self, piece: RawFileSpan) -> set[str]:
         return self._types.intersection(piece.event_types)
 
     def _attach(self, log: str, days: Collection[date]) -> str:

@@ -40,7 +40,7 @@ def day_range(first: date, last: date) -> list[date]:
     return [first + timedelta(days=n) for n in range((last - first).days + 1)]
 
 
-def spell_days(days: Iterable[date]) -> str:
+def format_days(days: Iterable[date]) -> str:
     """`2026-12-01 to 2026-12-03, 2026-12-07`."""
     spans: list[list[date]] = []
     for day in sorted(days):

@@ -43,5 +43,5 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
-def spell_count(count: int, thing: str) -> str:
+def format_count(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from serpmart.base.errors import spell_count
+from serpmart.base.errors import format_count
 from serpmart.pipeline.progress import Progress
 
 
@@ -42,4 +42,4 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
 
 
 def _days_done(now: Progress) -> str:
-    return f"{now.days_done:,} of {spell_count(now.days, 'day')} done" if now.days else ""
+    return f"{now.days_done:,} of {format_count(now.days, 'day')} done" if now.days else ""

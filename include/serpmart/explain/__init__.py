@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from serpmart.base.days import spell_days
+from serpmart.base.days import format_days
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
@@ -70,7 +70,7 @@ def latest_day(db: Connection) -> date | None:
 
 def _check_published(day: date, surfaces: dict[date, list[str]]) -> None:
     if day not in surfaces:
-        raise UsageError(f"No searches are published for {day}. These days have some: {spell_days(surfaces)}.")
+        raise UsageError(f"No searches are published for {day}. These days have some: {format_days(surfaces)}.")
 
 
 def _choose_surface(surface: str | None, day: date, known: list[str]) -> str:

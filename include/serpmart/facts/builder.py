@@ -69,7 +69,7 @@ class Builder:
         reads = [self._read_digest(read, day) for read in stage.reads if not read.lookup]
         return digest_of(self._definitions, stage.name, day, reads)
 
-    def _read_digest(self, read: Read, day: date) -> list[object]:
+    def _read_digest(self, read: Read, day: date) -> Sequence[object]:
         """What identifies the rows within a day's reach. Empty if there are none."""
         start, end = self._calendar.span(read, day)
         if read.input not in stored_models():

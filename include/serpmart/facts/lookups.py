@@ -23,7 +23,7 @@ def _masked_queries(engine: Engine, timezone: str) -> dict[str, str]:
     suspects = engine.frame(f"""
         select query_raw from (select distinct query_raw, query from raw_searches) as queries
         where regexp_extract(query_raw || ' ' || query, '{MAY_BE_PERSONAL}', 0) <> ''""")
-    masked = {}
+    masked: dict[str, str] = {}
     for typed in suspects.query_raw:
         for text in (typed, normalize_query(typed)):
             if (hidden := mask(text, timezone)) != text:

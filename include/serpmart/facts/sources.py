@@ -11,7 +11,7 @@ from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.facts.lookups import add_lookups
 from serpmart.facts.stages import Span
-from serpmart.storage.ledger import Piece
+from serpmart.storage.ledger import RawFileSpan
 from serpmart.storage.raw import LOG_TABLES
 from serpmart.storage.reference import REFERENCE_TABLES
 
@@ -23,7 +23,7 @@ _PARENT_HASHED = ["item_id", "parent_item_id", "greatest(valid_from_us, {0})", "
 class Sources:
     engine: Engine
     settings: Settings
-    pieces: Sequence[Piece]
+    pieces: Sequence[RawFileSpan]
     catalogue: Sequence[Path]
     # For each kind of event, the first day before which it had surely been logged.
     kinds_known_from: Mapping[str, date]
@@ -37,7 +37,7 @@ class Sources:
         spans = [(day_start(day, self.settings.zone), day_end(day, self.settings.zone)) for day in days]
         return sum(piece.rows for piece in self._pieces("raw_searches", spans))
 
-    def digest(self, name: str, start: int, end: int) -> list[object]:
+    def digest(self, name: str, start: int, end: int) -> Sequence[object]:
         """What identifies a source's rows in the span. Empty if there are none."""
         if name == "event_kinds":
             day = local_day(start, self.settings.zone)
@@ -59,7 +59,7 @@ class Sources:
             if name == "raw_searches" and not is_lookup:
                 add_lookups(self.engine, self.settings)
 
-    def _pieces(self, name: str, spans: Sequence[Span]) -> list[Piece]:
+    def _pieces(self, name: str, spans: Sequence[Span]) -> list[RawFileSpan]:
         pieces = (piece for piece in self.pieces if piece.input == _LOGS[name])
         return [
             piece for piece in pieces if any(piece.first_us < end and piece.last_us >= start for start, end in spans)
@@ -77,7 +77,7 @@ class Sources:
         self.attach("item_parents", [])
         return not self.engine.frame("select 1 as found from item_parents limit 1").empty
 
-    def _parents_digest(self, start: int, end: int) -> list[object]:
+    def _parents_digest(self, start: int, end: int) -> Sequence[object]:
         row_hash = self.engine.row_hash([column.format(start, end) for column in _PARENT_HASHED])
         rows = f"from item_parents where valid_from_us < {end} and valid_to_us > {start}"
         return self.engine.frame(f"select bit_xor({row_hash}) as digest {rows} having count(*) > 0").digest.tolist()

@@ -37,7 +37,7 @@ def dbt_variables(
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
         "mask_queries": settings.privacy.mask_queries,
-        "first_page": settings.inputs.searches.first_page,
+        "first_page": _first_page(settings),
         "bot_serps_per_day": defined.bot_serps_per_day,
         "currency": (defined.currency or "").upper(),
         "exchange_rates": defined.rates,
@@ -47,7 +47,7 @@ def dbt_variables(
 
 def definitions_digest(settings: Settings) -> str:
     parts = settings.model_dump_json(include={"timezone", "engine", "events", "definitions"})
-    others = settings.inputs.searches.first_page, settings.privacy.mask_queries, code_digest()
+    others = _first_page(settings), settings.privacy.mask_queries, code_digest()
     return hashlib.sha256(repr((parts, others)).encode()).hexdigest()
 
 
@@ -59,6 +59,10 @@ def code_digest() -> str:
         for file in sorted(file for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".yml")):
             digest.update(file.read_bytes())
     return digest.hexdigest()
+
+
+def _first_page(settings: Settings) -> int:
+    return getattr(settings.inputs.reading("searches"), "first_page", 1)
 
 
 def zone_offsets(zone: ZoneInfo, start_us: int, end_us: int) -> dict[str, Any]:

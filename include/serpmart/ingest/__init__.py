@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from serpmart.base.errors import did_you_mean, spell_count
+from serpmart.base.errors import did_you_mean, format_count
 from serpmart.ingest.inbox import Inbox, InboxFile
 from serpmart.ingest.logs.folders import SELECTS, Folder, log_folders
 from serpmart.ingest.logs.linking import link_impressions, needs_linking
@@ -49,7 +49,7 @@ def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, pro
         landing = Landing(workspace, inbox, db, report)
         for name, folder in folders.items():
             if waiting := [file for file in unread if file.folder == name]:
-                progress(f"Reading {spell_count(len(waiting), 'file')} in inbox/{name}")
+                progress(f"Reading {format_count(len(waiting), 'file')} in inbox/{name}")
                 landing.land(folder, waiting, held_before)
         if needs_linking(ledger) and (orphans := link_impressions(ledger, db)):
             report.warnings.append(f"{orphans:,} impressions name no search so far. They count once it is delivered.")

@@ -5,7 +5,7 @@ from statistics import median
 
 from serpmart.base.days import day_start
 from serpmart.base.durable import read_json, write_json
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.running import expected_logs
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
@@ -21,7 +21,7 @@ def hours_to_wait(workspace: Workspace, day: date) -> float:
     settings = workspace.settings
     if settings.schedule.wait_hours is not None:
         return settings.schedule.wait_hours
-    reach = Reach(settings, Ledger(workspace).snapshot())
+    reach = DayDependencies(settings, Ledger(workspace).snapshot())
     return _LONGEST_WAIT_HOURS if expected_logs(reach, day_start(day, settings.zone)) else _GRACE_HOURS
 
 

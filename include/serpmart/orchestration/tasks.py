@@ -15,8 +15,8 @@ from airflow.sdk import (
 from airflow.sdk.exceptions import AirflowSkipException
 
 from serpmart import pipeline
-from serpmart.alerts import missing_text, tell_webhook
-from serpmart.base.days import spell_days
+from serpmart.alerts import missing_text, notify_webhook
+from serpmart.base.days import format_days
 from serpmart.base.errors import SerpmartError
 from serpmart.config import Settings
 from serpmart.ingest import IngestReport
@@ -25,9 +25,9 @@ from serpmart.orchestration.deployment import checked_workspace, export_mirror_c
 from serpmart.orchestration.late_files import as_one_ingest
 from serpmart.orchestration.run_days import ONE_DAY, run_day
 from serpmart.orchestration.run_note import of_this_try
-from serpmart.orchestration.tries import PresentTry, VerdictError, keeping_reason, reason, tell_of_failures
+from serpmart.orchestration.tries import PresentTry, VerdictError, keeping_reason, notify_failures, reason
 from serpmart.pipeline.building import audit_results, blocked_days
-from serpmart.pipeline.outcome import spell_blocked
+from serpmart.pipeline.outcome import format_blocked
 from serpmart.pipeline.planning import open_chunk
 from serpmart.pipeline.tables import lake_tables
 from serpmart.workspace import Workspace
@@ -84,7 +84,7 @@ def wait_for_logs() -> PokeReturnValue:
             patience.remember_wait(workspace, picked.day, hours)
         elif hours < patience.hours_to_wait(workspace, picked.day):
             if patience.is_unusually_late(workspace, hours):
-                print(*tell_webhook(workspace, [(picked.day, log) for log in missing]), sep="\n")
+                print(*notify_webhook(workspace, [(picked.day, log) for log in missing]), sep="\n")
             return PokeReturnValue(is_done=False)
     memory.delete("late")  # or a run that is cleared would report the same files again
     # Without its logs the day is left to a later run, but the earlier days are still restated.
@@ -155,7 +155,7 @@ def build_and_publish(chunk: str) -> None:
 
 
 # One at a time, so that the report written last is of the latest publish.
-@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=tell_of_failures)
+@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=notify_failures)
 def report(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
@@ -204,14 +204,14 @@ def report(
 def _open_labelled(chunk: str) -> Workspace:
     """Open the workspace, and label this task with its chunk's days in Airflow's pages."""
     workspace = checked_workspace()
-    cast(dict[str, Any], get_current_context())["days"] = spell_days(open_chunk(workspace, chunk)[1].days)
+    cast(dict[str, Any], get_current_context())["days"] = format_days(open_chunk(workspace, chunk)[1].days)
     return workspace
 
 
 def _fail_where_blocked(workspace: Workspace, chunk: str, stage: str) -> None:
     if blocked := blocked_days(audit_results(open_chunk(workspace, chunk)[1], [stage])):
         get_current_context()["ti"].xcom_push("has_blocked", True)
-        raise VerdictError("\n".join(f"Blocked    {line}" for line in spell_blocked(blocked)))
+        raise VerdictError("\n".join(f"Blocked    {line}" for line in format_blocked(blocked)))
 
 
 def _skip_after_a_fault() -> None:
@@ -224,7 +224,7 @@ def _skip_after_a_fault() -> None:
 
 def _save_outcome(chunk: str, outcome: dict[str, Any]) -> None:
     get_current_context()["ti"].xcom_push(f"outcome_{chunk}", outcome)
-    print(*(f"Blocked    {line}" for line in spell_blocked(outcome["blocked"])), sep="\n")
+    print(*(f"Blocked    {line}" for line in format_blocked(outcome["blocked"])), sep="\n")
     if not outcome["published"]:
         # A task that succeeds tells the marts' consumers that there is something new.
         raise AirflowSkipException("No day of this chunk was published.")

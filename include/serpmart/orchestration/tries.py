@@ -11,8 +11,8 @@ from typing import Any, ParamSpec, TypeVar
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from serpmart.alerts import tell_webhook
-from serpmart.base.days import spell_days
+from serpmart.alerts import notify_webhook
+from serpmart.base.days import format_days
 from serpmart.base.errors import DataError, SerpmartError, is_full_disk
 from serpmart.orchestration.deployment import open_workspace
 from serpmart.orchestration.run_note import of_this_try
@@ -52,11 +52,11 @@ def keeping_reason(step: Callable[Arguments, Result]) -> Callable[Arguments, Res
     return kept
 
 
-def tell_of_failures(context: Any) -> None:
+def notify_failures(context: Any) -> None:
     """Notify the webhook that the last task failed. As its callback, this runs only once no retry is left."""
     if not isinstance(context.get("exception"), VerdictError):
         failures = [*context.get("notices", []), _notice(context["ti"], context["ti"].task_id)]
-        print(*tell_webhook(open_workspace(), failures=failures), sep="\n")
+        print(*notify_webhook(open_workspace(), failures=failures), sep="\n")
 
 
 def _notice(run: Any, task_id: str) -> str:
@@ -85,7 +85,7 @@ class PresentTry:
         found = [failed] if (failed := self._failed(-1, "")) else []
         planned = self._pull("plan", -1, "days") or {}
         for index, chunk in enumerate(chunks):
-            days = spell_days(map(date.fromisoformat, planned.get(chunk, [])))
+            days = format_days(map(date.fromisoformat, planned.get(chunk, [])))
             has_ended = self._states.get((publisher, index)) in ("success", "skipped")
             if failed := self._failed(index, f" for {days}"):
                 found.append(failed)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from serpmart.base.durable import is_readable_parquet, is_whole_parquet
-from serpmart.base.errors import DataError, spell_count
+from serpmart.base.errors import DataError, format_count
 from serpmart.publish.manifest import Manifest
 from serpmart.publish.repair import damaged_files
 from serpmart.storage.collection_store import CollectionStore
@@ -27,7 +27,7 @@ def refuse_damage(workspace: Workspace) -> None:
 
 
 def describe(workspace: Workspace, damaged: Collection[Path]) -> str:
-    others = f", and so {'is' if len(damaged) == 2 else 'are'} {spell_count(len(damaged) - 1, 'other file')}"
+    others = f", and so {'is' if len(damaged) == 2 else 'are'} {format_count(len(damaged) - 1, 'other file')}"
     return f"{min(damaged).relative_to(workspace.root)} is missing or damaged{others * (len(damaged) > 1)}."
 
 

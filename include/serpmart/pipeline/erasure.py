@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from filelock import FileLock
 
-from serpmart.base.days import spell_days
+from serpmart.base.days import format_days
 from serpmart.base.tables import Table
 from serpmart.engines.sql import identifier, is_in
 from serpmart.experiments.marts.totals import TOTALS
@@ -17,7 +17,7 @@ from serpmart.ingest.removal.ownership import VISITOR, WHO, view_logs
 from serpmart.ingest.removal.tombstones import AS_QUERY, Tombstones
 from serpmart.pipeline import scratch
 from serpmart.pipeline.planning import open_chunk
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import read_days, waiting_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake, Publish
@@ -44,7 +44,7 @@ def finish_forgetting(workspace: Workspace) -> list[str]:
         state = lake.state()
         published = {day: built for day, built in read_days(state).items() if built.is_published}
         blocked = [day for day, built in published.items() if built.blocked_by]
-        waiting = waiting_days(workspace, state, Reach(workspace.settings, ledger.snapshot()))
+        waiting = waiting_days(workspace, state, DayDependencies(workspace.settings, ledger.snapshot()))
         waiting = [day for day in waiting if day in published and published[day].built_from[0] < version]
         if state:
             _remove_rows(workspace, sorted({*blocked, *waiting}))
@@ -55,7 +55,7 @@ def finish_forgetting(workspace: Workspace) -> list[str]:
             forgetting.mark_erased(ledger, version)
     if not (stale := {*blocked, *waiting}):
         return []
-    return [f"The marts of {spell_days(stale)} may count a forgotten user until those days are published again."]
+    return [f"The marts of {format_days(stale)} may count a forgotten user until those days are published again."]
 
 
 def _end_older_builds(workspace: Workspace, version: int) -> None:

@@ -7,8 +7,8 @@ from datetime import date
 from pydantic import BaseModel
 
 from serpmart.audit import CheckResult
-from serpmart.base.days import spell_days
-from serpmart.base.errors import spell_count
+from serpmart.base.days import format_days
+from serpmart.base.errors import format_count
 from serpmart.ingest import STILL_REFUSED, IngestReport
 
 
@@ -43,7 +43,7 @@ class RunReport(BaseModel):
 
     @classmethod
     def of(cls, ingest: IngestReport, outcomes: Sequence[Outcome]) -> "RunReport":
-        warnings = spell_warnings([warning for outcome in outcomes for warning in outcome.warnings])
+        warnings = format_warnings([warning for outcome in outcomes for warning in outcome.warnings])
         return cls(
             ingest=ingest,
             failures=[failure for outcome in outcomes for failure in outcome.failures],
@@ -66,17 +66,17 @@ class RunReport(BaseModel):
     def summary(self) -> str:
         """One line for each fact, the worst first."""
         read = self.ingest
-        rows, files = spell_count(read.rows_read, "row"), spell_count(read.files, "new file")
-        unreadable = [f"{spell_count(count, 'cell')} of {column}" for column, count in sorted(read.unreadable.items())]
+        rows, files = format_count(read.rows_read, "row"), format_count(read.files, "new file")
+        unreadable = [f"{format_count(count, 'cell')} of {column}" for column, count in sorted(read.unreadable.items())]
         # A step that failed may have read or published more than it could report.
-        published = spell_days(self.published) or ("" if self.failures or self.blocked else "nothing new")
+        published = format_days(self.published) or ("" if self.failures or self.blocked else "nothing new")
         totals = f"{rows} in {files}; {read.rows_rejected:,} rejected" if read.files or not self.failures else ""
         parts = {
             "Failed": self.failures,
             "Missing": self.missing,
-            "Blocked": spell_blocked(self.blocked) + spell_blocked(self.still_blocked, ", as before"),
+            "Blocked": format_blocked(self.blocked) + format_blocked(self.still_blocked, ", as before"),
             "Refused": self.refused,
-            "No logs": [spell_days(self.empty)],
+            "No logs": [format_days(self.empty)],
             "Warning": [text for text in [*read.warnings, *self.warnings] if not text.endswith(STILL_REFUSED)],
             "Published": [published],
             "Left out": ["; ".join(self.left_out)],
@@ -88,17 +88,17 @@ class RunReport(BaseModel):
         )
 
 
-def spell_blocked(blocked: dict[date, list[str]], remark: str = "") -> list[str]:
+def format_blocked(blocked: dict[date, list[str]], remark: str = "") -> list[str]:
     return [f"{day}{remark}: {reason}" for day, reasons in sorted(blocked.items()) for reason in reasons]
 
 
-def spell_warnings(results: list[CheckResult]) -> list[str]:
+def format_warnings(results: list[CheckResult]) -> list[str]:
     """One line for each check, with its latest day's message."""
     by_check = defaultdict(list)
     for result in sorted(results, key=lambda result: result.day):
         by_check[result.table, result.check].append(result)
     lines = []
     for *earlier, latest in by_check.values():
-        also = f" (Also {spell_days(result.day for result in earlier)}.)" if earlier else ""
+        also = f" (Also {format_days(result.day for result in earlier)}.)" if earlier else ""
         lines.append(f"{latest.day}: {latest.message}{also}")
     return lines

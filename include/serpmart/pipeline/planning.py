@@ -9,21 +9,21 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart.base.days import DAY, day_end, day_start, spell_days
+from serpmart.base.days import DAY, day_end, day_start, format_days
 from serpmart.base.durable import read_json
 from serpmart.base.errors import DataError, UsageError
 from serpmart.config import Settings
 from serpmart.facts.stages import Calendar, limits
 from serpmart.pipeline import scratch
 from serpmart.pipeline.damage import refuse_damage
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import DayInputs, buildable_days, current_inputs, first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.pipeline.zone_change import days_to_move
 from serpmart.publish import Lake
 from serpmart.storage import collection_store
 from serpmart.storage.chunk import Chunk
-from serpmart.storage.ledger import Ledger, Piece
+from serpmart.storage.ledger import Ledger, RawFileSpan
 from serpmart.workspace import Workspace
 
 _MOST_DAYS_IN_A_CHUNK = 120
@@ -41,7 +41,7 @@ class Plan(BaseModel):
     # The span that the stages may read, and the stored logs in it. Their paths are within the workspace.
     start_us: int
     end_us: int
-    pieces: list[Piece]
+    pieces: list[RawFileSpan]
     # How many searches are built together, at most, apart from days that are only restated. It sizes the engine.
     searches: int
     kinds_known_from: dict[str, date]
@@ -78,7 +78,7 @@ def plan(
             f"Their marts stay as they are. Start from {first_kept} or later."
         )
     planned_at, snapshot = time.time_ns(), ledger.snapshot()
-    reach = Reach(workspace.settings, snapshot)
+    reach = DayDependencies(workspace.settings, snapshot)
     with_logs, emptied = buildable_days(workspace, state, reach)
     candidates = with_logs | emptied
     asked = {day for day in candidates if (first or last) and (first or day) <= day <= (last or day)}
@@ -90,7 +90,7 @@ def plan(
 
     if needed := [day for day in days if any(piece.path in snapshot.lost for piece in reach.window(day).pieces)]:
         message = next(ledger.losses()[p.path] for p in reach.window(needed[0]).pieces if p.path in snapshot.lost)
-        raise DataError(f"{spell_days(needed)} can't be built from only part of the logs, so nothing was. {message}")
+        raise DataError(f"{format_days(needed)} can't be built from only part of the logs, so nothing was. {message}")
 
     runs, order_reach = collection_store.run_digests(workspace), limits(workspace.settings)["order_repeat"]
     chunks = list(_chunks(days, reach, workspace.settings.resources.chunk_searches))
@@ -151,7 +151,7 @@ def _stage_span(settings: Settings, days: list[date], with_logs: set[date]) -> t
     return day_start(min(needed), settings.zone) - lengths["touch"], day_end(max(needed), settings.zone) + 2 * DAY
 
 
-def _searches_of(reach: Reach, day: date) -> int:
+def _searches_of(reach: DayDependencies, day: date) -> int:
     return sum(piece.rows for piece in reach.pieces_of(day) if piece.input == "searches")
 
 
@@ -164,7 +164,7 @@ def _lake_state(workspace: Workspace, first_kept: date | None) -> dict[str, Any]
     return lake.state()
 
 
-def _chunks(days: list[date], reach: Reach, most_searches: int) -> Iterator[list[date]]:
+def _chunks(days: list[date], reach: DayDependencies, most_searches: int) -> Iterator[list[date]]:
     together: list[date] = []
     sizes: dict[tuple[Path, int], int] = {}
     for day in days:

@@ -1,4 +1,4 @@
-"""Publishing a chunk: the days that passed their audit, the marts that span them and every day's status, in one commit."""
+"""Publishing, in one commit, a chunk's days that passed their audit, the marts that span them and each status."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -17,7 +17,7 @@ from serpmart.pipeline.keeping import kept_messages, remember
 from serpmart.pipeline.measure import PublishedTables, measure_spans, write_rows
 from serpmart.pipeline.outcome import Outcome
 from serpmart.pipeline.planning import Plan, day_contents, open_chunk
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import DayState, first_day_with_facts, read_days, write_days
 from serpmart.pipeline.tables import DAY_STATUS, lake_tables
 from serpmart.pipeline.zone_change import refuse_other_zone, refuse_torn_days
@@ -96,7 +96,7 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
         snapshot = Ledger(workspace).snapshot()
         quality = audit.quality_rows(workspace, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
-        replace_rows(DAY_STATUS, None, _status_rows(known, Reach(settings, snapshot), first_kept))
+        replace_rows(DAY_STATUS, None, _status_rows(known, DayDependencies(settings, snapshot), first_kept))
         if passed:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
@@ -108,7 +108,7 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
     outcome.warnings += [result for result in results if result.severity == "warn" and not result.passed]
 
 
-def _status_rows(known: dict[date, DayState], reach: Reach, first_kept: date | None) -> Any:
+def _status_rows(known: dict[date, DayState], reach: DayDependencies, first_kept: date | None) -> Any:
     import pandas as pd
 
     def has_all_its_logs(day: date) -> bool:

@@ -9,7 +9,7 @@ from serpmart.base.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
 from serpmart.config import Settings
 from serpmart.config.logs import LOGS
 from serpmart.facts.stages import limits
-from serpmart.storage.ledger import Piece, Snapshot
+from serpmart.storage.ledger import RawFileSpan, Snapshot
 
 # Logs that start again this long after a day, such as one row with a wrong time, don't show that the day is complete.
 _LONGEST_PAUSE = 31 * DAY
@@ -19,10 +19,10 @@ _LONGEST_PAUSE = 31 * DAY
 class Window:
     start_us: int
     end_us: int
-    pieces: list[Piece]
+    pieces: list[RawFileSpan]
 
 
-class Reach:
+class DayDependencies:
     def __init__(self, settings: Settings, snapshot: Snapshot) -> None:
         self._settings = settings
         self._zone = settings.zone
@@ -40,11 +40,11 @@ class Reach:
     def days_with_logs(self) -> set[date]:
         return {local_day(at, self._zone) for piece in self._pieces for at in (piece.first_us, piece.last_us)}
 
-    def pieces_between(self, start_us: int, end_us: int) -> list[Piece]:
+    def pieces_between(self, start_us: int, end_us: int) -> list[RawFileSpan]:
         near = self._pieces[bisect_left(self._starts, start_us - self._longest) : bisect_left(self._starts, end_us)]
         return [piece for piece in near if piece.last_us >= start_us]
 
-    def pieces_of(self, day: date) -> list[Piece]:
+    def pieces_of(self, day: date) -> list[RawFileSpan]:
         return self.pieces_between(day_start(day, self._zone), day_end(day, self._zone))
 
     def window(self, day: date) -> Window:

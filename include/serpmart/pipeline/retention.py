@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import date, datetime, timedelta
 
-from serpmart.base.days import DAY, local_day, spell_days
+from serpmart.base.days import DAY, format_days, local_day
 from serpmart.ingest.removal.expiry import drop_rows
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import first_day_with_facts, read_days, waiting_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
@@ -24,7 +24,7 @@ def drop_old_days(workspace: Workspace) -> list[str]:
     # No late file may be stored between choosing the days and dropping them.
     with workspace.lock("ingest"):
         state, snapshot = lake.state(), ledger.snapshot()
-        known, reach = read_days(state), Reach(workspace.settings, snapshot)
+        known, reach = read_days(state), DayDependencies(workspace.settings, snapshot)
         first = first_day_with_facts(state)
         latest = _latest_day(workspace, snapshot, [day for day, built in known.items() if built.is_published])
         wanted = latest - timedelta(days=keep_days - 1) if latest else date.min
@@ -36,7 +36,9 @@ def drop_old_days(workspace: Workspace) -> list[str]:
             drop_rows(workspace, first, reach.window(first).start_us - DAY, latest)
     if not unbuilt:
         return []
-    return [f"privacy.keep_days drops nothing from {unbuilt[0]} on until serpmart run has built {spell_days(unbuilt)}."]
+    return [
+        f"privacy.keep_days drops nothing from {unbuilt[0]} on until serpmart run has built {format_days(unbuilt)}."
+    ]
 
 
 def _latest_day(workspace: Workspace, snapshot: Snapshot, published: list[date]) -> date | None:

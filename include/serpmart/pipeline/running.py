@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from serpmart import audit, publish, warehouse
-from serpmart.alerts import missing_text, tell_webhook
-from serpmart.base.days import HOUR, day_end, day_range, day_start, spell_days
-from serpmart.base.errors import MirrorError, UsageError, spell_count
+from serpmart.alerts import missing_text, notify_webhook
+from serpmart.base.days import HOUR, day_end, day_range, day_start, format_days
+from serpmart.base.errors import MirrorError, UsageError, format_count
 from serpmart.base.loading import in_background
 from serpmart.config.logs import LOGS
 from serpmart.facts import dbt
@@ -19,11 +19,11 @@ from serpmart.phrases import Phrases
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
-from serpmart.pipeline.outcome import Outcome, RunReport, spell_blocked
+from serpmart.pipeline.outcome import Outcome, RunReport, format_blocked
 from serpmart.pipeline.planning import open_chunk, plan
 from serpmart.pipeline.progress import Progress
 from serpmart.pipeline.publishing import publish_chunk
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.retention import drop_old_days
 from serpmart.pipeline.state import first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
@@ -76,7 +76,7 @@ def run(
         report = finish(workspace, ingested, outcomes, first, last)
     except Exception:
         with suppress(Exception):  # the first error is the one to show
-            tell_webhook(workspace, failures=[Phrases(workspace.settings.alerts.language)("failure.run")])
+            notify_webhook(workspace, failures=[Phrases(workspace.settings.alerts.language)("failure.run")])
         raise
     report.warnings += warnings
     return report
@@ -132,7 +132,7 @@ def finish(
     report = RunReport.of(IngestReport(**ingested), done)
     report.missing = [missing_text(log, day) for day, log in missing]
     if last and not done:
-        asked = spell_days(day_range(first, last)) if first else f"any day up to {last}"
+        asked = format_days(day_range(first, last)) if first else f"any day up to {last}"
         report.failures.append(f"Nothing was built: there are no logs of {asked}.")
     elif first and last and not report.failures:
         report.empty = sorted({*report.empty, *day_range(first, last)} - {*report.published, *report.blocked})
@@ -147,7 +147,7 @@ def finish(
     except MirrorError as error:
         report.failures.append(str(error))
         notices.append(str(error))
-    report.warnings += tell_webhook(workspace, missing, notices)
+    report.warnings += notify_webhook(workspace, missing, notices)
     _add_earlier_blocks(workspace, report, None if restates else first, last)
     report.left_out = _left_out(workspace, report.published) if report.published else []
     return report
@@ -157,7 +157,7 @@ def _delete_unneeded_results(workspace: Workspace) -> None:
     """Stored stages must not outlive the raw rows that they came from."""
     ledger = Ledger(workspace)
     first = ledger.first_kept_day() or date.min
-    days = {day for day in Reach(workspace.settings, ledger.snapshot()).days_with_logs() if day >= first}
+    days = {day for day in DayDependencies(workspace.settings, ledger.snapshot()).days_with_logs() if day >= first}
     today = _today(workspace)
     Results(workspace).keep_only(days, latest=max((day for day in days if day <= today), default=today))
 
@@ -179,7 +179,7 @@ def _add_earlier_blocks(workspace: Workspace, report: RunReport, first: date | N
             if first <= day <= (last or day):
                 report.still_blocked[day] = built.blocked_by
             else:
-                report.warnings += spell_blocked({day: built.blocked_by}, ", outside this run, is still blocked")
+                report.warnings += format_blocked({day: built.blocked_by}, ", outside this run, is still blocked")
 
 
 def _left_out(workspace: Workspace, days: list[date]) -> list[str]:
@@ -188,7 +188,7 @@ def _left_out(workspace: Workspace, days: list[date]) -> list[str]:
         query = f"select {sums} from {audit.QUALITY_TABLE.name} where list_contains(?, metric_date)"
         (counts,) = db.execute(query, [days]).fetchall()
     return [
-        f"{spell_count(count, thing)} {why}"
+        f"{format_count(count, thing)} {why}"
         for count, (thing, why) in zip(counts, _LEFT_OUT.values(), strict=True)
         if count
     ]
@@ -198,7 +198,7 @@ def _today(workspace: Workspace) -> date:
     return datetime.now(workspace.settings.zone).date()
 
 
-def expected_logs(reach: Reach, start_us: int) -> set[str]:
+def expected_logs(reach: DayDependencies, start_us: int) -> set[str]:
     """The logs of the week before an instant."""
     pieces = reach.pieces_between(start_us - _FEED_MEMORY, start_us)
     return {piece.input for piece in pieces if LOGS[piece.input].is_traffic}
@@ -210,7 +210,7 @@ def missing_logs(workspace: Workspace, day: date) -> list[str]:
     Yesterday's file often spills a few rows past midnight, so a row on the day doesn't show that its logs are in.
     """
     zone = workspace.settings.zone
-    reach = Reach(workspace.settings, Ledger(workspace).snapshot())
+    reach = DayDependencies(workspace.settings, Ledger(workspace).snapshot())
     start, end = day_start(day, zone), day_end(day, zone)
     expected = expected_logs(reach, start)
     if not expected and not reach.pieces_of(day):

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from serpmart.base.days import day_start
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.storage import collection_store, reference
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace, suite_files
@@ -57,7 +57,7 @@ def first_day_with_facts(state: dict[str, Any]) -> date | None:
     return date.fromisoformat(saved) if saved else None
 
 
-def buildable_days(workspace: Workspace, state: dict[str, Any], reach: Reach) -> tuple[set[date], set[date]]:
+def buildable_days(workspace: Workspace, state: dict[str, Any], reach: DayDependencies) -> tuple[set[date], set[date]]:
     """The days that have logs, and the days whose logs were all taken back. Dropped days are neither."""
     with_logs = reach.days_with_logs() | set(collection_store.run_digests(workspace))
     shown = {day for day, built in read_days(state).items() if built.is_published or built.blocked_by}
@@ -65,7 +65,9 @@ def buildable_days(workspace: Workspace, state: dict[str, Any], reach: Reach) ->
     return {day for day in with_logs if day >= first}, {day for day in shown - with_logs if day >= first}
 
 
-def waiting_days(workspace: Workspace, state: dict[str, Any], reach: Reach, before: date = date.max) -> list[date]:
+def waiting_days(
+    workspace: Workspace, state: dict[str, Any], reach: DayDependencies, before: date = date.max
+) -> list[date]:
     """The days that a run without dates would build."""
     known = read_days(state)
     days = [day for day in set().union(*buildable_days(workspace, state, reach)) if day < before]
@@ -73,7 +75,7 @@ def waiting_days(workspace: Workspace, state: dict[str, Any], reach: Reach, befo
     return sorted(day for day in days if day not in known or known[day].is_due(inputs[day]))
 
 
-def current_inputs(workspace: Workspace, reach: Reach, days: Collection[date]) -> dict[date, DayInputs]:
+def current_inputs(workspace: Workspace, reach: DayDependencies, days: Collection[date]) -> dict[date, DayInputs]:
     suites = [file.read_bytes() for file in suite_files(workspace.suites)]
     settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)
     settings += "" if workspace.settings.privacy.mask_queries else " unmasked"

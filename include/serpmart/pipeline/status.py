@@ -6,7 +6,7 @@ from datetime import date
 from serpmart.base.tables import Metric
 from serpmart.engines.sql import identifier
 from serpmart.pipeline.damage import describe, find_damage
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import buildable_days, current_inputs, first_day_with_facts, read_days
 from serpmart.pipeline.tables import lake_tables
 from serpmart.publish import Lake
@@ -37,7 +37,7 @@ def status(workspace: Workspace) -> Status:
     state = lake.state()
     known = read_days(state)
     ledger = Ledger(workspace)
-    reach, damaged = Reach(workspace.settings, ledger.snapshot()), find_damage(workspace)
+    reach, damaged = DayDependencies(workspace.settings, ledger.snapshot()), find_damage(workspace)
     if not damaged:
         lake.restore_warehouse()
     days = set() if damaged else set().union(*buildable_days(workspace, state, reach))

@@ -11,7 +11,7 @@ from serpmart.facts.results import Results
 from serpmart.ingest import ingest
 from serpmart.ingest.inbox import Inbox
 from serpmart.pipeline.damage import find_damage
-from serpmart.pipeline.reach import Reach
+from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import first_day_with_facts, read_days, write_days
 from serpmart.publish.repair import DamagedFile, repair_lake
 from serpmart.storage.collection_store import CollectionStore
@@ -52,7 +52,7 @@ def verify(workspace: Workspace, accept_loss: bool = False) -> Findings:
             give_up_lost_files(ledger)
     needs_run = bool(repaired or inputs)
     snapshot = ledger.snapshot()
-    reach = Reach(workspace.settings, snapshot)
+    reach = DayDependencies(workspace.settings, snapshot)
 
     def may_remove(file: DamagedFile, state: dict[str, Any]) -> bool:
         nonlocal needs_run

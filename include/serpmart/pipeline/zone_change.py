@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from serpmart.base.days import day_start, local_day, spell_days
+from serpmart.base.days import day_start, format_days, local_day
 from serpmart.base.errors import DataError, UsageError
 from serpmart.engines.sql import is_in
 from serpmart.pipeline.state import first_day_with_facts, read_days
@@ -72,7 +72,7 @@ def refuse_torn_days(
         before = publish.state.get("timezone", "what it was")
         raise DataError(
             f"The change of timezone to {workspace.settings.timezone} was not published, and every day stays as it "
-            f"was. It moves searches to or from {spell_days(torn)}, which the audit blocks. {torn[0]}: "
+            f"was. It moves searches to or from {format_days(torn)}, which the audit blocks. {torn[0]}: "
             f"{' '.join(blocked[torn[0]])} Unblock it, or set timezone back to {before}."
         )
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from serpmart.base.errors import DataError
 from serpmart.readers.content import FAULT, MAX_LINE_BYTES, TEXT, TOO_LONG, Content, block, decoded, fold, open_utf8
-from serpmart.readers.layout import show_block
+from serpmart.readers.layout import register_block
 
 _READ_BYTES = 4_000_000
 _MAX_DOCUMENT_BYTES = 100_000_000
@@ -54,7 +54,7 @@ def open_json(
         blocks = partial(_line_blocks, path, encoding, bool(re.match(_INDEX_NAME, head)))
     if all_keys or not keys or required - keys or any(fold(key) in folded for key in keys.difference(expected)):
         for rows in blocks():
-            show_block(db, rows)
+            register_block(db, rows)
             found = db.execute(f"select distinct unnest(try(json_keys({TEXT}))) from block").fetchall()
             keys.update(key for (key,) in found)
     return Content(tuple(sorted(keys)), blocks, is_json=True, arrays=frozenset(arrays))

@@ -41,7 +41,7 @@ class _Stream:
         return self._rows.schema.__arrow_c_schema__()
 
 
-def show_block(db: duckdb.DuckDBPyConnection, rows: pa.Table | pa.RecordBatchReader, name: str = "block") -> None:
+def register_block(db: duckdb.DuckDBPyConnection, rows: pa.Table | pa.RecordBatchReader, name: str = "block") -> None:
     db.register(name, _Stream(rows))
 
 

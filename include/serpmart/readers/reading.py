@@ -15,7 +15,7 @@ from serpmart.engines.sql import identifier
 from serpmart.readers import delimited, json_files, table_files
 from serpmart.readers.archives import EMPTY, Member, naming
 from serpmart.readers.content import FAULT, HEAD_BYTES, SET_ENCODING, TEXT, Content, choose_encoding, fold, open_utf8
-from serpmart.readers.layout import Layout, select_text, show_block
+from serpmart.readers.layout import Layout, register_block, select_text
 from serpmart.readers.wanted import Wanted
 
 _UNSUPPORTED = {
@@ -63,7 +63,7 @@ def load_table(db: duckdb.DuckDBPyConnection, table: str, content: Content, layo
     columns = ", ".join(f"{identifier(name)} varchar" for name in (*dict(layout.sources), FAULT, TEXT))
     db.execute(f"create or replace temp table {identifier(table)} ({columns})")
     for rows in content.blocks():
-        show_block(db, rows.combine_chunks())
+        register_block(db, rows.combine_chunks())
         db.execute(f"insert into {identifier(table)} {select_text(db, layout)}")
     db.execute("drop view if exists block")
     present = set(map(fold, content.names))

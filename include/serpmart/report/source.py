@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from serpmart.alerts import concerns
-from serpmart.base.days import spell_days
+from serpmart.base.days import format_days
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.base.tables import Need
 from serpmart.config import Settings
@@ -24,7 +24,7 @@ class Source:
         if not self.statuses:
             raise UsageError("No day has been built yet. Put logs under inbox/, then: serpmart run")
         if wanted and wanted not in self.statuses:
-            raise UsageError(f"{wanted} has not been built. These days have: {spell_days(self.statuses)}.")
+            raise UsageError(f"{wanted} has not been built. These days have: {format_days(self.statuses)}.")
         searched = {row["metric_date"] for row in self.rows("select distinct metric_date from mart_search_daily")}
         blocked = {day for day, row in self.statuses.items() if row["status"] == "blocked"}
         self.latest_day = concerns.newest_day(db, self.today) or max(self.statuses)

@@ -25,7 +25,7 @@ _QUOTED = re.compile(r"""(?<= )(['"]).*\1""")
 
 
 @dataclass(frozen=True)
-class Piece:
+class RawFileSpan:
     """A stored file's rows within one span of at most 24 hours."""
 
     input: str  # a key of config.logs.LOGS
@@ -43,7 +43,7 @@ class Snapshot:
     """The ledger at one moment."""
 
     version: int  # grows with every change to the stored rows
-    pieces: list[Piece]
+    pieces: list[RawFileSpan]
     rejected: Mapping[tuple[date, str], int]  # rows by day and input
     lost: Collection[Path] = ()  # files of pieces that are missing or damaged
 
@@ -164,11 +164,13 @@ class Ledger:
             if file.parent.name != REJECTS:
                 raise DataError(message)
 
-    def _piece(self, row: tuple) -> Piece:
+    def _piece(self, row: tuple) -> RawFileSpan:
         input, path, has_zone, first, last, rows, logins, sessions, types = row
         # Around a change of the clocks, the earlier wall time may be the later instant.
         first, last = sorted((self._instant(first, has_zone), self._instant(last, has_zone)))
-        return Piece(input, self.folder / path, first, last, rows, bool(logins), bool(sessions), json.loads(types))
+        return RawFileSpan(
+            input, self.folder / path, first, last, rows, bool(logins), bool(sessions), json.loads(types)
+        )
 
     def _instant(self, logged_us: int, has_zone: int) -> int:
         return logged_us if has_zone else wall_to_utc(logged_us, self._zone)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from math import ceil
 from typing import Any
 
-from serpmart.base.days import spell_days
+from serpmart.base.days import format_days
 from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config.experiments import Plan
 from serpmart.engines.sql import is_in, literal
@@ -191,7 +191,7 @@ def _days_to_read(run: Run, bases: dict[date, Basis]) -> list[date]:
 def _with_notes(context: SpanContext, run: Run, days: list[date], rows: Iterable[Row]) -> Iterator[Row]:
     span = {run.start + timedelta(days=n) for n in range((days[-1] - run.start).days)}
     unpublished = span.difference(context.published.days)
-    missing = {day: spell_days(other for other in unpublished if other < day) for day in days}
+    missing = {day: format_days(other for other in unpublished if other < day) for day in days}
     limit = f"The limit of {_DEFAULT_DAYS} days was reached, and later logs aren't read. To go on, set a later end."
     if run.is_cut_short:
         context.warnings.append(f"{run.end}: Experiment {run.name!r}: {limit}")

@@ -19,7 +19,7 @@ from serpmart.ingest.logs.order_lines import OrderLines
 from serpmart.ingest.logs.selects import Reshaping, closed_database
 from serpmart.readers.archives import Member
 from serpmart.readers.content import TEXT, Content
-from serpmart.readers.layout import Layout, fetch_block, show_block
+from serpmart.readers.layout import Layout, fetch_block, register_block
 from serpmart.readers.reading import explained, locate, open_content
 from serpmart.storage.ledger import REJECTS
 from serpmart.storage.raw_store import Change
@@ -143,7 +143,7 @@ class Batch:
         for input, rows in converted.rows.items():
             if rows["reason"].null_count < len(rows):
                 rejected = rows.filter(rows["reason"].is_valid())
-                show_block(self._db, converted.as_read(rejected))
+                register_block(self._db, converted.as_read(rejected))
                 self._reject(input, rejected, converted.text_query)
                 rows = rows.filter(rows["reason"].is_null())
             self._count_unreadable(input, rows)
@@ -156,7 +156,7 @@ class Batch:
         return rows.append_column("row_id", pa.array(np.arange(self.next_row_id - len(rows), self.next_row_id)))
 
     def _count(self, rows: pa.Table) -> None:
-        show_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
+        register_block(self._db, rows.select(["delivery_id", "reason", "logged_us", "has_zone"]))
         counts = "select delivery_id, reason, has_zone, count(*), quantile_disc(logged_us, 0.5) from block group by all"
         for id, reason, has_zone, count, middle in self._db.execute(f"{counts} order by 4 desc, 2, 3").fetchall():
             self._deliveries[id].rows_read += count
@@ -167,7 +167,7 @@ class Batch:
 
     def _count_unreadable(self, input: str, rows: pa.Table) -> None:
         if "unreadable" in rows.column_names and rows["unreadable"].null_count < len(rows):
-            show_block(self._db, rows.select(["delivery_id", "unreadable"]))
+            register_block(self._db, rows.select(["delivery_id", "unreadable"]))
             counts = "select id, name, count(*) from (select delivery_id as id, unnest(unreadable) as name from block)"
             for id, name, count in self._db.execute(f"{counts} group by all").fetchall():
                 self._deliveries[id].unreadable[f"{input}.{name}"] += count
@@ -182,8 +182,8 @@ class Batch:
             "typical_us": pa.array([us for us, _ in times], pa.int64()),
             "typical_zone": [has_zone for _, has_zone in times],
         }
-        show_block(self._db, pa.table(files), "files")
-        show_block(self._db, rows.select(["row_id", "delivery_id", "logged_us", "has_zone", "reason"]), "reasons")
+        register_block(self._db, pa.table(files), "files")
+        register_block(self._db, rows.select(["row_id", "delivery_id", "logged_us", "has_zone", "reason"]), "reasons")
         query = f"""
             select
                 delivery_id, file, '{input}' as input, coalesce(logged_us, typical_us) as logged_us,

@@ -12,7 +12,7 @@ from serpmart.ingest.logs.conversion import raw_rows
 from serpmart.ingest.logs.event_cells import currency_apart, one_row_an_item
 from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import fold
-from serpmart.readers.layout import Layout, fetch_block, fetch_cells, select_text, show_block
+from serpmart.readers.layout import Layout, fetch_block, fetch_cells, register_block, select_text
 
 _CARRIED = "row_id, delivery_id,"
 
@@ -35,7 +35,7 @@ def convert(
 ) -> Converted:
     """Convert a block that has row_id and delivery_id, and close the connection."""
     with db:
-        show_block(db, block)
+        register_block(db, block)
         text_query = select_text(db, layout, _CARRIED)
         by_input = _by_input(db, input, fetch_cells(db, layout, _CARRIED), folder.row_reading)
         texts = {name: cells for name, cells in by_input.items() if cells}
@@ -46,7 +46,7 @@ def convert(
 def _by_input(db: duckdb.DuckDBPyConnection, input: str, cells: pa.Table, reading: Reading) -> dict[str, pa.Table]:
     """Return each input's cells, with position_base and position_group. A block of UBI may hold several inputs."""
     if isinstance(reading, UbiReading):
-        show_block(db, cells, "ubi")
+        register_block(db, cells, "ubi")
         return {input: fetch_block(db, query) for input, query in ubi.sources("from ubi", reading).items()}
     cells = cells.append_column("position_base", pa.repeat(getattr(reading, "position_base", 1), len(cells)))
     return {input: cells.append_column("position_group", pa.nulls(len(cells), pa.string()))}
@@ -61,11 +61,11 @@ def _typed(db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, folder: F
         if name not in texts.column_names:
             texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
     cells = currency_apart(db, one_row_an_item(db, texts)) if input == "events" else texts
-    show_block(db, cells, "texts")
+    register_block(db, cells, "texts")
     rows = fetch_block(db, raw_rows(log, cells, folder, inputs))
     if len(rows) == len(texts) or rows["reason"].null_count == len(rows):
         return rows
     # A row that became several is stored whole or rejected once.
-    show_block(db, rows, "items")
+    register_block(db, rows, "items")
     of_row = "over (partition by row_id order by reason nulls last)"
     return fetch_block(db, f"from items qualify first_value(reason) {of_row} is null or row_number() {of_row} = 1")

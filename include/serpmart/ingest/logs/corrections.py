@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from serpmart.base.days import MINUTE
-from serpmart.base.errors import spell_count
+from serpmart.base.errors import format_count
 from serpmart.config.logs import LOGS
 from serpmart.engines.duck import DuckEngine
 from serpmart.engines.sql import literal
@@ -67,12 +67,12 @@ class Corrections:
                 [(rows,)] = self._db.execute(chosen).fetchall()
                 self.whole += [old] * (rows == overlap.rows)
                 self.notes.append(
-                    f"inbox/{name} was corrected: it replaces {spell_count(rows, 'row')} of an earlier version, which "
+                    f"inbox/{name} was corrected: it replaces {format_count(rows, 'row')} of an earlier version, which "
                     f"is kept aside. To go back to that version: {retract} {delivery.id[:SHOWN_ID_LENGTH]}"
                 )
             elif overlap.same < overlap.rows < 2 * overlap.same and not overlap.has_moved:
                 self.notes.append(
-                    f"inbox/{name} no longer has {spell_count(overlap.rows - overlap.same, 'row')} at its start or "
+                    f"inbox/{name} no longer has {format_count(overlap.rows - overlap.same, 'row')} at its start or "
                     f"end. Such rows still count. If they were wrong: {retract} {old[:SHOWN_ID_LENGTH]}"
                 )
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from serpmart.engines.sql import literal
 from serpmart.readers import parse
-from serpmart.readers.layout import fetch_block, show_block
+from serpmart.readers.layout import fetch_block, register_block
 from serpmart.readers.wanted import FAULT
 
 MAX_EVENT_ITEMS = 1_000
@@ -45,7 +45,7 @@ def one_row_an_item(db: duckdb.DuckDBPyConnection, texts: pa.Table) -> pa.Table:
         when prefix(item_list[1], '{{') then 'item_id holds objects: map it to the ids within, as in items.*.id'
     end"""
     lists = [f"{name}_list" for name in _FOR_EACH_ITEM]
-    show_block(db, texts, "texts")
+    register_block(db, texts, "texts")
     return fetch_block(
         db,
         f"""
@@ -80,7 +80,7 @@ def currency_apart(db: duckdb.DuckDBPyConnection, texts: pa.Table) -> pa.Table:
     if not _has(texts["revenue"], r"[^\d.,-]") and not _has(texts["currency"], "."):
         return texts
     around = r"regexp_replace(revenue, '(?s)\p{Nd}(.*\p{Nd})?', ' ')"
-    show_block(db, texts, "texts")
+    register_block(db, texts, "texts")
     return fetch_block(
         db,
         rf"""

@@ -14,7 +14,7 @@ from serpmart.ingest.logs import ubi
 from serpmart.ingest.logs.blocks import Converted
 from serpmart.ingest.logs.folders import Folder
 from serpmart.readers.content import TEXT, fold
-from serpmart.readers.layout import Layout, show_block
+from serpmart.readers.layout import Layout, register_block
 
 # Columns that describe how a row was delivered, not what was ordered. Names are compared in snake_case.
 _OF_DELIVERY = re.compile(
@@ -80,8 +80,8 @@ class OrderLines:
             return
         for id in lines["delivery_id"].unique().to_pylist():
             self._read[id].update(_steps(".".join(path)) for _, paths in layout.sources for path in paths)
-        show_block(self._db, converted.as_read(lines))
-        show_block(self._db, lines, "lines")
+        register_block(self._db, converted.as_read(lines))
+        register_block(self._db, lines, "lines")
         has_order = f"order_id is not null and not {is_in('lower(order_id)', self._placeholders)}"
         line = f"""if({has_order}, hash(type, order_id, item_id, line_id, quantity, revenue),
             hash(fields_key, logged_us // 1000000))"""

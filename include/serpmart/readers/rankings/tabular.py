@@ -14,7 +14,7 @@ from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
 from serpmart.readers import parse
 from serpmart.readers.content import FAULT, TEXT, Content, block, fold
-from serpmart.readers.layout import Layout, select_text, show_block
+from serpmart.readers.layout import Layout, register_block, select_text
 from serpmart.readers.rankings import nested
 from serpmart.readers.rankings.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
 from serpmart.readers.rankings.trec import first_line, numbered_lines
@@ -73,7 +73,7 @@ def read(
         if _streamed(db, content, layout, columns, lambda rows: store(rows, has_ids)):
             return
         for rows in content.blocks():
-            show_block(db, rows.combine_chunks())
+            register_block(db, rows.combine_chunks())
             db.execute(f"insert into {_TABLE} {_parsed(select_text(db, layout), role, columns)}")
         db.execute("drop view if exists block")
     _refuse_faults(db, source if document is None and (content.is_delimited or content.is_json) else None)
@@ -99,7 +99,7 @@ def _streamed(
         number, typed = "typed", f"if(isfinite(c{index}), c{index}, null) as typed,"
     is_whole = f"{FAULT} is null and parsed_query is not null and parsed_item is not null and number is not null"
     batches = (batch for rows in chain([first], blocks) for batch in rows.to_batches())
-    show_block(db, pa.RecordBatchReader.from_batches(first.schema, batches))
+    register_block(db, pa.RecordBatchReader.from_batches(first.schema, batches))
     try:
         store(f"""
             select parsed_query as query, parsed_id as query_id, parsed_item as item_id,

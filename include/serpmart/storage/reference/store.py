@@ -53,7 +53,7 @@ class Part(BaseModel):
     last_us: int
 
 
-class Shelf(BaseModel):
+class StoredInput(BaseModel):
     """What is stored of one input."""
 
     # What each undated file and dated folder looked like when it was read.
@@ -75,8 +75,8 @@ class Shelf(BaseModel):
 
 
 class Manifest(BaseModel):
-    items: Shelf = Shelf()
-    blocklist: Shelf = Shelf()
+    items: StoredInput = StoredInput()
+    blocklist: StoredInput = StoredInput()
     indexing: list[Part] = []
     # Every column that the catalogue has had, which is what a line of the blocklist can name.
     attributes: list[str] = []
@@ -92,7 +92,7 @@ class Store:
     def is_empty(self) -> bool:
         return not (self.files() or self.manifest.blocklist.seen or self.manifest.blocklist.snapshot_days)
 
-    def shelf(self, name: Input) -> Shelf:
+    def shelf(self, name: Input) -> StoredInput:
         return self.manifest.items if name == "items" else self.manifest.blocklist
 
     def files(self) -> set[str]:

@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from serpmart.base.days import day_start
 from serpmart.engines.duck import file_list
 from serpmart.engines.sql import literal
-from serpmart.storage.reference.store import ALWAYS, COLUMNS, FOREVER, Part, Shelf
+from serpmart.storage.reference.store import ALWAYS, COLUMNS, FOREVER, Part, StoredInput
 
 _SPAN = {"source": "varchar", "from_us": "bigint", "to_us": "bigint"}
 _LATER = "partition by item_id order by from_us range between 1 following and unbounded following"
@@ -56,7 +56,7 @@ class Files:
         written = self.db.execute(f"copy ({rows}) to {literal(self.folder / file)} (format parquet)").fetchall()
         return file if written != [(0,)] else None
 
-    def put_snapshot(self, shelf: Shelf, day: date, rows: str) -> None:
+    def put_snapshot(self, shelf: StoredInput, day: date, rows: str) -> None:
         """Store a day's snapshot, which holds until the next one. It replaces an earlier snapshot of that day."""
         start = wall_start(day)
         end = min((wall_start(later) for later in shelf.snapshot_days if later > day), default=FOREVER)
@@ -85,11 +85,11 @@ class Files:
         shelf.snapshots = self._replace_since(shelf.snapshots, start, merged)
         shelf.snapshot_days = sorted({*shelf.snapshot_days, day})
 
-    def held_before(self, shelf: Shelf, at_us: int) -> str:
+    def held_before(self, shelf: StoredInput, at_us: int) -> str:
         """The rows of the last snapshot before a time."""
         return f"from ({self.since(shelf.snapshots, at_us)}) where from_us < {at_us} and to_us >= {at_us}"
 
-    def remove_snapshot(self, shelf: Shelf, day: date) -> None:
+    def remove_snapshot(self, shelf: StoredInput, day: date) -> None:
         """Remove a day's snapshot. The one before it then holds for that time too."""
         self.put_snapshot(shelf, day, self.held_before(shelf, wall_start(day)))
         shelf.snapshot_days.remove(day)
