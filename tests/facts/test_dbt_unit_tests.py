@@ -19,6 +19,9 @@ def test_every_unit_test_beside_the_models_passes(tmp_path):
         for name in {read.input for stage in stages() for read in stage.reads} - stored_models().keys():
             sources.attach(name, [(0, 1)])
         dbt.invoke(["run"], engine.name, tmp_path, {})
+        # A column that a stored model selects and doesn't declare would be dropped.
+        selected = {name: set(engine.db.table(name).columns) for name in stored_models()}
+        assert selected == {name: set(model.table.column_names) for name, model in stored_models().items()}
         results = dbt.invoke(["test"], engine.name, tmp_path, {})
 
     assert [result.status for result in results] == ["pass"] * len(UNIT_TESTS)
