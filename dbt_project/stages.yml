@@ -45,12 +45,19 @@ variants:
     - {input: int_kept_events}
     - {input: item_parents}
 
+impression_pages:
+  stores: [int_nearby_pages]
+  only_with: raw_impressions
+  reads:
+    - {input: raw_impressions}
+    - {input: int_kept_pages, by: at_us, back: [attribution, clock_skew, paging], ahead: [paging, clock_skew]}
+
 impressions:
   stores: [int_logged_slots, int_impression_counts]
   only_with: raw_impressions
   reads:
     - {input: raw_impressions, back: [attribution, clock_skew]}
-    - {input: int_kept_pages, by: at_us, back: [attribution, clock_skew, paging], ahead: [paging, clock_skew]}
+    - {input: int_nearby_pages}
     - {input: raw_searches, back: [attribution], ahead: [clock_skew], lookup: true}
 
 attribution:

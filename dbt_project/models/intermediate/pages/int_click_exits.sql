@@ -40,6 +40,13 @@ clicks as (
     where events.kind = 'click'
 ),
 
+clicked as (
+    select distinct
+        event_key,
+        page_us
+    from clicks
+),
+
 found as (
     {{ neighbours('exits', 'clicks', ['actor', 'item_id'], ['kind_order', 'event_id', 'event_key']) }}
 )
@@ -58,5 +65,5 @@ select
     ) as dwell_ms
 from found
 inner join exits on found.probe_id = exits.event_key
-inner join (select distinct event_key, page_us from clicks) as clicked on found.before_id = clicked.event_key
+inner join clicked on found.before_id = clicked.event_key
 where found.at_us - found.before_us <= {{ limit('attribution') }}
