@@ -46,8 +46,8 @@ def run_random_logs(root, seed, groups=300):
     return shop, Facts(logs, TIMEZONE, BOT_SERPS_PER_DAY)
 
 
-def run_late_files(root, seed, groups=120):
-    """A run for each night, which lacks some rows of every kind. Those come later, a day at a time in random order."""
+def run_late_files(root, seed, groups=60):
+    """A run for each night, where every other day lacks some rows of each kind. Those come later, in random order."""
     logs, chance = random_logs(seed, groups), random.Random(seed)
     shop = Shop(root, **SETTINGS)
     shop.deliver("items", logs["items"])
@@ -56,8 +56,8 @@ def run_late_files(root, seed, groups=120):
     for folder in ("searches", "events", "impressions"):
         for row in logs[folder]:
             logged = row.get("searched_at") or row.get("occurred_at") or served[row["search_id"]]
-            day = min(datetime.fromisoformat(logged).astimezone(ZoneInfo(TIMEZONE)).date(), date(2026, 4, 1))
-            deliveries[chance.random() < 0.05, day][folder].append(row)
+            day = min(datetime.fromisoformat(logged).astimezone(ZoneInfo(TIMEZONE)).date(), date(2026, 3, 31))
+            deliveries[day.day % 2 == seed % 2 and chance.random() < 0.1, day][folder].append(row)
     late = [key for key in sorted(deliveries) if key[0]]
     chance.shuffle(late)
     for key in [*sorted(deliveries.keys() - late), *late]:

@@ -142,7 +142,7 @@ def test_the_lines_of_an_order_all_count(shop):
 
 
 def test_a_placeholder_is_no_user_and_so_no_bot(shop):
-    assert daily(shop, "guests", "searches, search_users") == (2000, 0)
+    assert daily(shop, "guests", "searches, search_users") == (2000, None)
 
 
 def test_a_user_with_too_many_pages_is_a_bot(shop):

@@ -284,9 +284,9 @@ def test_secrets_are_the_owners_alone_and_in_no_log(airflow, night):
 
 
 def test_a_second_airflow_or_a_busy_port_is_refused(airflow, shop, tmp_path):
-    again = cli("airflow", "-w", shop.root, "--port", reserved_port())
+    again = cli("airflow", "-w", shop.root, "--port", reserved_port(), timeout=60)
     assert (again.returncode, "already running" in again.stderr) == (2, True)
-    beside = cli("airflow", "-w", Shop(tmp_path).root, "--port", airflow.port)
+    beside = cli("airflow", "-w", Shop(tmp_path).root, "--port", airflow.port, timeout=60)
     assert (beside.returncode, "--port" in beside.stderr) == (2, True)
 
 
