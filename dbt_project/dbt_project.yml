@@ -2,6 +2,8 @@ name: serpmart
 profile: serpmart
 require-dbt-version: ">=1.11.0"
 
+query-comment: null
+
 flags:
   send_anonymous_usage_stats: false
 

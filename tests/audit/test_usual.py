@@ -65,7 +65,7 @@ def test_volumes_are_the_distinct_rows_of_each_local_day_however_they_came(shop)
     assert found["clicks"] == {each: clicks[each] for each in sorted(clicks)[-14:]}
     assert found["searches"] == {each: searches[each] for each in sorted(searches)[-14:]}
 
-    drop_rows(Ledger(shop.workspace), day(30), 2**62)
+    drop_rows(shop.workspace, day(30), 2**62, day(30))
     assert usual(shop, [day(21)]) == found
 
 
