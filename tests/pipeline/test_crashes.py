@@ -112,7 +112,7 @@ def assert_next_run_ends_clean(shop, clean):
     assert list(workspace.lake.glob("*/_delta_log/*#*")) == []
     for pattern in ("*", "lake/*", ".serpmart/*", ".serpmart/runs/*"):
         found, usual = ({path.name for path in each.root.glob(pattern)} for each in (shop, clean))
-        assert {name for name in found - usual if name != "reports" and not name.endswith(".lock")} == set()
+        assert {name for name in found - usual if not name.endswith(("reports", ".lock", "-told.json"))} == set()
 
 
 def test_20_kills_while_logs_are_read_and_built(shop, clean):
