@@ -25,9 +25,9 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={_LOG_SETTINGS.as_uri()}",
-    # Nothing is stored in the catalogue, but Spark would make its folder in the current one.
     # Spark fails on some queries that prune by day at run time, and a chunk has only the days that it needs.
     "spark.sql.optimizer.dynamicPartitionPruning.enabled": "false",
+    # Nothing is stored in the catalogue, but Spark would make its folder in the current one.
     "spark.sql.warehouse.dir": tempfile.gettempdir(),
     "spark.sql.parquet.compression.codec": "zstd",
     "spark.hadoop.parquet.compression.codec.zstd.level": "1",

@@ -7,10 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart.base.days import day_start
 from serpmart.pipeline.reach import DayDependencies
 from serpmart.storage import collection_store, reference
-from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace, suite_files
 
 _SETTINGS_THAT_CHANGE_NO_TABLE = {"publish", "schedule", "report", "privacy", "engine", "resources", "spark", "inputs"}
@@ -22,7 +20,7 @@ class DayInputs(BaseModel):
     logs: str
     settings: str
     reference: str
-    # Of the logs before the window. Empty where some of them have been dropped.
+    # Of the logs before the window. Empty for a day that version 0.1.0 built.
     history: str = ""
 
 
@@ -39,9 +37,12 @@ class DayState(BaseModel):
     def is_due(self, now: DayInputs) -> bool:
         """Whether its logs changed. A blocked day is also due after an edit, which may have fixed it."""
         before = self.inputs
-        is_edited = (before.settings, before.reference) != (now.settings, now.reference)
-        has_new_history = before.history and now.history and before.history != now.history
-        return bool(before.logs != now.logs or has_new_history or (self.blocked_by and is_edited))
+        has_new_history = before.history not in ("", now.history)
+        return bool(before.logs != now.logs or has_new_history or (self.blocked_by and self.is_edited(now)))
+
+    def is_edited(self, now: DayInputs) -> bool:
+        """Whether the settings or the reference data changed since it was built."""
+        return (self.inputs.settings, self.inputs.reference) != (now.settings, now.reference)
 
 
 def read_days(state: dict[str, Any]) -> dict[date, DayState]:
@@ -82,14 +83,12 @@ def current_inputs(workspace: Workspace, reach: DayDependencies, days: Collectio
     digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
     runs = collection_store.run_digests(workspace)
-    first_kept = Ledger(workspace).first_kept_day()
-    kept_from = day_start(first_kept, workspace.settings.zone) if first_kept else 0
     return {
         day: DayInputs(
             logs=reach.digest(day) + runs.get(day, ""),
             settings=digest,
             reference=catalogue[day] + judgments[day],
-            history=reach.history_digest(day) if reach.history_start(day) >= kept_from else "",
+            history=reach.history_digest(day),
         )
         for day in days
     }

@@ -49,7 +49,7 @@ def status(workspace: Workspace) -> Status:
         not_final=[day for day in published if day in days and not reach.is_final(day)],
         blocked={day: built.blocked_by for day, built in known.items() if built.blocked_by},
         waiting=sorted(waiting),
-        outdated=[day for day in published if day in days - waiting and known[day].inputs != inputs[day]],
+        outdated=[day for day in published if day in days - waiting and known[day].is_edited(inputs[day])],
         unfilled=_unfilled(workspace, published[-7:][0]) if published and not damaged else {},
         first_day_with_facts=first_day_with_facts(state),
         damage=[
