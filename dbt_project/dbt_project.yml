@@ -17,14 +17,16 @@ models:
 # serpmart sets all of these for each stage; the values here serve the unit tests and the linter.
 # Instants are microseconds since the epoch, and days are counted from it.
 vars:
-  days: [0, 1, 2]
+  # These three are filled in after dbt has compiled the models, so Jinja can't compute with them.
+  days: 0, 1, 2
   # The start and end of each run of those days.
   spans: [[0, 259200000000]]
+  # For each kind of event, a day by which it had surely been logged.
+  kinds_known_from: {click: 0, action: 0, conversion: 0}
+
   # The zone's offset from UTC, and the later changes to it within the window.
   zone: {offset: 0, changes: []}
   event_kinds: {click: click, like: action, purchase: conversion, refund: refund, filter: refine, page_exit: exit}
-  # For each kind of event, a day by which it had surely been logged.
-  kinds_known_from: {click: 0, action: 0, conversion: 0}
   placeholder_ids: [guest]
   infinite_scroll_surfaces: []
   fold_kana: false

@@ -48,7 +48,7 @@
 {%- endmacro %}
 
 {% macro is_built(day) -%}
-    {{ day }} in ({{ var('days') | join(', ') }})
+    {{ day }} in ({{ var('days') }})
 {%- endmacro %}
 
 {# Whether an instant is on a built day, or within the named limits before or after one. #}
@@ -57,7 +57,7 @@
     {%- set after = var('limits') | dictsort | selectattr(0, 'in', ahead) | sum(1) -%}
     (
         {%- for start, end in var('spans') -%}
-            {{ micros }} between {{ start - before }} and {{ end + after - 1 }}{{ ' or ' if not loop.last }}
+            {{ micros }} between {{ start }} - {{ before }} and {{ end }} + {{ after - 1 }}{{ ' or ' if not loop.last }}
         {%- endfor -%}
     )
 {%- endmacro %}

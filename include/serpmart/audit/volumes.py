@@ -4,7 +4,6 @@ Each count is saved with a digest of its files. So a night reads only new files,
 `privacy.keep_days` has dropped the rows.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from serpmart.base.days import MINUTE, day_end, day_range, day_start, local_day
+from serpmart.base.digests import digest_of
 from serpmart.base.durable import read_json, write_json
 from serpmart.engines import Engine
 from serpmart.engines.sql import is_in
@@ -79,7 +79,7 @@ class Volumes:
         pieces = self.pieces.get(day, [])
         files = sorted({piece.path.name for piece in pieces})
         names = sorted({name for piece in pieces for name in self._types_in(piece)})
-        return hashlib.sha256(repr((self._zone.key, self._feed.key, files, names)).encode()).hexdigest()[:16]
+        return digest_of((self._zone.key, self._feed.key, files, names))
 
     def rows(self, days: Collection[date]) -> str:
         """A query of the feed's stored rows of these days, each with its metric_date."""

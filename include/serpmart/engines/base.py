@@ -53,8 +53,9 @@ class Engine(ABC):
     def row_hash(self, columns: Sequence[str]) -> str:
         """The SQL for an integer that changes when any of these expressions does."""
 
-    def join_as_written(self) -> None:  # noqa: B027
-        """From now on hold the right side of each join in memory, where the engine would only be guessing."""
+    @abstractmethod
+    def prepare_for_models(self) -> None:
+        """Set the options that suit the dbt models."""
 
     def typed(self, columns: Sequence[Column], query: str) -> str:
         """The query with exactly these columns, in their declared types."""

@@ -80,7 +80,8 @@ class DuckEngine(Engine):
         self.db = db
         db.execute(_SPARK_FUNCTIONS)
 
-    def join_as_written(self) -> None:
+    def prepare_for_models(self) -> None:
+        """Hold the right side of each join in memory: DuckDB's own estimates for these filters are far off."""
         # `in_clause` makes a join of a short list, which then reads columns that the query doesn't use.
         planners = "join_order,build_side_probe_side,in_clause"
         self.db.execute(f"set global disabled_optimizers = '{_FAULTY_OPTIMIZERS},{planners}'")

@@ -59,6 +59,10 @@ class SparkEngine(Engine):
         with short_errors():
             return self.session.sql(with_spark_escapes(query))
 
+    def prepare_for_models(self) -> None:
+        """Keep each view's plan. Spark would otherwise analyse its text again at every use."""
+        self.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")
+
     def row_hash(self, columns: Sequence[str]) -> str:
         """As JSON, since Spark's hash skips NULLs and takes no maps."""
         return f"xxhash64(to_json(struct({', '.join(columns)})))"

@@ -15,8 +15,6 @@ from serpmart.engines.spark import SparkEngine
 def lent_to_dbt(engine: SparkEngine) -> Iterator[None]:
     """Replace dbt-spark's cursor for the block. Its own would use the process's first session, with ANSI mode off."""
     own_cursor = session.Cursor
-    # Each model is made once, so its plan can be kept, where Spark would analyse its text again at every use.
-    engine.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")
     failures: list[Exception] = []
 
     class LentCursor(session.Cursor):

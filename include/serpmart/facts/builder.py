@@ -6,13 +6,14 @@ from datetime import date
 from pathlib import Path
 
 from serpmart.base.days import MINUTE
+from serpmart.base.digests import digest_of
 from serpmart.engines import Engine
 from serpmart.engines.sql import identifier
-from serpmart.facts import dbt
-from serpmart.facts.results import Result, Results, digest_of
+from serpmart.facts.compiled import compiled_models
+from serpmart.facts.results import Result, Results
 from serpmart.facts.sources import Sources
 from serpmart.facts.stages import Calendar, Read, Stage, stages
-from serpmart.facts.variables import dbt_variables, definitions_digest
+from serpmart.facts.variables import dbt_parameters, dbt_variables, definitions_digest
 from serpmart.storage.chunk import Chunk
 from serpmart.storage.fact_tables import stored_models
 from serpmart.workspace import Workspace
@@ -54,7 +55,7 @@ class Builder:
 
     def placed_pages_digest(self, day: date) -> str:
         """Changes whenever the pages of the day's searches, or the items that they showed, do."""
-        return digest_of(self._definitions, self._read_digest(Read("int_placed_pages", by="search_us"), day))
+        return digest_of((self._definitions, self._read_digest(Read("int_placed_pages", by="search_us"), day)))
 
     def files(self, model: str, days: Sequence[date]) -> list[Path]:
         day_column = stored_models()[model].table.day_column
@@ -67,7 +68,7 @@ class Builder:
 
     def _inputs_digest(self, stage: Stage, day: date) -> str:
         reads = [self._read_digest(read, day) for read in stage.reads if not read.lookup]
-        return digest_of(self._definitions, stage.name, day, reads)
+        return digest_of((self._definitions, stage.name, day, reads))
 
     def _read_digest(self, read: Read, day: date) -> Sequence[object]:
         """What identifies the rows within a day's reach. Empty if there are none."""
@@ -96,16 +97,23 @@ class Builder:
         days = list(built_from)
         self._attach_inputs(stage, days)
         spans = self._calendar.spans(Read(stage.name), days)
-        variables = dbt_variables(self._settings, days, spans, self._sources.kinds_known_from)
+        variables = dbt_variables(self._settings, spans)
+        parameters = dbt_parameters(days, spans, self._sources.kinds_known_from)
+        models = compiled_models(stage.stores, self._engine.name, variables, parameters, self._chunk.folder / "dbt")
         results = {day: Result(built_from=digest) for day, digest in built_from.items()}
         is_read_later = any(read.input in stage.stores for other in stages() for read in other.reads)
-        with dbt.models_built(self._engine, stage.stores, self._chunk.folder / "dbt", variables):
-            for model in stage.stores:
-                table = stored_models()[model].table
-                self._engine.write(table, f"select * from {model}", self._tables / model, days)
-                self._engine.attach(table, self.files(model, days))
+        for model in models:
+            if model.name in stage.stores:
+                table = stored_models()[model.name].table
+                self._engine.write(table, model.sql, self._tables / model.name, days)
+                self._engine.attach(table, self.files(model.name, days))
                 if is_read_later:
-                    self._add_digests(model, results)
+                    self._add_digests(model.name, results)
+            else:
+                (self._engine.cache if model.is_table else self._engine.view)(model.name, model.sql)
+        for model in models:
+            if model.is_table and model.name not in stage.stores:
+                self._engine.drop(model.name)
         for day, result in results.items():
             files = [file for model in stage.stores for file in self.files(model, [day])]
             self._stored.keep(stage.name, day, result, self._tables, files)

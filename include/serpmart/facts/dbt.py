@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -25,24 +26,14 @@ def invoke(command: list[str], target: str, scratch: Path, variables: dict[str, 
     return _invoke([*command, "--vars", json.dumps(variables, ensure_ascii=False)], target, scratch, manifest(target))
 
 
-@contextmanager
-def models_built(engine: Engine, stored: Sequence[str], scratch: Path, variables: dict[str, Any]) -> Iterator[None]:
-    """Run a stage's models. Its tables are freed after the block."""
-    selected, nodes = models_of(stored, engine.name), _nodes(engine.name)
-    with lent_to_dbt(engine):
-        invoke(["run", "--no-populate-cache", "--select", *selected], engine.name, scratch, variables)
-    yield
-    for name in selected:
-        if nodes[name].config.materialized == "table":
-            engine.drop(name)
-
-
 def models_of(stored: Sequence[str], target: str) -> list[str]:
-    """These stored models, and those that they are built from, back to the other stored ones."""
-    selected, nodes = list(stored), _nodes(target)
-    for name in selected:
-        selected += sorted({ref.name for ref in nodes[name].refs} - set(selected) - stored_models().keys())
-    return selected
+    """These stored models and those that they are built from, back to the other stored ones, in the order to build."""
+    nodes, earlier = _nodes(target), stored_models().keys() - set(stored)
+    names, refs = list(stored), {}
+    for name in names:
+        refs[name] = sorted({ref.name for ref in nodes[name].refs} - earlier)
+        names += [ref for ref in refs[name] if ref not in names]
+    return list(TopologicalSorter(refs).static_order())
 
 
 def _nodes(target: str) -> dict[str, Any]:

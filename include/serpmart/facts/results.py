@@ -3,7 +3,6 @@
 They only save work. Any of them can be deleted at any time, and is built again when it is next needed.
 """
 
-import hashlib
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -19,10 +18,6 @@ from serpmart.workspace import Workspace
 # Late files for older days are rare, and their stages are built again from the raw rows.
 _KEPT_DAYS = timedelta(days=35)
 _RECORD = "result.json"
-
-
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
 class Result(BaseModel):

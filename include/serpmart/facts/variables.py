@@ -1,6 +1,5 @@
 """The dbt variables, and a digest of everything else that decides what the models give."""
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -12,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import serpmart
 from serpmart.base.days import DAY, SECOND, utc_offset
+from serpmart.base.digests import digest_of
 from serpmart.base.queries import HIRAGANA, KATAKANA
 from serpmart.base.resources import shipped
 from serpmart.config import Settings
@@ -22,17 +22,24 @@ _EPOCH = date(1970, 1, 1)
 _LIBRARIES = ("duckdb", "crawler-user-agents", "phonenumberslite")
 
 
-def dbt_variables(
-    settings: Settings, days: Sequence[date], spans: Sequence[Span], kinds_known_from: Mapping[str, date]
-) -> dict[str, Any]:
+def dbt_parameters(days: Sequence[date], spans: Sequence[Span], kinds_known_from: Mapping[str, date]) -> dict[str, Any]:
+    """The variables that change every night, as SQL. A model can only write them out, and not compute with them."""
+    return {
+        "days": ", ".join(str((day - _EPOCH).days) for day in days),
+        "spans": [[str(instant) for instant in span] for span in spans],
+        "kinds_known_from": {
+            kind: str((kinds_known_from[kind] - _EPOCH).days) if kind in kinds_known_from else "null"
+            for kind in ("click", "action", "conversion")
+        },
+    }
+
+
+def dbt_variables(settings: Settings, spans: Sequence[Span]) -> dict[str, Any]:
     defined, lengths = settings.definitions, limits(settings)
     reach = max(lengths.values()) + 3 * DAY
     return {
-        "days": [(day - _EPOCH).days for day in days],
-        "spans": spans,
         "zone": zone_offsets(settings.zone, spans[0][0] - reach, spans[-1][1] + reach),
         "event_kinds": settings.events.by_type(),
-        "kinds_known_from": {kind: (day - _EPOCH).days for kind, day in kinds_known_from.items()},
         "placeholder_ids": [name.lower() for name in defined.placeholder_ids],
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
@@ -48,17 +55,25 @@ def dbt_variables(
 def definitions_digest(settings: Settings) -> str:
     parts = settings.model_dump_json(include={"timezone", "engine", "events", "definitions"})
     others = _first_page(settings), settings.privacy.mask_queries, code_digest()
-    return hashlib.sha256(repr((parts, others)).encode()).hexdigest()
+    return digest_of((parts, others))
 
 
 @cache
 def code_digest() -> str:
     """Changes with any upgrade or edit of serpmart, so that no result of other code is used."""
-    digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
-    for folder in (Path(serpmart.__file__).parent, shipped("dbt_project")):
-        for file in sorted(file for file in folder.rglob("*") if file.suffix in (".py", ".sql", ".yml")):
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
+    libraries = [version(name) for name in _LIBRARIES]
+    return digest_of((libraries, _folder_digest(Path(serpmart.__file__).parent), project_digest()))
+
+
+@cache
+def project_digest() -> str:
+    return _folder_digest(shipped("dbt_project"))
+
+
+def _folder_digest(folder: Path) -> str:
+    return digest_of(
+        [file.read_bytes() for file in sorted(folder.rglob("*")) if file.suffix in (".py", ".sql", ".yml")]
+    )
 
 
 def _first_page(settings: Settings) -> int:

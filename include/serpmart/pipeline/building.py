@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from serpmart import audit
 from serpmart.audit import CheckResult
+from serpmart.base.digests import digest_of
 from serpmart.base.durable import link_or_copy, read_json, write_json
 from serpmart.base.tables import Table
 from serpmart.engines import open_engine
-from serpmart.facts.results import digest_of
 from serpmart.pipeline.catalog import daily_tables
 from serpmart.pipeline.planning import CONTENTS_FILE, open_chunk
 from serpmart.storage import reference
@@ -38,14 +38,14 @@ def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float],
     pieces = [replace(piece, path=workspace.root / piece.path) for piece in plan.pieces]
     catalogue = chunk.files(reference.REFERENCE_TABLES["ref_items"])
     with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        engine.join_as_written()
+        engine.prepare_for_models()
         sources = Sources(engine, workspace.settings, pieces, catalogue, plan.kinds_known_from)
         builder = Builder(workspace, chunk, engine, sources)
         builder.build(progress)
     contents = {}
     for day, inputs in plan.inputs.items():
         facts = [builder.digest(name, day) for name in fact_tables()]
-        contents[str(day)] = digest_of(facts, inputs.settings, inputs.reference, plan.other_inputs[day])
+        contents[str(day)] = digest_of((facts, inputs.settings, inputs.reference, plan.other_inputs[day]))
         if contents[str(day)] != plan.published.get(day):
             for table in fact_tables().values():
                 for file in builder.files(table.name, [day]):

@@ -1,11 +1,11 @@
 """Which stored logs a day depends on. The day is due when these change."""
 
-import hashlib
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from serpmart.base.days import DAY, HOUR, MINUTE, day_end, day_start, local_day
+from serpmart.base.digests import digest_of
 from serpmart.config import Settings
 from serpmart.config.logs import LOGS
 from serpmart.facts.stages import limits
@@ -78,7 +78,7 @@ class DayDependencies:
 
     def history_digest(self, day: date) -> str:
         pieces = self.pieces_between(self.history_start(day), self.window(day).start_us - DAY)
-        return hashlib.sha256(repr(sorted(piece.path.name for piece in pieces)).encode()).hexdigest()[:16]
+        return digest_of(sorted(piece.path.name for piece in pieces))
 
     def rejected(self, day: date) -> list[int]:
         return [self._snapshot.rejected.get((day, name), 0) for name in ("searches", "impressions", "events")]
@@ -86,7 +86,7 @@ class DayDependencies:
     def digest(self, day: date) -> str:
         names = sorted(piece.path.name for piece in self.window(day).pieces)
         inputs = (self._settings.timezone, names, self.kinds_before(day), self.rejected(day))
-        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+        return digest_of(inputs)
 
     def runs_past(self, log: str, instant_us: int) -> bool:
         return any(piece.input == log for piece in self.pieces_between(instant_us, instant_us + _LONGEST_PAUSE))

@@ -12,7 +12,6 @@ from serpmart.base.days import HOUR, day_end, day_range, day_start, format_days
 from serpmart.base.errors import MirrorError, UsageError, format_count
 from serpmart.base.loading import in_background
 from serpmart.config.logs import LOGS
-from serpmart.facts import dbt
 from serpmart.facts.results import Results
 from serpmart.ingest import IngestReport, ingest
 from serpmart.phrases import Phrases
@@ -53,7 +52,7 @@ def run(
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
     last, warnings = last_ended_day(workspace, first, last) if first or last else (None, [])
     # On Spark, both threads would import PySpark, which can deadlock.
-    loads = [partial(load, "duckdb") for load in (dbt.manifest, audit.warm_up) if workspace.settings.engine == "duckdb"]
+    loads = [partial(audit.warm_up, "duckdb")] if workspace.settings.engine == "duckdb" else []
     try:
         with in_background(*loads) as start_loading:
 

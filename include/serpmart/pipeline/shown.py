@@ -8,9 +8,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from serpmart.base.digests import digest_of
 from serpmart.base.tables import Table
 from serpmart.engines import Engine, open_engine
-from serpmart.facts.results import Result, Results, digest_of
+from serpmart.facts.results import Result, Results
 from serpmart.marts.mart import DayContext
 from serpmart.marts.queries import queries, upstream
 from serpmart.storage.chunk import Chunk
@@ -78,7 +79,7 @@ class StoredIntermediates(ExitStack):
     @staticmethod
     def _digest(name: str, inputs: ShownInputs) -> str:
         reads_reference = not upstream([name]).isdisjoint(REFERENCE_TABLES)
-        return digest_of(inputs.pages, inputs.settings, reads_reference and inputs.reference)
+        return digest_of((inputs.pages, inputs.settings, reads_reference and inputs.reference))
 
 
 def _of_days(files: Sequence[Path], days: Sequence[date]) -> list[Path]:

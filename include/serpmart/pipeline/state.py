@@ -1,12 +1,12 @@
 """The state of each built day, which is committed with the lake's tables."""
 
-import hashlib
 from collections.abc import Collection
 from datetime import date
 from typing import Any
 
 from pydantic import BaseModel
 
+from serpmart.base.digests import digest_of
 from serpmart.pipeline.reach import DayDependencies
 from serpmart.storage import collection_store, reference
 from serpmart.workspace import Workspace, suite_files
@@ -80,7 +80,7 @@ def current_inputs(workspace: Workspace, reach: DayDependencies, days: Collectio
     suites = [file.read_bytes() for file in suite_files(workspace.suites)]
     settings = workspace.settings.model_dump_json(exclude=_SETTINGS_THAT_CHANGE_NO_TABLE, exclude_defaults=True)
     settings += "" if workspace.settings.privacy.mask_queries else " unmasked"
-    digest = hashlib.sha256(repr((settings, suites)).encode()).hexdigest()[:16]
+    digest = digest_of((settings, suites))
     catalogue, judgments = reference.digests(workspace, days), collection_store.digests(workspace, days)
     runs = collection_store.run_digests(workspace)
     return {

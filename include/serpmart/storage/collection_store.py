@@ -1,6 +1,5 @@
 """The judgments and runs that were read from the inbox, and which of them hold on a day."""
 
-import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
+from serpmart.base.digests import digest_of
 from serpmart.base.durable import Record
 from serpmart.base.tables import Column, Table
 from serpmart.workspace import Workspace
@@ -101,4 +101,4 @@ def _start(entry: Entry) -> date:
 
 def _digest(entries: list[Entry]) -> str:
     contents = sorted({(entry.folder, entry.name, entry.content) for entry in entries})
-    return hashlib.sha256(repr(contents).encode()).hexdigest()[:16] if contents else ""
+    return digest_of(contents) if contents else ""

@@ -41,7 +41,7 @@ select
     surfaces.surface,
     {% for kind in ['click', 'action', 'conversion'] -%}
         coalesce(
-            surfaces.search_day >= {{ var('kinds_known_from').get(kind, 'null') }}
+            surfaces.search_day >= {{ var('kinds_known_from')[kind] }}
             or surfaces.search_day >= (
                 select {{ day_of('min(first_events.at_us)') }} from first_events
                 where first_events.kind = '{{ kind }}'

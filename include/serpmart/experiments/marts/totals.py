@@ -3,9 +3,9 @@
 The table is a cache: it can be emptied at any time, and no result changes.
 """
 
-import hashlib
 from datetime import date, timedelta
 
+from serpmart.base.digests import digest_of
 from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config import Settings
 from serpmart.engines.sql import literal
@@ -73,7 +73,7 @@ def create_unit_rows(context: SpanContext, run: Run, first_needed: date, last: d
 def _digest(settings: Settings, run: Run) -> str:
     sums = [(total.name, total.per_search) for total in search_totals(settings)]
     inputs = (run.name, run.start, run.past_start, run.credit_days, order_key(settings), sums)
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+    return digest_of(inputs)
 
 
 def _day_to_save(run: Run) -> date | None:

@@ -1,8 +1,8 @@
 """Keeping the stored catalogue and blocklist up to date with the inbox."""
 
 from collections import defaultdict
-from hashlib import sha256
 
+from serpmart.base.digests import digest_of
 from serpmart.ingest.inbox import Inbox, InboxFile, snapshot_day
 from serpmart.ingest.logs.folders import READER_VERSION
 from serpmart.ingest.report import IngestReport
@@ -26,7 +26,7 @@ def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, repor
         units[str(snapshot_day(file.name) or file.name)].append(file)
     attributes = store.manifest.attributes if name == "blocklist" else None
     read_with = (READER_VERSION, reading.model_dump(exclude_defaults=True), attributes)
-    stamps = {unit: sha256(repr((files, read_with)).encode()).hexdigest()[:16] for unit, files in units.items()}
+    stamps = {unit: digest_of((files, read_with)) for unit, files in units.items()}
     changed = [unit for unit in sorted(units) if shelf.seen.get(unit) != stamps[unit]]
     deleted = [unit for unit in shelf.seen if unit not in units]
     if not changed and not deleted:

@@ -5,6 +5,7 @@ from hashlib import sha256
 from itertools import accumulate
 
 from serpmart.base.days import day_end, day_range, day_start
+from serpmart.base.digests import digest_of
 from serpmart.base.durable import read_json, write_json
 from serpmart.storage.reference.prices import find_prices
 from serpmart.storage.reference.staging import open_database
@@ -68,5 +69,5 @@ def _compute(workspace: Workspace, store: Store, days: list[date]) -> dict[str, 
     for day, level, (_, at_start, within) in zip(days, levels, rows, strict=False):
         known = [name for name in ("blocklist", "indexed_at") if known_since[name] < day_end(day, zone)]
         facts = (level + at_start, within, known, *rates.items())
-        digests[str(day)] = sha256(repr(facts).encode()).hexdigest()[:16] if any(facts) else ""
+        digests[str(day)] = digest_of(facts) if any(facts) else ""
     return digests
