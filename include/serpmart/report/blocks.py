@@ -2,11 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 from markupsafe import Markup
 
 Tone = Literal["", "good", "bad", "warn", "quiet"]
+
+
+class Exact(str):
+    """Formatted text that keeps the value it was made from, so that a table can be sorted and saved."""
+
+    exact: float | str | None
+
+    def __new__(cls, text: str, exact: float | str | None = None) -> Self:
+        made = super().__new__(cls, text)
+        made.exact = exact
+        return made
 
 
 @dataclass(frozen=True)
@@ -24,7 +35,6 @@ Cells = list[list[Cell | str]]
 class Heading:
     text: str
     kind: Literal["text", "number", "plot", "place"] = "number"
-    is_on_phone: bool = True
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,8 @@ class Listing:
     width: int = 3
     is_folded: bool = False
     badge: Cell | None = None
+    # The id of its card.
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class Figure:
     title: str
     svg: Markup
     value: str = ""
-    # Each entry's name and colour.
+    # Each entry's name and pen.
     legend: Sequence[tuple[str, str]] = ()
     caption: str = ""
 

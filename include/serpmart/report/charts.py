@@ -1,32 +1,35 @@
-"""Vega-Lite charts as inline SVG. Vega is given only numbers and our own labels, never a user's text."""
+"""Charts as inline SVG. They are written directly: a page has about 35, and must be ready in a fraction of a second."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-from xml.etree import ElementTree
+from itertools import groupby
+from typing import Literal
 
-import vl_convert
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-# These are easy to distinguish on both a light and a dark page.
-COLOURS = ("#3b74d9", "#dd8a1c", "#16a085", "#a463d6", "#d6608f")
-GREY, RED, GREEN = "#9aa3b2", "#dc3d43", "#22a06b"
+# Each is a class in style.css, with a colour and a pattern of dashes.
+PENS = ("pen1", "pen2", "pen3", "pen4", "pen5")
+# `guide` is for what a line is compared with, and `faint` for a sparkline.
+GUIDE, FAINT = "guide", "faint"
 
-# A third of a desktop page is as wide as a phone, so one size fits both.
-_WIDTH, _HEIGHT = 320, 150
-_MARGINS = {"left": 42, "right": 18, "top": 8, "bottom": 20}
-_AXIS = {"title": None, "domain": False, "ticks": False, "labelFontSize": 11, "labelPadding": 6}
-_Spec = dict[str, Any]
+# A third of a desktop page is as wide as a phone, so one size fits both. `.tips` in style.css has the same margins.
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 320, 150, 44, 16, 8, 20
+_STRIP_WIDTH, _STRIP_HEIGHT = 200, 24
 Points = Mapping[int, float | None]
+_Scale = Callable[[float], float]
+Shape = Literal["round", "worse", "better"]
+_SHAPES: dict[Shape, str] = {
+    "round": "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+    "worse": "m-3.5-3.5l7 7m0-7l-7 7",
+    "better": "m0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z",
+}
 
 
 @dataclass(frozen=True)
 class Series:
     points: Points
-    colour: str = COLOURS[0]
-    is_dashed: bool = False
+    pen: str = PENS[0]
     band: Mapping[int, tuple[float, float]] = field(default_factory=dict)
 
 
@@ -34,15 +37,15 @@ class Series:
 class Dot:
     x: int
     y: float
-    colour: str = COLOURS[0]
+    pen: str = PENS[0]
+    shape: Shape = "round"
     is_hollow: bool = False
 
 
 @dataclass(frozen=True)
 class Axes:
     ticks: Mapping[int, str]
-    # A Vega expression for a label of the y axis.
-    y_label: str
+    y_label: Callable[[float], str]
     is_from_zero: bool = True
 
 
@@ -52,41 +55,65 @@ def lines(
     axes: Axes | None = None,
     dots: Sequence[Dot] = (),
     tips: Mapping[int, str] | None = None,
+    marked: tuple[int, int] | None = None,
 ) -> Markup:
-    """Lines over whole numbers, broken where one is missing. Without axes, a sparkline. `tips` show on hover."""
-    xs = range(span[0], span[1] + 1)
-    x = _position("x", scale={"domain": span, "nice": False, "zero": False}, axis=None)
-    y = _position(
-        "y", scale={"domain": _y_span(series, bool(axes and axes.is_from_zero)), "nice": bool(axes)}, axis=None
-    )
-    if axes:
-        names = json.dumps({str(at): text for at, text in axes.ticks.items()})
-        x["axis"] = {**_AXIS, "grid": False, "values": list(axes.ticks), "labelExpr": f"{names}[datum.value]"}
-        x["axis"] |= {"labelFlush": False}
-        y["axis"] = {**_AXIS, "tickCount": 4, "labelExpr": axes.y_label}
-    layers, dots = [], list(dots)
+    """Lines over whole numbers, broken where one is missing. Without axes, a sparkline.
+
+    A tip shows when its x is pointed at or tapped. The range `marked` is shaded.
+    """
+    low, high = _y_span(series, bool(axes and axes.is_from_zero))
+    # Each x has a column of the same width, with its point in the middle.
+    columns = span[0] - 0.5, span[1] + 0.5
+    if not axes:
+        marks = _marks(series, dots, _scale(columns, (0, 150)), _scale((low, high), (31, 5)))
+        return Markup(_svg(150, 36, marks))
+    levels, floor = _round_levels(low, high), _HEIGHT - _BOTTOM
+    x, y = _scale(columns, (_LEFT, _WIDTH - _RIGHT)), _scale((levels[0], levels[-1]), (floor, _TOP))
+    parts = []
+    if marked:
+        left, right = x(max(marked[0], span[0]) - 0.5), x(min(marked[1], span[1]) + 0.5)
+        parts.append(f'<path class="marked" d="M{left:g} {_TOP}H{right:g}V{floor}H{left:g}z"/>')
+    for level in levels:
+        parts.append(f'<path class="level" d="M{_LEFT} {y(level):g}H{_WIDTH - _RIGHT}"/>')
+        parts.append(f'<text class="y" x="{_LEFT - 6}" y="{y(level) + 4:g}">{escape(axes.y_label(level))}</text>')
+    parts += [f'<text x="{x(at):g}" y="{_HEIGHT - 3}">{escape(text)}</text>' for at, text in axes.ticks.items()]
+    svg = _svg(_WIDTH, _HEIGHT, [*parts, *_marks(series, dots, x, y)])
+    return Markup(f'<div class="chart">{svg}{_tips(tips, span) if tips else ""}</div>')
+
+
+def _marks(series: Sequence[Series], dots: Sequence[Dot], x: _Scale, y: _Scale) -> list[str]:
+    def through(points: Iterable[tuple[int, float]]) -> str:
+        return "M" + "L".join(f"{x(at):g} {y(value):g}" for at, value in points)
+
+    marks, lone = [], []
     for one in series:
-        if one.band:
-            edges = [(at, *one.band.get(at, (None, None))) for at in xs]
-            mark = {"type": "area", "color": one.colour, "opacity": 0.14, "invalid": "break-paths-filter-domains"}
-            layers.append(_layer(mark, ("x", "y", "y2"), edges, x=x, y=y, y2={"field": "y2"}))
-        mark = {"type": "line", "color": one.colour, "strokeJoin": "round", "invalid": "break-paths-filter-domains"}
-        mark |= {"strokeDash": [4, 3], "strokeWidth": 1.5} if one.is_dashed else {"strokeWidth": 2}
-        layers.append(_layer(mark, ("x", "y"), [(at, one.points.get(at)) for at in xs], x=x, y=y))
+        for run in _runs(one.band):
+            edge = [(at, one.band[at][0]) for at in run] + [(at, one.band[at][1]) for at in reversed(run)]
+            marks.append(f'<path class="band {one.pen}" d="{through(edge)}z"/>')
         known = {at: value for at, value in one.points.items() if value is not None}
-        dots[:0] = [Dot(at, value, one.colour) for at, value in known.items() if not {at - 1, at + 1} & known.keys()]
-    paint = {name: {"field": name, "type": "nominal", "scale": None} for name in ("fill", "stroke")}
-    marked = [(dot.x, dot.y, "white" if dot.is_hollow else dot.colour, dot.colour) for dot in dots]
-    mark = {"type": "point", "size": 42 if axes else 26, "opacity": 1, "strokeWidth": 1.5}
-    layers.append(_layer(mark, ("x", "y", *paint), marked, x=x, y=y, **paint))
-    if tips:
-        mark = {"type": "rule", "opacity": 0, "strokeWidth": (_WIDTH - 60) / max(len(xs) - 1, 6), "aria": True}
-        layers.append(_layer(mark, ("x",), [(at,) for at in tips], x=x, description={"field": "x"}))
-    svg = _draw(layers, _WIDTH, _HEIGHT, _MARGINS) if axes else _draw(layers, 150, 36, 5)
-    for at, element in _described(svg):
-        element.set("class", "hover")
-        ElementTree.SubElement(element, "title").text = (tips or {})[at]
-    return _inline(svg)
+        runs = _runs(known)
+        path = "".join(through((at, known[at]) for at in run) for run in runs if len(run) > 1)
+        marks.append(f'<path class="stroke {one.pen}" d="{path}"/>')
+        lone += [Dot(run[0], known[run[0]], one.pen) for run in runs if len(run) == 1]
+    for dot in (*lone, *dots):
+        classes = f"dot {dot.pen} {dot.shape}" + " hollow" * dot.is_hollow
+        marks.append(f'<path class="{classes}" d="M{x(dot.x):g} {y(dot.y):g}{_SHAPES[dot.shape]}"/>')
+    return marks
+
+
+def _runs(xs: Iterable[int]) -> list[list[int]]:
+    """Split whole numbers into runs of consecutive ones."""
+    return [[at for _, at in run] for _, run in groupby(enumerate(sorted(xs)), lambda pair: pair[1] - pair[0])]
+
+
+def _tips(tips: Mapping[int, str], span: tuple[int, int]) -> str:
+    """A column over each x. A tap gives it the focus, and style.css then shows its text. Tab stops at the last one."""
+    last = max(tips)
+    columns = (
+        f'<i tabindex="{0 if at == last else -1}" data-tip="{escape(tips[at])}"></i>' if at in tips else "<i></i>"
+        for at in range(span[0], span[1] + 1)
+    )
+    return f'<div class="tips">{"".join(columns)}</div>'
 
 
 def _y_span(series: Sequence[Series], is_from_zero: bool) -> tuple[float, float]:
@@ -102,91 +129,47 @@ def _y_span(series: Sequence[Series], is_from_zero: bool) -> tuple[float, float]
     return low - slack, min(high + slack, 1) if high <= 1 else high + slack
 
 
+def _round_levels(low: float, high: float) -> list[float]:
+    """About five round numbers, evenly spaced, from at most `low` to at least `high`."""
+    least_step = (high - low) / 5
+    power = 10 ** math.floor(math.log10(least_step))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step * 0.999)
+    return [n * step for n in range(math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6) + 1)]
+
+
 def bars(lengths: Sequence[float | None], marks: Sequence[float | None] = ()) -> list[Markup]:
     """A bar from zero for each row of a table, all on one scale, with a tick at each mark."""
-    rules = [(row, 0, length, 11) for row, length in enumerate(lengths) if length]
-    ticks = [(row, at) for row, at in enumerate(marks) if at is not None]
-    numbers = [0, *(number or 0 for number in (*lengths, *marks))]
-    return _strips(len(lengths), (min(numbers), max(numbers)), rules, ticks, "butt")
+    x, ticks = _strip_scale([0, *lengths, *marks]), dict(enumerate(marks))
+    return [_strip(x, [("bar", 0, length or None)], ticks.get(row)) for row, length in enumerate(lengths)]
 
 
 def intervals(estimates: Sequence[Sequence[float | None]], has_zero_line: bool = True) -> list[Markup]:
     """A low end, an estimate and a high end for each row of a table, all on one scale."""
-    numbers = [number for estimate in estimates for number in estimate if number is not None]
-    numbers += [0] * has_zero_line
-    rules = []
-    for row, (low, middle, high) in enumerate(estimates):
-        if low is not None and high is not None:
-            rules.append((row, low, high, 3))
-        if middle is not None:
-            rules.append((row, middle, middle, 10))
-    ticks = [(row, 0.0) for row in range(len(estimates)) if has_zero_line]
-    return _strips(len(estimates), (min(numbers, default=0), max(numbers, default=0)), rules, ticks, "round")
+    zero = 0 if has_zero_line else None
+    x = _strip_scale([zero, *(number for estimate in estimates for number in estimate)])
+    return [_strip(x, [("interval", low, high), ("estimate", middle, middle)], zero) for low, middle, high in estimates]
 
 
-def _strips(
-    count: int, span: tuple[float, float], rules: Sequence[Sequence[Any]], ticks: Sequence[Sequence[Any]], cap: str
-) -> list[Markup]:
-    """One small SVG for each row. All rows are drawn in one chart, which is then split."""
-    width, height = 200, 24
-    x, row = _position("x", scale={"domain": span, "nice": False}, axis=None), {"field": "row"}
-    mark = {"type": "rule", "aria": True}
-    size = _position("size", scale=None)
-    layers = [
-        _layer(
-            mark | {"color": "currentColor", "strokeCap": cap},
-            ("row", "x", "x2", "size"),
-            rules,
-            **{"x": x, "x2": {"field": "x2"}, "y": {"value": height / 2}, "size": size, "description": row},
-        ),
-        _layer(mark | {"color": GREY, "strokeWidth": 1.5}, ("row", "x"), ticks, x=x, description=row),
+def _strip_scale(numbers: Iterable[float | None]) -> _Scale:
+    known = [number for number in numbers if number is not None and math.isfinite(number)] or [0]
+    return _scale((min(known), max(known)), (0, _STRIP_WIDTH))
+
+
+def _strip(x: _Scale, rules: Iterable[tuple[str, float | None, float | None]], tick: float | None) -> Markup:
+    parts = [
+        f'<path class="{name}" d="M{x(start):g} {_STRIP_HEIGHT // 2}H{x(end):g}"/>'
+        for name, start, end in rules
+        if start is not None and end is not None and math.isfinite(end - start)
     ]
-    parts = defaultdict(list)
-    for number, element in _described(_draw(layers, width, height, 0)):
-        parts[number].append(element)
-    strips = []
-    for number in range(count):
-        svg = ElementTree.Element("svg", viewBox=f"0 0 {width} {height}", preserveAspectRatio="none")
-        svg.extend(parts[number])
-        strips.append(_inline(svg))
-    return strips
+    if tick is not None:
+        parts.append(f'<path class="tick" d="M{x(tick):g} 0V{_STRIP_HEIGHT}"/>')
+    return Markup(_svg(_STRIP_WIDTH, _STRIP_HEIGHT, parts, ' preserveAspectRatio="none"'))
 
 
-def _position(name: str, **options: Any) -> _Spec:
-    return {"field": name, "type": "quantitative", **options}
+def _scale(values: tuple[float, float], pixels: tuple[float, float]) -> _Scale:
+    slope = (pixels[1] - pixels[0]) / ((values[1] - values[0]) or 1)
+    return lambda value: round(pixels[0] + (value - values[0]) * slope, 1)
 
 
-def _layer(mark: _Spec, columns: Sequence[str], rows: Iterable[Sequence[Any]], **encoding: _Spec) -> _Spec:
-    values = [dict(zip(columns, row, strict=True)) for row in rows]
-    return {"data": {"values": values}, "mark": {"aria": False, **mark}, "encoding": encoding}
-
-
-def _draw(layers: list[_Spec], width: int, height: int, padding: int | Mapping[str, int]) -> ElementTree.Element:
-    # With fixed margins nothing depends on this machine's fonts.
-    spec = {
-        "width": width,
-        "height": height,
-        "padding": padding,
-        "autosize": {"type": "none", "contains": "padding"},
-        "background": None,
-        "config": {"view": {"stroke": None}, "axis": {"aria": False}},
-        "layer": [layer for layer in layers if layer["data"]["values"]] or layers,
-    }
-    drawn = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    svg = ElementTree.fromstring(drawn.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
-    svg.attrib = {"viewBox": f"0 0 {width} {height}"}
-    return svg
-
-
-def _described(svg: ElementTree.Element) -> list[tuple[int, ElementTree.Element]]:
-    """The marks that have a `description`, with the number in it."""
-    found = []
-    for element in svg.iterfind(".//line[@aria-label]"):
-        found.append((int(element.attrib.pop("aria-label").replace("−", "-")), element))
-        del element.attrib["role"], element.attrib["aria-roledescription"]
-    return found
-
-
-def _inline(svg: ElementTree.Element) -> Markup:
-    svg.set("aria-hidden", "true")
-    return Markup(ElementTree.tostring(svg, encoding="unicode"))
+def _svg(width: int, height: int, parts: Iterable[str], attributes: str = "") -> str:
+    return f'<svg viewBox="0 0 {width} {height}" aria-hidden="true"{attributes}>{"".join(parts)}</svg>'

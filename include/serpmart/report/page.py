@@ -1,9 +1,14 @@
 """Putting the page together."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from serpmart.phrases import printable
-from serpmart.report.blocks import Block, Listing
+from serpmart.alerts.concerns import read_concerns
+from serpmart.alerts.record import Record
+from serpmart.report.blocks import Block, Listing, Note
+from serpmart.report.comparison import explain_change
 from serpmart.report.incidents import incidents
 from serpmart.report.sections import (
     alerts,
@@ -18,37 +23,56 @@ from serpmart.report.sections import (
     work_list,
 )
 from serpmart.report.source import Source
-from serpmart.report.tiles import tiles
-from serpmart.report.verdict import verdict
+from serpmart.report.tiles import Tile, tiles
+from serpmart.report.verdict import Verdict, verdict
 from serpmart.report.wording import Wording
+from serpmart.workspace import Workspace
 
 _SECTIONS = (trends, funnel, positions, work_list, experiments, offline, merchandising, system, quality)
+# The marts of the other sections are not kept by segment. Data quality is about the logs as a whole.
+_SEGMENT_SECTIONS = (trends, funnel, positions, quality)
+
+TEMPLATES = Environment(
+    loader=PackageLoader("serpmart.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
 
 
-def render(source: Source, say: Wording) -> str:
-    found = incidents(source)
-    sections: dict[str, list[Block]] = {}
-    if stories := list(alerts.blocks(source, say, found)):
-        sections["alerts"] = stories
-    for section in _SECTIONS if source.figures else (quality,):
-        blocks = [block for block in section.blocks(source, say) if not isinstance(block, Listing) or block.rows]
-        if blocks:
-            sections[section.__name__.rpartition(".")[2]] = blocks
-    environment = Environment(
-        loader=PackageLoader("serpmart.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(
-        say=say,
-        title=source.settings.report.title or say("page.title"),
-        day=source.report_day,
-        figures_day=source.day,
-        surface=printable(source.surface),
-        timezone=source.settings.timezone,
-        verdict=verdict(source, say, found),
-        tiles=tiles(source, say),
-        sections=sections,
-    )
+@dataclass(frozen=True)
+class Contents:
+    """What `body.html` shows. `sections` has each section's blocks, by its name."""
+
+    verdict: Verdict
+    tiles: list[Tile]
+    sections: dict[str, list[Block]]
+    source: Source
+    say: Wording
+
+
+def contents(workspace: Workspace, source: Source, say: Wording) -> Contents:
+    source.concerns = read_concerns(workspace, source.db, Record.read(workspace), say, source.report_day)
+    found, explanation = incidents(source), explain_change(source)
+    sections = {
+        "change": _filled(alerts.change_blocks(source, say, explanation)),
+        "alerts": _filled(alerts.blocks(source, say, found)),
+    }
+    shown = (_SEGMENT_SECTIONS if source.segment else _SECTIONS) if source.figures else (quality,)
+    sections |= {section.__name__.rpartition(".")[2]: _filled(section.blocks(source, say)) for section in shown}
+    if source.segment and source.figures:
+        sections["positions"].append(Note(say("page.not_by_segment")))
+    sections = {name: blocks for name, blocks in sections.items() if blocks}
+    return Contents(verdict(source, say, found, explanation), tiles(source, say), sections, source, say)
+
+
+def _filled(blocks: Iterable[Block]) -> list[Block]:
+    return [block for block in blocks if not isinstance(block, Listing) or block.rows]
+
+
+def render(page: Contents) -> str:
+    """The report as one file."""
+    title = page.source.settings.report.title or page.say("page.title")
+    return TEMPLATES.get_template("page.html").render(page=page, say=page.say, title=title)

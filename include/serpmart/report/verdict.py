@@ -1,16 +1,18 @@
-"""Whether the day was better or worse than usual, and why, in a few lines."""
+"""Whether a day or a period was better or worse than usual, and why, in a few lines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from serpmart.alerts.wording import alert_text, name_with_place
+from serpmart.base.periods import Period
 from serpmart.explain import Cause, Explanation
 from serpmart.explain.results import RANKER
 from serpmart.explain.wording import UNITS, group_of_cause
 from serpmart.phrases import printable
 from serpmart.report.blocks import Cell, Tone
+from serpmart.report.comparison import lead_metric
 from serpmart.report.incidents import Incident
-from serpmart.report.sections.alerts import concern_lines
+from serpmart.report.sections.alerts import change_text, concern_lines
 from serpmart.report.sections.quality import failed_checks, finding
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
@@ -29,7 +31,7 @@ class Verdict:
     caveats: str = ""
 
 
-def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verdict:
+def verdict(source: Source, say: Wording, incidents: Sequence[Incident], explanation: Explanation | None) -> Verdict:
     concerns = concern_lines(source, say)
     if source.is_blocked:
         reasons = [finding(say, check) for check in failed_checks(source) if check["severity"] == "block"]
@@ -37,6 +39,10 @@ def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verd
     if not source.figures:
         return Verdict("warn", say("verdict.no_searches"), concerns[:_MOST_REASONS])
     caveats = _caveats(source, say)
+    if not source.is_morning:
+        reasons = [*_compared(source, say, explanation), *concerns]
+        reasons += [_reason(source, say, one) for one in sorted(incidents, key=lambda one: one.is_good)]
+        return Verdict(*_period_headline(source, say, incidents, bool(concerns)), reasons[:_MOST_REASONS], caveats)
     is_stale = any(concern.kind == "stale" for concern in source.concerns)
     news = [("stale" if is_stale else "attention", line) for line in concerns]
     news += [(_headline_key(source, incident), _reason(source, say, incident)) for incident in incidents]
@@ -45,6 +51,37 @@ def verdict(source: Source, say: Wording, incidents: Sequence[Incident]) -> Verd
     news.sort(key=lambda pair: list(_TONES).index(pair[0]))
     first, reasons = news[0][0], [reason for _, reason in news[:_MOST_REASONS]]
     return Verdict(_TONES[first], say(f"verdict.{first}"), reasons, caveats)
+
+
+def _period_headline(
+    source: Source, say: Wording, incidents: Sequence[Incident], has_concerns: bool
+) -> tuple[Tone, str]:
+    """How many of the days left their usual range. Only whole days are judged, so a segment is just named."""
+    if source.segment:
+        return "", say.segment(*source.segment)
+    total = len(source.published_days(source.period))
+    if bad_days := {one.lead.metric_date for one in incidents if not one.is_good}:
+        return "warn", say("verdict.alert_days", n=len(bad_days), total=total)
+    if has_concerns:
+        return "warn", say("verdict.attention")
+    if incidents:
+        return "good", say("verdict.better_days", n=len({one.lead.metric_date for one in incidents}), total=total)
+    judged = {row["metric_date"] for row in source.judgments if row["status"] == "normal" and row["surface"]}
+    if days := sum(day in source.period for day in judged):
+        return "", say("verdict.no_alerts" if days == total else "verdict.no_alerts_in_part", n=days)
+    return "quiet", say("verdict.not_judged")
+
+
+def _compared(source: Source, say: Wording, explanation: Explanation | None) -> list[Cell]:
+    """The lead metric's change, with its main cause."""
+    if not (metric := lead_metric(source)):
+        return []
+    text = change_text(source, say, metric)
+    if explanation and not explanation.is_beyond_noise:
+        text = say.sentences(text, say("explain.chance"))
+    elif explanation and explanation.causes:
+        text += "\n" + _cause(say, explanation.causes[0], explanation)
+    return [Cell(text)]
 
 
 def _headline_key(source: Source, incident: Incident) -> str:
@@ -79,26 +116,37 @@ def _without_news(source: Source, say: Wording) -> tuple[Tone, str, list[Cell]]:
 
 
 def _caveats(source: Source, say: Wording) -> str:
-    caveats = []
+    caveats = [_missing_days(source, say, source.period, "verdict.missing")]
+    if source.is_compared:
+        caveats.append(_missing_days(source, say, source.against, "verdict.missing_before"))
     if source.day == source.today:
-        caveats.append(say("verdict.today"))
+        caveats.append(say("verdict.today" if source.is_one_day else "verdict.until_today"))
     if source.figures.get("cvr") is not None and not source.is_final:
-        caveats.append(say("verdict.open"))
+        caveats.append(say("verdict.open" if source.is_morning else "verdict.open_period"))
     if warnings := failed_checks(source):
         caveats.append(say("verdict.warnings", n=len(warnings)))
     return say.sentences(*caveats)
 
 
+def _missing_days(source: Source, say: Wording, period: Period, phrase: str) -> str:
+    published = source.published_days(period)
+    if not published:
+        return say("verdict.nothing_before", period=period)
+    missing = set(period.days) - set(published)
+    return say(phrase, n=len(missing), total=period.length, days=say.days(missing)) if missing else ""
+
+
 def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
     alert = incident.lead
-    if not alert.is_change:
+    if alert.is_change:
+        name = name_with_place(say, say.name(alert.metric), alert, source.surface)
+        figures = {"value": say.value(alert.metric, alert.value), "usual": say.value(alert.metric, alert.expected)}
+        text = say(f"verdict.{alert.direction}", name=name, **figures)
+    else:
         more = say("verdict.more", n=len(incident.alerts) - 1) if len(incident.alerts) > 1 else ""
-        return Cell(say.sentences(alert_text(say, alert, source.settings), more))
-    name = name_with_place(say, say.name(alert.metric), alert, source.surface)
-    figures = {"value": say.value(alert.metric, alert.value), "usual": say.value(alert.metric, alert.expected)}
-    text = say(f"verdict.{alert.direction}", name=name, **figures)
-    if alert.metric_date != source.day:
-        text = say("verdict.earlier", day=say.day(alert.metric_date), text=text)
+        text = say.sentences(alert_text(say, alert, source.settings), more)
+    if Period.day(alert.metric_date) != source.period:
+        text = say("verdict.earlier" if source.is_one_day else "alerts.dated", day=alert.metric_date, text=text)
     if incident.explanation and incident.cause:
         text += "\n" + _cause(say, incident.cause, incident.explanation)
     return Cell(text)

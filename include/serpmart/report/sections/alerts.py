@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from serpmart.alerts.reading import Alert
 from serpmart.alerts.wording import alert_text
+from serpmart.base.periods import Period
 from serpmart.explain import Cause, Explanation
 from serpmart.explain import wording as explained
 from serpmart.explain.results import QUERY
@@ -13,7 +14,7 @@ from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Story, Tone
 from serpmart.report.incidents import Incident
-from serpmart.report.source import Source
+from serpmart.report.source import Segment, Source
 from serpmart.report.wording import Wording
 
 _CAUSES, _PARTS, _MOST_LINES = 3, 5, 12
@@ -27,7 +28,7 @@ def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Itera
     for incident in incidents:
         lines = [_line(source, say, incident, n) for n in range(len(incident.alerts))]
         if incident.explanation:
-            yield _story(say, incident, incident.explanation, lines)
+            yield _story(say, incident.explanation, lines)
         else:
             others += lines
     if others:
@@ -35,14 +36,28 @@ def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Itera
         yield Story(others[:_MOST_LINES], footnote=rest)
 
 
+def change_blocks(source: Source, say: Wording, explanation: Explanation | None) -> Iterator[Block]:
+    """Why the lead metric differs between the two periods."""
+    if explanation:
+        yield _story(say, explanation, [Cell(change_text(source, say, explanation.metric.name))], source.segment)
+
+
+def change_text(source: Source, say: Wording, metric: str) -> str:
+    value, before = source.figures[metric], source.figures_before[metric]
+    figures = {"value": say.value(metric, value), "before": say.value(metric, before)}
+    return say(
+        "change.was", name=say.name(metric), **figures, change=say.change(metric, value, before), period=source.against
+    )
+
+
 def concern_lines(source: Source, say: Wording) -> list[Cell]:
-    """A line for each concern. Held days are listed for a week, except this day, whose checks are in the verdict."""
+    """A line for each concern. Held days are listed for the period or a week, unless they are the verdict."""
     lines = []
     for concern in source.concerns:
         text = say("alerts.failed", text=concern.text) if concern.kind == "failure" else concern.text
         if concern.day:
             is_verdict = source.is_blocked and concern.day == source.report_day
-            if is_verdict or concern.day < source.report_day - timedelta(days=7):
+            if is_verdict or concern.day < min(source.first, source.report_day - timedelta(days=7)):
                 continue
             text = say("alerts.held", day=say.day(concern.day), text=text)
         lines.append(Cell(text, tone="bad"))
@@ -52,7 +67,7 @@ def concern_lines(source: Source, say: Wording) -> list[Cell]:
 def _line(source: Source, say: Wording, incident: Incident, place: int) -> Cell:
     alert = incident.alerts[place]
     text = alert_text(say, alert, source.settings)
-    if alert.metric_date != source.report_day:
+    if Period.day(alert.metric_date) != source.report_period:
         text = say("alerts.dated", day=say.day(alert.metric_date), text=text)
     detail = _blocked_items(source, say, alert) if alert.kind == "blocked_item" else ""
     return Cell(text, detail, "good" if incident.is_good else "bad")
@@ -64,21 +79,23 @@ def _blocked_items(source: Source, say: Wording, alert: Alert) -> str:
         select item_id from mart_blocked_item_daily where metric_date = $day and surface = $surface
         order by ng_impressions desc, item_id limit {_PARTS + 1}""",
         surface=alert.surface,
+        day=alert.metric_date,
     )
     items = [printable(row["item_id"]) for row in rows[:_PARTS]] + ["…"] * (len(rows) > _PARTS)
     return say("alerts.items", items=", ".join(items))
 
 
-def _story(say: Wording, incident: Incident, explanation: Explanation, lines: list[Cell]) -> Story:
+def _story(say: Wording, explanation: Explanation, lines: list[Cell], segment: Segment | None = None) -> Story:
     causes = [explained.cause(say, cause, explanation) for cause in explanation.causes[:_CAUSES]]
     lists = {
         say("alerts.causes", day=say.day(explanation.against)): causes or [say("alerts.no_cause")],
-        say("alerts.companions"): [explained.companion(say, one) for one in explanation.companions[:_CAUSES]],
+        say("alerts.companions"): [explained.companion(say, one) for one in explanation.companions],
     }
     command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.day)]
     command += ["--against", str(explanation.against)]
     command += ["--surface", printable(explanation.surface)] * (explanation.surface != "search")
-    parts = _parts(say, explanation, incident.cause)
+    command += ["--segment", printable("=".join(segment))] if segment else []
+    parts = _parts(say, explanation, next(iter(explanation.causes), None))
     return Story(lines, {title: items for title, items in lists.items() if items}, parts, shlex.join(command))
 
 
@@ -107,5 +124,5 @@ def _parts(say: Wording, explanation: Explanation, cause: Cause | None) -> Listi
         size = say.points(effect) if metric.unit == "ratio" else say.signed(effect, metric.unit)
         rows.append([label, figure, Cell(bar, tone="" if metric.better == "neither" else tone), size])
     headings = [Heading(say.term("segment", split.dimension), "text")]
-    headings += [Heading(say.name("searches" if is_of_traffic else metric.name)), Heading("", "plot", False)]
+    headings += [Heading(say.name("searches" if is_of_traffic else metric.name)), Heading("", "plot")]
     return Listing("", [*headings, Heading(say("alerts.effect"))], rows)

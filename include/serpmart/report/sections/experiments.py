@@ -44,10 +44,10 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
 
 
 def _latest(source: Source, table: str, arm: str) -> list[Row]:
-    """The latest rows of each experiment that ran this week, the largest experiment first."""
+    """The latest rows of each experiment that ran in the period or its last week, the largest experiment first."""
     return source.rows(f"""
         select *, [experiment, {arm}, control] as comparison from {table}
-        where metric_date between $week_before and $day and {arm} is distinct from control
+        where metric_date between least($first, $day - 7) and $day and {arm} is distinct from control
         qualify metric_date = max(metric_date) over (partition by experiment)
         order by metric_date desc, max(users) over (partition by experiment) desc, comparison""")
 
@@ -74,11 +74,11 @@ def _ab_test(source: Source, say: Wording, rows: list[Row]) -> Listing:
         )
     first = rows[0]
     variant, control = printable(first["variant"]), printable(first["control"] or NOTHING)
-    headings = [Heading(say("common.metric"), "text"), Heading(f"{control} → {variant}", is_on_phone=False)]
+    headings = [Heading(say("common.metric"), "text"), Heading(f"{control} → {variant}")]
     headings += [
         Heading(say("experiments.interval"), "plot"),
         Heading(say.name("lift")),
-        Heading("", is_on_phone=False),
+        Heading(say("experiments.verdict")),
     ]
     advice = "" if Caveat.UNEVEN_EXCLUSION in _caveats(first) else say.term("advice", first["verdict"], "")
     sentences = [advice, *(say(f"caveat.{code}") for code in _caveats(first)), _extent(say, first)]
@@ -103,7 +103,7 @@ def _caveats(row: Row) -> list[str]:
 
 
 def _extent(say: Wording, row: Row) -> str:
-    days = {"first": say.day(row["start_date"], "axis"), "last": say.day(row["metric_date"], "axis")}
+    days = {"first": say.day(row["start_date"]), "last": say.day(row["metric_date"])}
     return say(
         "experiments.users" if row["unit"] == "user" else "experiments.units", n=say.number(row["users"]), **days
     )
@@ -111,8 +111,9 @@ def _extent(say: Wording, row: Row) -> str:
 
 def _interleaving(say: Wording, rows: list[Row]) -> Listing:
     plots = charts.intervals([(row["ci_low"], row["preference"], row["ci_high"]) for row in rows])
-    headings = [Heading(say("experiments.experiment"), "text"), Heading(say("experiments.score"), is_on_phone=False)]
-    headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference")), Heading("")]
+    headings = [Heading(say("experiments.experiment"), "text"), Heading(say("experiments.score"))]
+    headings += [Heading(say("experiments.interval"), "plot"), Heading(say("experiments.preference"))]
+    headings.append(Heading(say("experiments.verdict")))
     cells: Cells = []
     for row, plot in zip(rows, plots, strict=True):
         tone = _TONES.get(row["verdict"], "warn")
@@ -137,7 +138,7 @@ def _interleaving(say: Wording, rows: list[Row]) -> Listing:
 
 def _policies(say: Wording, rows: list[Row]) -> Listing:
     plots = charts.intervals([(row["snips_low"], row["snips"], row["snips_high"]) for row in rows], has_zero_line=False)
-    headings = [Heading(say("experiments.policy"), "text"), Heading(say("experiments.logged"), is_on_phone=False)]
+    headings = [Heading(say("experiments.policy"), "text"), Heading(say("experiments.logged"))]
     headings += [Heading(say("common.interval"), "plot"), Heading(say("experiments.estimate"))]
     cells: Cells = [
         [

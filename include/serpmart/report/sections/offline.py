@@ -9,8 +9,8 @@ from serpmart.explain.rows import Row
 from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
-from serpmart.report.figures import over_days
-from serpmart.report.source import Source
+from serpmart.report.figures import over_days, so_far
+from serpmart.report.source import IN_PERIOD, Source
 from serpmart.report.wording import Wording
 
 _COLLECTIONS, _SYSTEMS, _METRICS = 4, 10, 4
@@ -42,7 +42,7 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     systems = sorted([row for row in rows if row["metric"] == main][:_SYSTEMS], key=lambda row: -row["value"])
     plots = charts.intervals([(row["ci_low"], row["value"], row["ci_high"]) for row in systems], has_zero_line=False)
     headings = [Heading(say("offline.system"), "text"), Heading(say("common.interval"), "plot"), Heading(main)]
-    headings += [Heading(name, is_on_phone=False) for name in others]
+    headings += [Heading(name) for name in others]
     cells: Cells = [
         [
             Cell(printable(row["system"]), _origin(say, row)),
@@ -70,16 +70,19 @@ def _collection(source: Source, say: Wording, collection: str, rows: list[Row]) 
     for row in history:
         lines[printable(row["system"])][row["metric_date"]] = row["value"]
     if len({row["metric_date"] for row in history}) > 1:
-        yield over_days(source, say, main, "score", lines, has_legend=True)
+        yield over_days(say, main, "score", lines, so_far(source))
 
 
 def _origin(say: Wording, row: Row) -> str:
-    scored = say(f"offline.{row['source']}", day=say.day(row["metric_date"], "axis"))
+    scored = say(f"offline.{row['source']}", day=say.day(row["metric_date"]))
     return f"{scored} · {say('offline.queries', n=row['queries'])}"
 
 
 def _predictions(source: Source, say: Wording) -> Listing:
-    rows = source.rows(f"from mart_prediction_daily where metric_date = $day order by rmse, model limit {_SYSTEMS}")
+    rows = source.rows(f"""
+        select model, sum(predictions) as predictions, sqrt(sum(squared_error) / sum(predictions)) as rmse,
+            sum(absolute_error) / sum(predictions) as mae
+        from mart_prediction_daily where {IN_PERIOD} group by model order by rmse, model limit {_SYSTEMS}""")
     names = ("predictions", "rmse", "mae")
     headings = [Heading(say("offline.model"), "text"), *(Heading(say.name(name)) for name in names)]
     cells: Cells = [[printable(row["model"] or ""), *(say.value(name, row[name]) for name in names)] for row in rows]

@@ -1,12 +1,14 @@
 """Where in the list users click, and how far down they look."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cells, Figure, Heading, Listing, Note
 from serpmart.report.charts import Axes, Series
 from serpmart.report.figures import y_label
-from serpmart.report.source import Source
+from serpmart.report.source import IN_AGAINST, IN_PERIOD, Source
+from serpmart.report.sums import pooled
 from serpmart.report.wording import Wording
 
 _DEPTH = 20
@@ -14,24 +16,29 @@ _RANKING = ("ndcg", "mrr", "first_click_rank")
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
+    if not source.segment:
+        yield from _by_position(source, say)
+    yield _ranking(source, say)
+
+
+def _by_position(source: Source, say: Wording) -> Iterator[Block]:
     rows = source.rows(f"""
-        select metric_date = $day as is_day, position, sum(clicked_impressions) / nullif(sum(impressions), 0) as rate
+        select position,
+            sum(clicked_impressions) filter ({IN_PERIOD}) / nullif(sum(impressions) filter ({IN_PERIOD}), 0) as now,
+            sum(clicked_impressions) filter ({IN_AGAINST}) / nullif(sum(impressions) filter ({IN_AGAINST}), 0) as before
         from mart_position_daily
-        where metric_date between $week_before and $day and surface = $surface and position between 1 and {_DEPTH}
+        where ({IN_PERIOD} or {IN_AGAINST}) and surface = $surface and position between 1 and {_DEPTH}
             and clicked_impressions is not null
-        group by all having rate is not null order by position""")
-    on_day, before = (
-        {row["position"]: row["rate"] for row in rows if row["is_day"] is wanted} for wanted in (True, False)
-    )
+        group by position order by position""")
+    now, before = ({row["position"]: row[name] for row in rows if row[name] is not None} for name in ("now", "before"))
     has_clicks = source.figures.get("item_views") is not None
-    if on_day:
-        yield _click_curve(source, say, on_day, before)
+    if now:
+        yield _click_curve(source, say, now, before)
         yield from _examination(source, say)
     elif has_clicks and source.figures.get("impressions"):
         yield Note(say("positions.unknown"), tone="warn")
     else:
         yield Note(say.missing(*source.needs("impressions" if has_clicks else "item_views")))
-    yield _ranking(source, say)
 
 
 def _axes(say: Wording, depth: int) -> Axes:
@@ -39,16 +46,16 @@ def _axes(say: Wording, depth: int) -> Axes:
     return Axes({position: say("positions.tick", n=position) for position in ticks}, y_label(say, "ratio"))
 
 
-def _click_curve(source: Source, say: Wording, on_day: dict[int, float], before: dict[int, float]) -> Figure:
-    depth = max(2, *on_day, *before)
-    names = say.day(source.day), say("common.week_before")
+def _click_curve(source: Source, say: Wording, now: dict[int, float], before: dict[int, float]) -> Figure:
+    depth = max(2, *now, *before)
+    names = say.period(source.period), say.period(source.against)
     tips = {
         position: f"{say('positions.position', n=position)}\n{names[0]}  {say.number(rate, 'ratio')}"
         + f"\n{names[1]}  {say.number(before.get(position), 'ratio')}" * bool(before)
-        for position, rate in on_day.items()
+        for position, rate in now.items()
     }
-    series = [Series(before, charts.GREY, is_dashed=True), Series(on_day)]
-    legend = [(names[0], charts.COLOURS[0]), (names[1], charts.GREY)] if before else []
+    series = [Series(before, charts.GUIDE), Series(now)]
+    legend = [(names[0], charts.PENS[0]), (names[1], charts.GUIDE)] if before else []
     svg = charts.lines(series, (1, depth), _axes(say, depth), tips=tips)
     return Figure(say("positions.curve"), svg, legend=legend, caption=say("positions.curve_key"))
 
@@ -62,16 +69,22 @@ def _examination(source: Source, say: Wording) -> Iterator[Figure]:
         band = {row["position"]: (row["ci_low"], row["ci_high"]) for row in rows if row["ci_high"] is not None}
         tips = {n: f"{say('positions.position', n=n)}  {say.number(share, 'ratio')}" for n, share in points.items()}
         svg = charts.lines([Series(points, band=band)], (1, max(points)), _axes(say, max(points)), tips=tips)
-        caption = say("positions.examination_key", first=say.day(rows[0]["first_date"], "axis"))
+        caption = say("positions.examination_key", first=say.day(rows[0]["first_date"]))
         yield Figure(say("positions.examination"), svg, caption=caption)
 
 
 def _ranking(source: Source, say: Wording) -> Listing:
-    rows = source.rows("""
-        from mart_click_ranking_daily where metric_date = $day and surface = $surface and ndcg is not null
-        order by k""")
+    by_cutoff = defaultdict(list)
+    for row in source.rows(f"from mart_click_ranking_daily where {IN_PERIOD} and surface = $surface order by k"):
+        if not source.segment:
+            by_cutoff[row["k"]].append(row)
+        elif row["metric_date"] in source.segment_history:
+            by_cutoff[row["k"]].append(source.at_cutoff(source.segment_history[row["metric_date"]], row["k"]))
+    figures = {k: pooled(rows, source.metrics) for k, rows in by_cutoff.items()}
     headings = [Heading(say("positions.cutoff"), "text"), *(Heading(say.name(name)) for name in _RANKING)]
     cells: Cells = [
-        [say("positions.top", n=row["k"]), *(say.value(name, row[name]) for name in _RANKING)] for row in rows
+        [say("positions.top", n=k), *(say.value(name, row[name]) for name in _RANKING)]
+        for k, row in figures.items()
+        if row.get("ndcg") is not None
     ]
     return Listing(say("positions.ranking"), headings, cells, width=1)

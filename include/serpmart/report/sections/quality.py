@@ -1,30 +1,40 @@
 """Whether the figures can be trusted: the audit's findings, and what became of every row."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
 from serpmart.alerts.wording import check_text
 from serpmart.explain.rows import Row
 from serpmart.phrases import printable
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Note
 from serpmart.report.source import Source
+from serpmart.report.sums import total
 from serpmart.report.wording import Wording
 
 _ROW_COUNTS = ("read", "kept", "duplicate", "rejected", "unreadable", "unattributed")
 _UNCOUNTED = ("bot", "typing", "failed")
-_LISTED = 20
+_LISTED, _MOST_FINDINGS = 20, 50
 
 
 def blocks(source: Source, say: Wording) -> Iterator[Block]:
     yield from (Note(refusal.text, tone="warn") for refusal in source.refusals)
     failed = failed_checks(source)
-    checks = sum(row["check_type"] == "expectation" for row in _rows(source))
+    checks = sum(row["check_type"] == "expectation" for row in source.checks)
     if failed:
         headings = [Heading(say("quality.finding"), "text"), Heading(say("quality.effect"))]
         cells: Cells = [
-            [finding(say, row), Cell(say(f"quality.{row['severity']}"), tone="bad" if _blocks(row) else "warn")]
-            for row in failed
+            [
+                finding(say, row),
+                Cell(
+                    say(f"quality.{row['severity']}"),
+                    "" if source.is_one_day else say.day(row["metric_date"]),
+                    "bad" if _blocks(row) else "warn",
+                ),
+            ]
+            for row in failed[:_MOST_FINDINGS]
         ]
-        yield Listing(say("quality.failed", n=len(failed), total=checks), headings, cells)
+        rest = say("common.rest", table="mart_data_quality_daily") * (len(failed) > _MOST_FINDINGS)
+        yield Listing(say("quality.failed", n=len(failed), total=checks), headings, cells, rest)
     elif checks and source.refusals:
         yield Note(say("quality.passed_in_part", n=checks))
     elif checks:
@@ -35,8 +45,16 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     yield _blocked_days(source, say)
 
 
-def _rows(source: Source) -> list[Row]:
-    return source.rows("from mart_data_quality_daily where metric_date = $report_day order by table_name, check_name")
+def _grouped(checks: Iterable[Row], key: str) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for check in checks:
+        groups[check[key] or ""].append(check)
+    return groups
+
+
+def _inputs(source: Source) -> dict[str, list[Row]]:
+    """Each input's counts of rows, one for each day."""
+    return _grouped((row for row in source.checks if row["check_type"] == "rows"), "table_name")
 
 
 def _blocks(check: Row) -> bool:
@@ -44,8 +62,8 @@ def _blocks(check: Row) -> bool:
 
 
 def failed_checks(source: Source) -> list[Row]:
-    """The day's failed checks. Those that block the day come first."""
-    failed = [row for row in _rows(source) if row["severity"] != "info" and not row["passed"]]
+    """The period's failed checks. Those that block the day come first."""
+    failed = [row for row in source.checks if row["severity"] != "info" and not row["passed"]]
     return sorted(failed, key=lambda row: not _blocks(row))
 
 
@@ -55,38 +73,38 @@ def finding(say: Wording, check: Row) -> Cell:
 
 def _row_counts(source: Source, say: Wording) -> Listing:
     headings = [Heading(say("quality.input"), "text")]
-    headings += [Heading(say(f"quality.{name}"), is_on_phone=name != "kept") for name in _ROW_COUNTS]
+    headings += [Heading(say(f"quality.{name}")) for name in _ROW_COUNTS]
     cells: Cells = [
-        [printable(row["table_name"]), *(say.number(row.get(f"rows_{name}")) for name in _ROW_COUNTS)]
-        for row in _rows(source)
-        if row["check_type"] == "rows"
+        [printable(table), *(say.number(total(rows, f"rows_{name}")) for name in _ROW_COUNTS)]
+        for table, rows in _inputs(source).items()
     ]
     return Listing(say("quality.rows"), headings, cells, say("quality.rows_key"))
 
 
 def _uncounted(source: Source, say: Wording) -> Listing:
+    rows = _inputs(source).get("searches", [])
     headings = [Heading(say("quality.reason"), "text"), Heading(say("quality.pages"))]
     cells: Cells = [
-        [say(f"quality.pages_{name}"), say.number(row.get(f"rows_{name}"))]
-        for row in _rows(source)
-        for name in _UNCOUNTED
-        if (row["check_type"], row["table_name"]) == ("rows", "searches")
+        [say(f"quality.pages_{name}"), say.number(total(rows, f"rows_{name}"))] for name in _UNCOUNTED if rows
     ]
     return Listing(say("quality.uncounted"), headings, cells)
 
 
 def _event_names(source: Source, say: Wording) -> Listing:
-    rows = [row for row in _rows(source) if row["event_kind"] == "unknown"]
-    rows.sort(key=lambda row: -row["events"])
+    unknown = _grouped((row for row in source.checks if row["event_kind"] == "unknown"), "check_name")
+    counts = Counter({name: sum(row["events"] for row in rows) for name, rows in unknown.items()})
     headings = [Heading(say("quality.event_name"), "text"), Heading(say("quality.events"))]
-    cells: Cells = [[printable(row["check_name"] or ""), say.number(row["events"])] for row in rows[:_LISTED]]
+    cells: Cells = [[printable(name), say.number(events)] for name, events in counts.most_common(_LISTED)]
     return Listing(say("quality.unknown_events"), headings, cells, say("quality.unknown_events_key"))
 
 
 def _blocked_days(source: Source, say: Wording) -> Listing:
-    rows = source.rows(f"""
+    rows = source.rows(
+        f"""
         from mart_data_quality_daily
-        where metric_date >= $first_day and metric_date < $report_day and severity = 'block' and not passed
-        order by metric_date desc, check_name limit {_LISTED}""")
+        where metric_date >= $first_day and metric_date < $start and severity = 'block' and not passed
+        order by metric_date desc, check_name limit {_LISTED}""",
+        start=source.report_period.first,
+    )
     headings = [Heading(say("quality.finding"), "text"), Heading(say("quality.day"))]
     return Listing(say("quality.blocked_days"), headings, [[finding(say, r), say.day(r["metric_date"])] for r in rows])

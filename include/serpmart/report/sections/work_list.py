@@ -25,20 +25,23 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
     if not rows:
         is_unknown = all(source.figures.get(name) is None for name in _EVIDENCE)
         yield Note(say.missing(*source.needs(*_EVIDENCE)) if is_unknown else say("work_list.empty"))
-    elif rows[0]["first_date"] > source.day:
+    elif rows[0]["metric_date"] > source.day:
         yield Note(say("work_list.latest_only"))
     else:
         days = {"first": say.day(rows[0]["first_date"]), "last": say.day(rows[0]["metric_date"])}
-        yield replace(_listing(say, [row for row in rows if row["is_open"]]), caption=say("work_list.key", **days))
-        rest = _listing(say, [row for row in rows if not row["is_open"]])
+        length = (rows[0]["metric_date"] - rows[0]["first_date"]).days + 1
+        yield replace(
+            _listing(say, [row for row in rows if row["is_open"]], length), caption=say("work_list.key", **days)
+        )
+        rest = _listing(say, [row for row in rows if not row["is_open"]], length)
         yield replace(rest, title=say("work_list.more"), is_folded=True)
 
 
-def _listing(say: Wording, rows: list[Row]) -> Listing:
+def _listing(say: Wording, rows: list[Row], days: int) -> Listing:
     gains = {name: unit for name, unit in _GAINS.items() if any(row[name] is not None for row in rows)}
     headings = [Heading("#", "place"), Heading(say("common.query"), "text"), Heading(say("work_list.lead"), "text")]
-    headings.append(Heading(say.name("searches"), is_on_phone=not gains))
-    headings += [Heading(say(f"work_list.{name}"), is_on_phone=unit == "count") for name, unit in gains.items()]
+    headings.append(Heading(say("work_list.searches", n=days)))
+    headings += [Heading(say(f"work_list.{name}")) for name, unit in gains.items()]
     cells: Cells = [
         [
             say.number(row["place"]),
