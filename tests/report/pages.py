@@ -36,8 +36,8 @@ class Page:
         self.path, self.root = path, parser.tree.close()
 
     @classmethod
-    def of(cls, shop, folder, day=None, language="en"):
-        return cls(write_report(shop.workspace, day, language, folder / f"{day}-{language}.html"))
+    def of(cls, shop, folder, day=None, language="en", **choices):
+        return cls(write_report(shop.workspace, day, language, folder / f"{day}-{language}.html", **choices))
 
     def section(self, name):
         return self.root.find(f".//section[@id='{name}']")
@@ -52,6 +52,15 @@ class Page:
     def figure(self, title):
         (found,) = [figure for figure in self.root.iter("figure") if text(figure.find("h3/span")) == title]
         return found
+
+    def tips(self, title):
+        return [tip.get("data-tip") for tip in self.figure(title).iterfind(".//i[@data-tip]")]
+
+    @property
+    def every_metric(self):
+        """The rows of that table, by the metric's code."""
+        (table,) = [card for card in self.root.iter("details") if text(card[0]) == "Every metric"]
+        return {text(row[0][0]): list(map(text, row[1:])) for row in table.iterfind(".//tbody/tr")}
 
     @property
     def sections(self):

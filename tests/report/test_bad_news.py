@@ -68,8 +68,8 @@ def test_old_logs_are_no_normal_morning(shop, told, tmp_path, monkeypatch, momen
     notify_webhook(shop.workspace)
     page, [message] = Page.of(shop, tmp_path), told
     assert page.headline == "These figures are out of date"
-    for words in (page.text("verdict"), message["text"]):
-        assert f"The newest day is 2026-12-09, {age} days before" in words
+    assert f"The newest day is Wed 9 Dec, {age} days before" in page.text("verdict")
+    assert f"The newest day is 2026-12-09, {age} days before" in message["text"]
     assert Page.of(shop, tmp_path, date(2026, 12, 8)).headline == "A normal day"
 
 
@@ -93,7 +93,7 @@ def test_a_refused_file_is_bad_news_each_time_that_it_comes(shop, told, tmp_path
     ("faults", "news"),
     [
         ({"failures": ["The mirror is stale."]}, "The mirror is stale."),
-        ({"missing": [(date(2026, 12, 10), "events")]}, "No events logged in the afternoon of 2026-12-10"),
+        ({"missing": [(date(2026, 12, 10), "events")]}, "No events logged in the afternoon of Thu 10 Dec"),
     ],
 )
 def test_a_failed_run_reaches_the_report_without_a_webhook(shop, tmp_path, faults, news):

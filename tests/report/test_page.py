@@ -101,7 +101,7 @@ def test_a_good_day_is_called_better(eventful, tmp_path):
     page = Page.of(eventful, tmp_path, date(2026, 12, 9))
     assert page.headline == "Better than usual"
     assert "Click-through rate rose to 60.0%, from a usual 30.0%." in page.text("verdict")
-    assert page.tiles["Click-through rate"] == ("60.0%", "+30.0 pt vs usual", "good")
+    assert page.tiles["Click-through rate"] == ("60.0% better", "+30.0 pt vs usual", "good")
 
 
 def test_a_fall_in_conversions_is_told_on_the_morning_that_it_becomes_final(eventful, tmp_path):
@@ -119,8 +119,8 @@ def test_an_open_attribution_window_is_marked_and_not_judged(last_published):
         == ("may still rise", "")
     )
     assert "not judged yet" in last_published.text("verdict")
-    assert last_published.figure("Conversion rate").find(".//path[@fill='white']") is not None
-    assert last_published.figure("Click-through rate").find(".//path[@fill='white']") is None
+    assert last_published.figure("Conversion rate").find(".//path[@class='dot pen1 round hollow']") is not None
+    assert last_published.figure("Click-through rate").find(".//path[@class='dot pen1 round hollow']") is None
 
 
 def test_a_custom_metric_has_a_trend_and_a_row_in_the_experiment(bad_day):
@@ -140,7 +140,7 @@ def test_the_work_list_of_later_days_is_not_shown_for_an_early_one(troubled, tmp
 def test_every_section_is_filled_where_every_input_is_there(last_published):
     assert "To see more here" not in text(last_published.root)
     for title in ("Click rate by position", "Lorenz curve", "Latency (p95) by hour", "ndcg@10"):
-        assert last_published.figure(title).find(".//g[@class][path]") is not None
+        assert last_published.figure(title).find(".//path[@class='stroke pen1']").get("d")
     firsts = [row[0] for name in SECTIONS for row in last_published.rows(name)]
     for label in ("Added to cart", "ltr_interleaving", "uniform", "presents", "factorisation", "searches"):
         assert any(first.startswith(label) for first in firsts), label
@@ -157,7 +157,7 @@ def test_a_day_without_alerts_says_why(troubled, tmp_path, day, headline):
     assert page.headline == headline
     assert "alerts" not in page.sections
     assert {tone for _, _, tone in page.tiles.values()} == {""}
-    last_tip = page.figure("Searches").findall(".//title")[-1].text
+    last_tip = page.tips("Searches")[-1]
     assert last_tip.startswith(f"{SCENARIO.date(day):%a %-d %b}")
 
 
@@ -178,6 +178,14 @@ def test_japanese_has_no_english_sentence(troubled, tmp_path):
     assert text(page.root.find(".//time")) == "2026年11月15日（日）"
     assert page.figure("深掘り率") is not None
     assert not re.findall(r"\b(?:the|of|and|to|by|is|rate)\b", text(page.root.find("body")))
+
+
+def test_every_date_has_one_format_and_the_first_screen_no_internal_name(bad_day, last_published):
+    for page in (bad_day, last_published):
+        prose = " ".join(text(part) for tag in ("p", "li", "td", "th") for part in page.root.iter(tag) if part.find("code") is None)
+        assert re.search(r"\d+ Nov", prose)
+        assert not re.findall(r"\d{4}-\d\d-\d\d|(?<![A-Z][a-z]{2} )\b\d+ Nov", prose)
+        assert not re.findall(r"[a-z]+[_/][a-z]+", page.text("verdict") + page.text("tiles"))
 
 
 def test_one_day_has_its_figures_and_no_trends(one_day):
@@ -225,7 +233,7 @@ def test_users_text_stays_text(one_day):
 def test_searches_alone_name_the_inputs_that_would_fill_the_rest(bare, tmp_path):
     page = Page.of(bare, tmp_path)
     assert page.headline == "Too early to tell"
-    assert page.tiles == {"Searches": ("40", "+100.0% vs 2 Dec", "")}
+    assert page.tiles == {"Searches": ("40", "+100.0% vs Wed 2 Dec", "")}
     wanted = {"funnel": "inbox/events", "positions": "inbox/events", "work_list": "total_hits", "system": "latency_ms"}
     wanted |= {"experiments": "variant", "offline": "inbox/judgments", "merchandising": "inbox/blocklist"}
     for section, need in wanted.items():
