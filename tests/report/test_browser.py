@@ -73,7 +73,9 @@ def test_a_phone_shows_every_cell_and_a_tap_shows_a_value(troubled, visit, tmp_p
     shown = "tip => getComputedStyle(tip, '::after').content"
     assert day.evaluate(shown) == "none"
     day.tap()
-    [(ctr,)] = troubled.rows(f"select ctr from mart_search_daily where surface = 'search' and metric_date = '{SCENARIO.date(3)}'")
+    [(ctr,)] = troubled.rows(
+        f"select ctr from mart_search_daily where surface = 'search' and metric_date = '{SCENARIO.date(3)}'"
+    )
     assert f"{ctr:.1%}" in day.evaluate(shown)
 
 

@@ -182,7 +182,9 @@ def test_japanese_has_no_english_sentence(troubled, tmp_path):
 
 def test_every_date_has_one_format_and_the_first_screen_no_internal_name(bad_day, last_published):
     for page in (bad_day, last_published):
-        prose = " ".join(text(part) for tag in ("p", "li", "td", "th") for part in page.root.iter(tag) if part.find("code") is None)
+        prose = " ".join(
+            text(part) for tag in ("p", "li", "td", "th") for part in page.root.iter(tag) if part.find("code") is None
+        )
         assert re.search(r"\d+ Nov", prose)
         assert not re.findall(r"\d{4}-\d\d-\d\d|(?<![A-Z][a-z]{2} )\b\d+ Nov", prose)
         assert not re.findall(r"[a-z]+[_/][a-z]+", page.text("verdict") + page.text("tiles"))

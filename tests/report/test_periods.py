@@ -77,7 +77,9 @@ def test_a_periods_figures_are_those_of_its_searches(troubled, tmp_path, period,
         for name, value in zip(names, expected, strict=False):
             tolerance = 0.00051 if value < 1 else 0.51
             assert number(shown[name][column]) == pytest.approx(value, abs=tolerance), name
-    assert page.tiles["Click-through rate"][0] == shown["ctr"][0] == text(page.figure("Click-through rate").find("h3/b"))
+    assert (
+        page.tiles["Click-through rate"][0] == shown["ctr"][0] == text(page.figure("Click-through rate").find("h3/b"))
+    )
     assert [page.rows("funnel")[0][2], page.rows("funnel")[2][3].split()[0]] == [shown["searches"][0], shown["ctr"][0]]
     assert ["Top 10", shown["ndcg"][0]] in [row[:2] for row in page.rows("positions")]
     assert ("system" in page.sections) == ("not kept by segment" not in page.text("positions")) == (segment is None)

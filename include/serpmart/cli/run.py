@@ -19,7 +19,13 @@ def run(
     from serpmart.workspace import Workspace
 
     with progress_bar() if sys.stderr.isatty() else progress_lines() as show:
-        report = pipeline.run(Workspace.open(workspace), first, last, show)
+        opened = Workspace.open(workspace)
+        report = pipeline.run(opened, first, last, show)
     print(report.summary())
+    if opened.settings.report.periods:
+        from serpmart.report import write_period_reports
+
+        for path in write_period_reports(opened):
+            print(f"Report     {path}")
     if not report.is_ok:
         raise typer.Exit(1)

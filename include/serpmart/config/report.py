@@ -1,5 +1,7 @@
 """The `report` section of `serpmart.yml`."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from serpmart.base.tables import Language
@@ -17,3 +19,5 @@ class Report(Section):
     """A sign to put before amounts of money, such as ¥."""
     trend_days: int = Field(56, ge=7, le=180)
     """How many days the trends go back."""
+    periods: list[Literal["week", "month"]] = []
+    """With week or month here, each run also writes the report of the last whole one."""

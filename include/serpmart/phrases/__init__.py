@@ -1,6 +1,6 @@
 """Phrases and numbers in English or Japanese. The result is plain text, which the caller escapes for its medium."""
 
-import unicodedata
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -11,6 +11,8 @@ from serpmart.base.tables import Metric
 
 NOTHING = "–"
 _LONGEST_QUOTE = 80
+# Controls, line breaks, changes of direction and invisible spaces. Joiners are not here: emoji and Persian need them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb]")
 
 
 @cache
@@ -63,5 +65,5 @@ class Phrases:
 
 def printable(text: str) -> str:
     """Users' text as one short line, without control characters or those that change the text's direction."""
-    text = "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cf", "Zl", "Zp") else c for c in text)
+    text = _UNPRINTABLE.sub("\ufffd", text)
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"

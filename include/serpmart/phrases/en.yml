@@ -2,19 +2,33 @@
 page:
   title: Search report
   footer: "Days are in {timezone} time. Made by serpmart."
+  against: "against {period}"
+  named: "{name}: {value}"
+  not_by_segment: "Clicks by position, the work list, experiments, offline quality, merchandising and system health are not kept by segment. See the report without a segment."
+tile:
+  bad: worse
+  good: better
+  unusual: unusual
+  before: "from {value}"
+  per_day: in the daily mean
+change:
+  title: What changed
+  was: "{name} was {value}, against {before} for {period} ({change})."
 date:
   months: Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec
   weekdays: Mon Tue Wed Thu Fri Sat Sun
   long: "{weekday} {day} {month} {year}"
   short: "{weekday} {day} {month}"
   axis: "{day} {month}"
+  month: "{month} {year}"
+  range: "{first} to {last}"
 unit:
   # On an axis.
   seconds: s
   milliseconds: ms
   points: "{number} pt"
-  # On an axis: from what size, divided by what, and the suffix.
-  large: "1e3:1e3:k 1e6:1e6:M 1e9:1e9:B"
+  # On an axis: each size, and its suffix.
+  large: "1e3:k 1e6:M 1e9:B"
 common:
   quote: "“{text}”"
   comma: "; "
@@ -29,7 +43,6 @@ common:
   surface: Surface
   users: Users
   interval: 95% interval
-  week_before: The 7 days before
 need:
   click events: click events (inbox/events)
   click events with positions: click events (inbox/events)
@@ -66,6 +79,18 @@ verdict:
   partial_why: It will be judged when the rest arrive.
   early: Too early to tell
   early_why: A verdict needs about a week of earlier days to compare with.
+  alert_days: "Alerts on {n} of {total} days"
+  better_days: "Better than usual on {n} of {total} days"
+  no_alerts: "No alerts in {n} days"
+  no_alerts_one: No alerts on its one day
+  no_alerts_in_part: "No alerts on the {n} days that could be judged"
+  no_alerts_in_part_one: No alerts on the one day that could be judged
+  not_judged: None of these days could be judged
+  missing: "There are no figures for {n} of the {total} days: {days}."
+  missing_before: "The period compared has no figures for {n} of its {total} days: {days}."
+  nothing_before: "There are no figures for {period} to compare with."
+  until_today: The last day is not over yet.
+  open_period: Purchases can still be credited to the last day, so conversions and revenue may still rise.
   fell: "{name} fell to {value}, from a usual {usual}."
   rose: "{name} rose to {value}, from a usual {usual}."
   earlier: "{day}, now final: {text}"
@@ -102,16 +127,19 @@ alerts:
   effect: Effect
 trends:
   title: Trends
-  band_key: The shading is the usual range. Red and green dots are days outside it.
+  band_key: The shading is the usual range. A cross is a day that was worse or unusual, and a diamond one that was better.
   open_key: A hollow dot may still rise, as later purchases are credited.
   one_day: Trends start with the second day of logs.
   own: Your own metric
   surfaces: By surface
   segments: By segment
   segment: Segment
-  against_week: Below each rate is its change from the 7 days before.
   unknown_key: "A dash means unknown: the logs can't give that figure."
   all_metrics: Every metric
+  against: "Below each rate is its change from {period}."
+  change: Change
+  period_key: The grey column is the period, and the figure beside a title is for all of it.
+  users_key: Users, sessions and orders can't be added up over days. They are shown for a day, and for a whole week or month without a segment.
 segment:
   ranker: Ranker
   sort: Sort order
@@ -133,12 +161,13 @@ funnel:
   carted: Added to cart
   converted: Converted
   share: Share
-  key: The grey ticks and the changes are against the 7 days before.
+  key: "The grey ticks and the changes are against {period}."
   returning: Returning users
   cohort: Searched
   days_ago: "{n} days before"
   days_ago_one: the day before
   returning_key: Of the users who searched on an earlier day, the share who searched on this one.
+  returning_period_key: Of the users who searched on one day, the share who searched again this many days later, over all days of the period.
 positions:
   title: Positions
   tick: "{n}"
@@ -156,6 +185,14 @@ work_list:
   empty: No query stands out as worth fixing.
   latest_only: The work list covers only the latest days. See the latest report.
   lead: What to try
+  searches: "Searches in {n} days"
+  searches_one: Searches that day
+  corrections: Commonest corrections
+  typed: Typed
+  retyped: Then typed
+  times: Times
+  then_clicked: Then clicked
+  corrections_key: "From {first} to {last}. To export them as synonym candidates, run: serpmart synonyms"
   rewrite: "Users went on to “{query}”"
   daily_click_gain: Clicks a day
   daily_revenue_gain: Revenue a day
@@ -178,6 +215,7 @@ experiments:
   key: These intervals may be read every day. One that crosses the grey line at zero shows no difference yet.
   interleaving: Interleaving
   experiment: Experiment
+  verdict: Verdict
   score: Wins / losses / ties
   preference: Preference
   interleaving_key: Preference is (wins − losses) ÷ (wins + losses + ties).
@@ -236,6 +274,8 @@ merchandising:
   uncounted: "+{n} uncounted"
   unknown: "Which items were shown, blocked ones included, is unknown for this day: the lists hold no item ids. See Data quality."
   lorenz: Lorenz curve
+  lorenz_of: "Lorenz curve, {day}"
+  least_seen: "The least seen {share} of items"
   top_impressions: "The top 10% of items had {share} of the impressions."
   top_views: "The top 10% by clicks had {share} of the clicks."
   lorenz_key: The diagonal is even exposure.
@@ -249,6 +289,8 @@ system:
   hour: "{n}:00"
   hourly_latency_p95_ms: Latency (p95) by hour
   hourly_requests: Requests by hour
+  period_latency_p95_ms: Each hour's highest value on any day of the period.
+  period_requests: Summed over the days of the period.
 quality:
   title: Data quality
   passed: "All {n} checks passed."
@@ -258,7 +300,7 @@ quality:
   effect: Effect
   block: blocks the day
   warn: warning
-  rows: What became of the day's rows
+  rows: What became of the rows
   input: Input
   read: Read
   kept: Kept
@@ -291,7 +333,7 @@ dimension:
   top_category: "queries that show {value}"
   ranker: "ranker {value}"
   sort: "sort {value}"
-  query_band: "query_band {value}"
+  query_band: "queries of frequency {value}"
   application: "application {value}"
   device: "device {value}"
   category: "category {value}"

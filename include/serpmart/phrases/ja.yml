@@ -2,17 +2,31 @@
 page:
   title: 検索レポート
   footer: "日付の区切りは {timezone} 時間です。serpmart で作成しました。"
+  against: "比較対象：{period}"
+  named: "{name}：{value}"
+  not_by_segment: 順位別のクリック、優先して直すクエリ、実験、オフライン評価、アイテムの露出、システムは、セグメント別には集計していません。セグメントを指定しないレポートをご覧ください。
+tile:
+  bad: 悪化
+  good: 改善
+  unusual: 範囲外
+  before: "{value} から"
+  per_day: 1日平均で
+change:
+  title: 変化と要因
+  was: "{name}は{value}でした（{period}は{before}、{change}）。"
 date:
   months: 1 2 3 4 5 6 7 8 9 10 11 12
   weekdays: 月 火 水 木 金 土 日
   long: "{year}年{month}月{day}日（{weekday}）"
-  short: "{month}/{day}（{weekday}）"
-  axis: "{month}/{day}"
+  short: "{month}月{day}日（{weekday}）"
+  axis: "{month}月{day}日"
+  month: "{year}年{month}月"
+  range: "{first}〜{last}"
 unit:
   seconds: 秒
   milliseconds: ms
   points: "{number} pt"
-  large: "1e4:1e4:万 1e8:1e8:億"
+  large: "1e4:万 1e8:億"
 common:
   quote: "「{text}」"
   comma: 、
@@ -27,7 +41,6 @@ common:
   surface: 掲載面
   users: ユーザー数
   interval: 95%信頼区間
-  week_before: 直前7日間
 need:
   click events: クリックのログ（inbox/events）
   click events with positions: クリックのログ（inbox/events）
@@ -64,6 +77,18 @@ verdict:
   partial_why: 残りのログが届きしだい判定します。
   early: まだ判定できません
   early_why: 判定には、比較のために1週間ほどのログが必要です。
+  alert_days: "{total}日のうち{n}日でアラートがありました"
+  better_days: "{total}日のうち{n}日は普段より好調でした"
+  no_alerts: "{n}日間、アラートはありませんでした"
+  no_alerts_one: 対象の1日にアラートはありませんでした
+  no_alerts_in_part: "判定できた{n}日間にアラートはありませんでした"
+  no_alerts_in_part_one: 判定できた1日にアラートはありませんでした
+  not_judged: この期間には判定できた日がありません
+  missing: "{total}日のうち{n}日分のデータがありません：{days}。"
+  missing_before: "比較対象の{total}日のうち{n}日分のデータがありません：{days}。"
+  nothing_before: "比較対象の{period}にはデータがありません。"
+  until_today: 最終日は途中までの集計です。
+  open_period: 最終日には後から購入が加算されるため、コンバージョンと売上は速報値です。
   fell: "{name}が{value}に低下しました（平常は{usual}）。"
   rose: "{name}が{value}に上昇しました（平常は{usual}）。"
   earlier: "{day}の確定値：{text}"
@@ -75,7 +100,7 @@ verdict:
   warnings_one: データに1件の警告があります（「データ品質」を参照）。
   provisional: 速報値
   against_usual: 平常比
-  against: "{day} 比"
+  against: "{day}比"
 cause:
   rate: "主な要因は{what}です（{before} → {after}）。"
   traffic: "主な要因は{what}の検索数です（{before} → {after}）。"
@@ -100,16 +125,19 @@ alerts:
   effect: 寄与
 trends:
   title: 推移
-  band_key: 帯は平常の範囲、赤と緑の点は範囲を外れた日です。
+  band_key: 帯は平常の範囲、✕は悪化または範囲外の日、◆は改善した日です。
   open_key: 白抜きの点は速報値で、後から購入が加算されることがあります。
   one_day: ログが2日分たまると、推移を表示します。
   own: カスタム指標
   surfaces: 掲載面別
   segments: セグメント別
   segment: セグメント
-  against_week: 各比率の下の数値は、直前7日間との差です。
   unknown_key: 「–」は、ログから求められない不明な値です。
   all_metrics: すべての指標
+  against: "各比率の下の数値は、{period}との差です。"
+  change: 増減
+  period_key: 灰色の範囲が対象期間で、見出しの横の数値は期間全体の値です。
+  users_key: ユーザー数・セッション数・注文数は日をまたいで合計できないため、1日、またはセグメントを指定しない週・月の場合にのみ表示します。
 segment:
   ranker: ランカー
   sort: 並び順
@@ -131,12 +159,13 @@ funnel:
   carted: カート追加
   converted: コンバージョン
   share: 到達率
-  key: 灰色の目盛りは直前7日間の到達率、pt はそれとの差です。
+  key: "灰色の目盛りは{period}の到達率、pt はそれとの差です。"
   returning: ユーザーの再訪
   cohort: 検索した日
   days_ago: "{n}日前"
   days_ago_one: 前日
   returning_key: その日に検索したユーザーのうち、当日も検索した人の割合です。
+  returning_period_key: ある日に検索したユーザーのうち、その日数の後にも検索した人の割合を、期間全体で集計しています。
 positions:
   title: 表示順位
   tick: "{n}位"
@@ -155,6 +184,14 @@ work_list:
   latest_only: この一覧は直近の期間だけを集計しています。最新のレポートをご覧ください。
   rewrite: "「{query}」で再検索されています"
   lead: 改善のヒント
+  searches: "検索数（{n}日間）"
+  searches_one: 検索数（当日）
+  corrections: よくある入力し直し
+  typed: 最初のクエリ
+  retyped: 入力し直したクエリ
+  times: 回数
+  then_clicked: うちクリックあり
+  corrections_key: "集計期間は{first}〜{last}です。同義語の候補として serpmart synonyms で書き出せます。"
   daily_click_gain: クリック増／日
   daily_revenue_gain: 売上増／日
   promote: "{item} を上位に"
@@ -176,6 +213,7 @@ experiments:
   key: この区間は毎日確認しても有効です。灰色の線（ゼロ）をまたぐ間は、差があるとはいえません。
   interleaving: インターリービング
   experiment: 実験
+  verdict: 判定
   score: 勝ち / 負け / 引き分け
   preference: 選好度
   interleaving_key: 選好度は（勝ち − 負け）÷（勝ち + 負け + 引き分け）です。
@@ -234,6 +272,8 @@ merchandising:
   uncounted: "ほか集計対象外 {n}"
   unknown: リストにアイテムIDがないため、この日に表示されたアイテムは、NGアイテムも含めて不明です（「データ品質」を参照）。
   lorenz: ローレンツ曲線
+  lorenz_of: "ローレンツ曲線：{day}"
+  least_seen: "下位{share}のアイテム"
   top_impressions: "表示の{share}が上位10%のアイテムに集中しています。"
   top_views: "クリックでは{share}です。"
   lorenz_key: 対角線は偏りがない状態です。
@@ -247,6 +287,8 @@ system:
   hour: "{n}時"
   hourly_latency_p95_ms: 時間帯別の応答時間（p95）
   hourly_requests: 時間帯別のリクエスト数
+  period_latency_p95_ms: 各時間帯について、期間中で最も高かった日の値です。
+  period_requests: 期間中の合計です。
 quality:
   title: データ品質
   passed: "{n}項目の検査をすべて通過しました。"

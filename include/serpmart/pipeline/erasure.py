@@ -49,7 +49,7 @@ def finish_forgetting(workspace: Workspace) -> list[str]:
         if state:
             _remove_rows(workspace, sorted({*blocked, *waiting}))
         lake.purge_replaced()
-        for report in [*workspace.reports.glob("????-??-??.html"), workspace.reports / "latest.html"]:
+        for report in [*workspace.reports.glob("[0-9][0-9][0-9][0-9]-*.html"), workspace.reports / "latest.html"]:
             report.unlink(missing_ok=True)
         if not waiting:
             forgetting.mark_erased(ledger, version)
