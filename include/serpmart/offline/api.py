@@ -25,19 +25,30 @@ def evaluate(
     *,
     min_grade: float | None = None,
     per_query: bool = False,
+    weights: "Source | None" = None,
+    train: "Source | None" = None,
+    items: "Source | None" = None,
+    features: Sequence[str] = (),
 ) -> "pd.DataFrame":
     """Score runs against judgments, as `trec_eval -c` does.
 
     Judgments and each run are a path, a pandas frame or a dict such as `{query: {item: number}}`. `runs` is one run,
     a list of them, or a dict of them by name. The result has a column for each metric, and a row for each run or,
     with `per_query`, for each run and judged query. What was left out is logged, and listed in `attrs["notes"]`.
+
+    `weights` is a table of query and weight, or `{query: weight}`. `train` and `items` are tables for coverage,
+    novelty, diversity and gini, and `features` are the columns of `items` that diversity compares.
     """
     import pandas as pd
 
-    with open_evaluation(qrels, metrics, min_grade) as evaluation:
+    features = [features] if isinstance(features, str) else features
+    with open_evaluation(
+        qrels, metrics, min_grade, weights=weights, train=train, items=items, features=features
+    ) as evaluation:
         for name, source in name_runs(runs).items():
             evaluation.score(name, source)
         if per_query:
+            evaluation.require_scores_by_query()
             queries = pd.Index(evaluation.queries(), name="query")
             scores = {result.name: pd.DataFrame(evaluation.per_query(result), queries) for result in evaluation.results}
             return _with_notes(pd.concat(scores, names=["run"]), evaluation)
@@ -46,14 +57,19 @@ def evaluate(
 
 
 def compare(
-    qrels: Source, runs: Runs, metrics: str | Iterable[str] | None = None, *, min_grade: float | None = None
+    qrels: Source,
+    runs: Runs,
+    metrics: str | Iterable[str] | None = None,
+    *,
+    min_grade: float | None = None,
+    weights: "Source | None" = None,
 ) -> "pd.DataFrame":
     """Compare each run with the first, in a row for each run and metric. The arguments are those of `evaluate`."""
     import pandas as pd
 
     from serpmart.offline.comparison import compare_runs
 
-    with open_evaluation(qrels, metrics, min_grade) as evaluation:
+    with open_evaluation(qrels, metrics, min_grade, weights=weights) as evaluation:
         rows = compare_runs(evaluation, name_runs(runs))
         return _with_notes(pd.DataFrame(map(asdict, rows)).set_index(["run", "metric"]), evaluation)
 

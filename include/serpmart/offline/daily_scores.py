@@ -12,7 +12,15 @@ from serpmart.metrics.ranking.measures import MEASURES
 from serpmart.metrics.ranking.names import parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
 from serpmart.metrics.ranking.stored import attach_judgments, run_rows
-from serpmart.offline.tables import OFFLINE_DAILY, OFFLINE_QUERY, UNJUDGED, UNJUDGED_DEPTH, UNJUDGED_PAIRS
+from serpmart.offline.tables import (
+    OFFLINE_DAILY,
+    OFFLINE_QUERY,
+    OFFLINE_RESULT,
+    RESULT_DEPTH,
+    UNJUDGED,
+    UNJUDGED_DEPTH,
+    UNJUDGED_PAIRS,
+)
 from serpmart.storage.collection_store import CollectionStore
 
 if TYPE_CHECKING:
@@ -36,6 +44,7 @@ def marts(settings: Settings) -> list[Mart]:
     builds: dict[Table, Callable[[DayContext], Any]] = {
         OFFLINE_QUERY: partial(_with_judgments, name=OFFLINE_QUERY.name, metrics=choices, score_lists=score_lists),
         OFFLINE_DAILY: _offline_daily,
+        OFFLINE_RESULT: partial(_with_judgments, name=OFFLINE_RESULT.name, depth=RESULT_DEPTH),
         UNJUDGED: partial(_with_judgments, name=UNJUDGED.name, depth=UNJUDGED_DEPTH, most_pairs=UNJUDGED_PAIRS),
     }
     return [DailyMart(table, build, [table.name]) for table, build in builds.items()]

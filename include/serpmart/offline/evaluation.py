@@ -1,6 +1,6 @@
 """Scoring runs against one set of judgments, in a database of its own."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from serpmart.base.errors import DataError
+from serpmart.base.errors import DataError, UsageError
 from serpmart.base.queries import normalize_query
 from serpmart.engines.duck import connect
 from serpmart.metrics.ranking.judgments import IS_FRACTION, merged_judgments, query_names
-from serpmart.metrics.ranking.names import DEFAULT_METRICS, check_min_grade, parse_metrics
+from serpmart.metrics.ranking.names import DEFAULT_METRICS, VarietyChoice, check_min_grade, parse_all
 from serpmart.metrics.ranking.scoring import Choice, score_query
 from serpmart.offline.places import place_judged_items
 from serpmart.readers.rankings.roles import JUDGMENTS, RUN
-from serpmart.readers.rankings.sources import Reader, Source, is_path
+from serpmart.readers.rankings.sources import Reader, Source, name_of
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from serpmart.offline.variety import Variety
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,13 @@ class Evaluation:
         self.query_count = 0
         self._reader = Reader(db, scratch, self.notes.append)
         self._min_grade = min_grade
+        self._is_weighted = False
+        self._variety: Variety | None = None
         # Labels can differ in letter case alone, which column names can't.
         self._columns = {f"score_{number}": choice for number, choice in enumerate(choices.values())}
 
     def read_judgments(self, source: Source) -> None:
-        name = str(source) if is_path(source) else "qrels"
+        name = name_of(source, "qrels")
         self._reader.read(source, name, JUDGMENTS, self._keep_judgments)
         (self.query_count,) = self._row("select count(*) from queries")
         self._top_grade, disputed = self._row("select max(grade), count_if(is_disputed) from judgments")
@@ -59,10 +63,31 @@ class Evaluation:
         if self._top_grade < least:
             self.notes.append(f"{name}: no grade reaches {least:g}, so no item counts as relevant.")
 
+    def read_weights(self, source: Source) -> None:
+        """Weight the judged queries, and leave out those that have no weight."""
+        from serpmart.offline.weights import apply_weights
+
+        self.notes += apply_weights(self.db, self._reader, source)
+        (self.query_count,) = self._row("select count(*) from queries")
+        self._is_weighted = True
+
+    def add_variety(
+        self,
+        choices: Mapping[str, VarietyChoice],
+        train: "Source | None",
+        items: "Source | None",
+        features: Sequence[str],
+    ) -> None:
+        """Also measure each run as a whole. These measures come last in its means, and have no scores by query."""
+        from serpmart.offline.variety import Variety
+
+        self._variety = Variety(self.db, self._reader, self.notes.append, choices)
+        self._variety.read_items(train, items, features)
+
     def score(self, name: str, source: Source) -> None:
         """The run stays in the table `run` until the next one is read."""
         self.db.execute("drop table if exists run")
-        label = str(source) if is_path(source) else name
+        label = name_of(source, name)
         self._reader.read(source, label, RUN, self._keep_run)
         self._keep("depths", "select query_no, count(*) as depth from run where query_no is not null group by all")
         self._note_coverage(label)
@@ -74,29 +99,43 @@ class Evaluation:
             from judgments left join places using (query_no, item_id) left join depths using (query_no)"""
         table = f"scores_{len(self.results)}"
         self._keep(table, score_query(self._columns, judged, ["query_no"], self._min_grade))
-        # An exact sum, so that the last digits don't depend on how threads shared the rows.
-        means = ", ".join(f"sum(cast({column} * 2 ^ 64 as hugeint)) / 2 ^ 64 / count(*)" for column in self._columns)
-        self.results.append(
-            Result(name, table, dict(zip(self.choices, self._row(f"select {means} from {table}"), strict=True)))
-        )
+        variety = self._variety.measure("listed", label) if self._variety else {}
+        self.results.append(Result(name, table, self._means(table) | variety))
+
+    def require_scores_by_query(self) -> None:
+        if not self.choices:
+            raise UsageError("These metrics describe a whole run, and have no score for each query. Add -m ndcg@10.")
 
     def queries(self) -> list[str]:
         """The judged queries, in order."""
         return [query for (query,) in self.db.execute("select query from queries order by query").fetchall()]
 
+    def weights(self) -> "np.ndarray | None":
+        """The queries' weights, in the order of `queries`. They sum to 1. None where no weights were given."""
+        if not self._is_weighted:
+            return None
+        weights = self.db.execute("select weight from queries order by query").fetchnumpy()["weight"]
+        return weights / weights.sum()
+
     def per_query(self, result: Result) -> dict[str, "np.ndarray"]:
         """Each metric's scores, in the order of `queries`."""
-        scores = self.db.execute(
-            f"select {', '.join(self._columns)} from {result.table} join queries using (query_no) order by query"
-        ).fetchnumpy()
-        return dict(zip(self.choices, scores.values(), strict=True))
+        by_query = "join queries using (query_no) order by query"
+        scores = self.db.execute(f"select scores.* from {result.table} as scores {by_query}").fetchnumpy()
+        return {label: scores[column] for label, column in zip(self.choices, self._columns, strict=True)}
+
+    def _means(self, table: str) -> dict[str, float]:
+        # Exact sums, so that the last digits don't depend on how threads shared the rows.
+        sums = ", ".join(f"sum(cast({column} * weight * 2 ^ 64 as hugeint))" for column in ["1", *self._columns])
+        weight, *totals = self._row(f"select {sums} from {table} join queries using (query_no)")
+        return {label: total / weight for label, total in zip(self.choices, totals, strict=True)}
 
     def _keep_judgments(self, rows: str, has_ids: bool) -> None:
         """Store the judgments, with a number for each query. `names` maps a query's text or id to that number."""
         self._keep("labels", rows)
         self._keep(
             "queries",
-            """select query, cast(row_number() over () as int) as query_no, max(value) > 0 as has_gain
+            """select query, cast(row_number() over () as int) as query_no, max(value) > 0 as has_gain,
+                cast(1 as double) as weight
             from labels group by query""",
         )
         (self._has_fractions,) = self._row(f"select bool_or({IS_FRACTION}) from (select value as grade from labels)")
@@ -111,7 +150,7 @@ class Evaluation:
             names = f"select name as query, query_no from ({query_names('from labels', [])}) join queries using (query)"
             self._keep("names", names)
         else:
-            self.db.execute("create view names as from queries")
+            self._keep("names", "select query, query_no from queries")
         self.db.execute("drop table labels")
 
     def _reads_irrelevant(self, choice: Choice) -> bool:
@@ -121,6 +160,9 @@ class Evaluation:
         if has_ids:
             known = "if(query in (select query from names), query, coalesce(query_id, query))"
             rows = f"select * replace ({known} as query) from ({rows})"
+        if self._variety:
+            self._keep("listed", f"select query, item_id, value from ({rows})")
+            rows = "from listed"
         # A row of an unjudged query stores that query as its item, so that such queries can be counted.
         self._keep(
             "run",
@@ -139,7 +181,8 @@ class Evaluation:
             examples = f"it has queries such as {example!r}, and they {judged!r}"
             raise DataError(f"{name} shares no query with the judgments: {examples}.{hint}")
         if unjudged:
-            self.notes.append(f"{name}: {unjudged:,} of its queries have no judgments, and are left out.{hint}")
+            lacking = "no judgments" + " or no weight" * self._is_weighted
+            self.notes.append(f"{name}: {unjudged:,} of its queries have {lacking}, and are left out.{hint}")
         if answered < self.query_count:
             missing = self.query_count - answered
             self.notes.append(f"{name} lacks {missing:,} of the {self.query_count:,} judged queries, which score 0.")
@@ -173,13 +216,30 @@ class Evaluation:
 
 @contextmanager
 def open_evaluation(
-    judgments: Source, metrics: str | Iterable[str] | None, min_grade: float | None
+    judgments: Source,
+    metrics: str | Iterable[str] | None,
+    min_grade: float | None,
+    *,
+    weights: "Source | None" = None,
+    train: "Source | None" = None,
+    items: "Source | None" = None,
+    features: Sequence[str] = (),
 ) -> Iterator[Evaluation]:
-    choices = parse_metrics([metrics] if isinstance(metrics, str) else list(metrics or DEFAULT_METRICS))
+    asked = parse_all([metrics] if isinstance(metrics, str) else list(metrics or DEFAULT_METRICS))
+    choices = {label: choice for label, choice in asked.items() if isinstance(choice, Choice)}
+    variety = {label: choice for label, choice in asked.items() if isinstance(choice, VarietyChoice)}
+    if not variety and (train is not None or items is not None or features):
+        raise UsageError(
+            "The training set and the items are for coverage, novelty, diversity and gini: add -m gini@10."
+        )
     check_min_grade(min_grade or 0)
     with TemporaryDirectory(prefix="serpmart-") as scratch, connect(Path(scratch)) as db:
         # DuckDB can't know a text file's size, and would hold the run in a hash table. Joins build their right side.
         db.execute("set disabled_optimizers = 'build_side_probe_side, join_order'")
         evaluation = Evaluation(db, Path(scratch), choices, min_grade)
+        if variety:
+            evaluation.add_variety(variety, train, items, features)
         evaluation.read_judgments(judgments)
+        if weights is not None:
+            evaluation.read_weights(weights)
         yield evaluation

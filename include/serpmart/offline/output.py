@@ -2,8 +2,7 @@
 
 import json
 import sys
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from serpmart.engines.duck import connect
 from serpmart.metrics.ranking.names import trec_label
 from serpmart.offline.evaluation import Evaluation, Result
+from serpmart.offline.gate import Check
+from serpmart.offline.layout import Markdown, Terminal
 
 if TYPE_CHECKING:
     from serpmart.offline.comparison import Comparison
@@ -27,49 +28,84 @@ _COMPARISON_FIELDS = {
     "ties": "ties",
     "losses": "losses",
 }
+_TERMINAL = Terminal()
+
+
+def print_report(
+    evaluation: Evaluation, comparisons: "Sequence[Comparison]", checks: Sequence[Check], style: str, per_query: bool
+) -> None:
+    """Print for people. A terminal shows the last lines and a pull request the first, so the gate's result is there."""
+    layout = Markdown() if style == "markdown" else _TERMINAL
+    blocks = [layout.table(*_query_table(evaluation))] if per_query else []
+    blocks.append(layout.table(*_mean_table(evaluation)))
+    for run in dict.fromkeys(row.run for row in comparisons):
+        blocks.append(_comparison_lines([row for row in comparisons if row.run == run], layout))
+    gate = layout.sentences(check_lines(checks, layout))
+    if style == "markdown":
+        outcome = "passed" if all(check.has_passed for check in checks) else "failed"
+        heading = [f"### Offline evaluation{f': {outcome}' * bool(checks)}", *gate]
+        notes = [f"    {_TERMINAL.text(note)}" for note in evaluation.notes]
+        blocks = [heading, *blocks, ["Notes:", "", *notes] if notes else []]
+    else:
+        blocks.append(gate)
+    print("\n\n".join("\n".join(block).strip("\n") for block in blocks if block))
+
+
+def check_lines(checks: Sequence[Check], layout: Terminal = _TERMINAL) -> list[str]:
+    return [
+        f"{'Passed' if check.has_passed else 'FAILED'}: {layout.text(check.metric)} of {layout.text(check.run)} "
+        f"{check.finding}"
+        for check in checks
+    ]
 
 
 def print_scores(evaluation: Evaluation, style: str, per_query: bool) -> None:
-    results, metrics = evaluation.results, list(evaluation.choices)
+    """Print for programs, as trec, json or csv."""
     if style == "trec":
         _print_trec(evaluation, per_query)
     elif style == "json":
-        _print_json({r.name: _by_query(evaluation, r) if per_query else r.means for r in results})
+        _print_json({r.name: _by_query(evaluation, r) if per_query else r.means for r in evaluation.results})
     else:
-        write = _print_csv if style == "csv" else _print_table
-        if per_query:
-            write(["run", "query", *metrics], ([r.name, *row] for r in results for row in _query_rows(evaluation, r)))
-        if per_query and style == "table":
-            print()
-        if not per_query or style == "table":
-            write(["run", "queries", *metrics], ([r.name, evaluation.query_count, *r.means.values()] for r in results))
+        _print_csv(*(_query_table if per_query else _mean_table)(evaluation))
 
 
 def print_comparisons(rows: "Sequence[Comparison]", style: str) -> None:
+    """Print for programs, as json or csv."""
     records = [asdict(row) for row in rows]
     if style == "json":
         _print_json(records)
-    elif style == "csv":
+    else:
         _print_csv(
             list(records[0]), ([_format_changes(v) if isinstance(v, dict) else v for v in r.values()] for r in records)
         )
-    else:
-        for run in dict.fromkeys(row.run for row in rows):
-            _print_comparison([row for row in rows if row.run == run])
 
 
-def _print_comparison(rows: "Sequence[Comparison]") -> None:
+def _mean_table(evaluation: Evaluation) -> tuple[list[str], Iterable[Sequence[object]]]:
+    rows = ([result.name, evaluation.query_count, *result.means.values()] for result in evaluation.results)
+    return ["run", "queries", *evaluation.results[0].means], rows
+
+
+def _query_table(evaluation: Evaluation) -> tuple[list[str], Iterable[Sequence[object]]]:
+    rows = ([result.name, *row] for result in evaluation.results for row in _query_rows(evaluation, result))
+    return ["run", "query", *evaluation.choices], rows
+
+
+def _comparison_lines(rows: "Sequence[Comparison]", layout: Terminal) -> list[str]:
     first = rows[0]
-    overlap = _format_cell(first.rank_biased_overlap)
-    print(f"\n{_format_cell(first.run)} against the first run (rank-biased overlap {overlap})")
-    _print_table(list(_COMPARISON_FIELDS), map(attrgetter(*_COMPARISON_FIELDS.values()), rows))
-    for heading, moves in (("improved", first.most_improved), ("worsened", first.most_worsened)):
-        if moves:
-            print(f"Most {heading} by {first.metric}: {_format_cell(_format_changes(moves))}")
+    title = (
+        f"{layout.text(first.run)} against the first run (rank-biased overlap {layout.cell(first.rank_biased_overlap)})"
+    )
+    moved = [
+        f"Most {heading} by {layout.text(first.metric)}: {_format_changes(moves, layout.text)}"
+        for heading, moves in (("improved", first.most_improved), ("worsened", first.most_worsened))
+        if moves
+    ]
+    table = layout.table(list(_COMPARISON_FIELDS), map(attrgetter(*_COMPARISON_FIELDS.values()), rows))
+    return [title, *table, *layout.sentences(moved)]
 
 
-def _format_changes(moves: dict[str, float]) -> str:
-    return ", ".join(f"{query} ({change:+.4f})" for query, change in moves.items())
+def _format_changes(moves: dict[str, float], as_text: Callable[[str], str] = str) -> str:
+    return ", ".join(f"{as_text(query)} ({change:+.4f})" for query, change in moves.items())
 
 
 def _query_rows(evaluation: Evaluation, result: Result) -> Iterator[tuple[Any, ...]]:
@@ -83,13 +119,15 @@ def _by_query(evaluation: Evaluation, result: Result) -> dict[str, dict[str, flo
 
 
 def _print_trec(evaluation: Evaluation, per_query: bool) -> None:
-    labels = [trec_label(label, choice) for label, choice in evaluation.choices.items()]
+    choices = evaluation.choices
+    labels = [trec_label(name, choices[name]) if name in choices else name for name in evaluation.results[0].means]
     for result in evaluation.results:
         if len(evaluation.results) > 1:
             print(f"{'runid':<22}\tall\t{result.name}")
         rows = _query_rows(evaluation, result) if per_query else ()
         for query, *scores in [*rows, ("all", *result.means.values())]:
-            sys.stdout.writelines(f"{name:<22}\t{query}\t{s:.4f}\n" for name, s in zip(labels, scores, strict=True))
+            # The measures of a whole run come last, and a query has none.
+            sys.stdout.writelines(f"{name:<22}\t{query}\t{s:.4f}\n" for name, s in zip(labels, scores, strict=False))
 
 
 def _print_json(value: object) -> None:
@@ -105,25 +143,3 @@ def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with connect() as db:
         db.execute("set preserve_insertion_order = true")
         save(db, db.from_arrow(table), "csv", None)
-
-
-def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    body = list(rows)
-    is_text = [isinstance(cell, str) for cell in body[0]]
-    lines = [[_format_cell(cell) for cell in row] for row in [header, *body]]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
-        print("  ".join(c + gap if left else gap + c for c, gap, left in zip(line, gaps, is_text, strict=True)))
-
-
-def _format_cell(cell: object) -> str:
-    """A cell as text. Control characters become spaces, so that a query can't send commands to the terminal."""
-    if isinstance(cell, str):
-        return cell if cell.isprintable() else "".join(letter if letter.isprintable() else " " for letter in cell)
-    return "-" if cell is None else f"{cell:.4f}" if isinstance(cell, float) else str(cell)
-
-
-def _width(text: str) -> int:
-    """The number of terminal columns that the text takes."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

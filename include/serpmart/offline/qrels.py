@@ -2,14 +2,56 @@
 
 import json
 import re
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from urllib.parse import quote
 
 import duckdb
 
 from serpmart.base.errors import DataError
+from serpmart.base.periods import Period
+from serpmart.engines.duck import DuckEngine, connect
+from serpmart.marts.mart import SpanContext, SpanningMart
+from serpmart.offline import click_judgments
+from serpmart.publish import Lake
+from serpmart.workspace import Workspace
 
 Grades = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True)
+class _ClickDays:
+    """What the click model's marts read: the lake's click counts, and the marts that were fitted before."""
+
+    engine: DuckEngine
+    days: list[date]
+    first_day_with_facts = None
+
+    def attach(self, table: str, first: date | None = None, last: date | None = None, name: str | None = None) -> None:
+        if name and name != table:
+            self.engine.view(name, f"from {table}")
+
+
+def fitted_on(workspace: Workspace, period: Period) -> duckdb.DuckDBPyConnection:
+    """A database whose mart_click_judgments is fitted on the clicks of this period alone."""
+    import pandas as pd
+
+    counts, engine = click_judgments.CLICK_COUNTS, DuckEngine(connect())
+    engine.attach(counts, Lake(workspace).files(counts, period.first, period.last))
+    days = [
+        day for (day,) in engine.db.execute(f"select distinct metric_date from {counts.name} order by 1").fetchall()
+    ]
+    if not days:
+        raise DataError(f"No published day of {period} has both results and clicks.")
+    offline = workspace.settings.offline.model_copy(update={"click_days": len(days)})
+    workspace = replace(workspace, settings=workspace.settings.model_copy(update={"offline": offline}))
+    context = SpanContext(engine, workspace, days, _ClickDays(engine, days))
+    for mart in click_judgments.marts(workspace.settings):
+        if isinstance(mart, SpanningMart) and (fitted := mart.build(context)):
+            table = mart.table
+            engine.put("fitted", pd.DataFrame(fitted.rows).reindex(columns=table.column_names))
+            engine.cache(table.name, engine.typed(table.columns, "from fitted"))
+    return engine.db
 
 
 def click_qrels(db: duckdb.DuckDBPyConnection, surface: str) -> tuple[Grades, list[str]]:

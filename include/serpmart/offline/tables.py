@@ -7,6 +7,7 @@ from serpmart.metrics.ranking.measures import MEASURES
 
 UNJUDGED_DEPTH = 10
 UNJUDGED_PAIRS = 200
+RESULT_DEPTH = 10
 
 _COLLECTION = Column("collection", "string", "The sub-folder of judgments, or `default`.")
 _QUERY = Column("query", "string", "The judged query, query id or user, normalised as the logs' queries are.")
@@ -59,6 +60,20 @@ OFFLINE_DAILY = Table(
     key=("metric_date", "collection", "system", "source", "metric"),
     # Click ranking has metrics with some of the bare names.
     row_metrics=tuple(replace(m.as_metric(), name=m.name + "@k" * m.takes_cutoff) for m in MEASURES.values()),
+)
+
+OFFLINE_RESULT = Table(
+    "mart_offline_result",
+    f"Each system's top {RESULT_DEPTH} for each judged query. For a live ranker, the commonest of the lists scored.",
+    (
+        *_SYSTEM,
+        _QUERY,
+        Column("position", "int", "From 1. An item that is repeated in a list has only its first."),
+        Column("item_id", "string", "The item."),
+        Column("grade", "double", "NULL if it is unjudged."),
+    ),
+    key=("metric_date", "collection", "system", "source", "query", "position", "item_id"),
+    is_partitioned=True,
 )
 
 UNJUDGED = Table(

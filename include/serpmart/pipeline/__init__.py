@@ -4,6 +4,7 @@ from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, co
 from serpmart.pipeline.outcome import RunReport
 from serpmart.pipeline.planning import plan
 from serpmart.pipeline.publishing import publish_chunk
+from serpmart.pipeline.replaying import replay_systems
 from serpmart.pipeline.running import build_chunk, finish, ingest_logs, last_ended_day, missing_logs, run
 from serpmart.pipeline.scratch import discard
 
@@ -21,5 +22,6 @@ __all__ = [
     "missing_logs",
     "plan",
     "publish_chunk",
+    "replay_systems",
     "run",
 ]

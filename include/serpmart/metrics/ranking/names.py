@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.metrics.ranking.measures import MEASURES, Measure
@@ -24,6 +25,29 @@ _BY_NAME = {
 }
 # What trec_eval reports for these names when no cutoff is given.
 _USUAL_CUTOFFS = dict.fromkeys(("p", "ndcg_cut", "map_cut"), "5,10,15,20,30,100,200,500,1000") | {"unj": "5,10,20"}
+_VARIETY = re.compile(rf"(?P<name>coverage|novelty|diversity|ild|gini)(?:@{_CUTOFFS})?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class VarietyChoice:
+    """A measure of a whole run, which `offline.variety` computes."""
+
+    name: str
+    k: int
+
+
+def parse_all(names: Iterable[str]) -> dict[str, Choice | VarietyChoice]:
+    """As `parse_metrics`, with the measures of a whole run too."""
+    choices: dict[str, Choice | VarietyChoice] = {}
+    for text in map(str.strip, names):
+        if not (match := _VARIETY.fullmatch(text)):
+            choices |= _parse(text)
+            continue
+        cutoffs, name = [int(k) for k in (match["cutoffs"] or "0").split(",")], match["name"]
+        if 0 in cutoffs:
+            raise UsageError(f"'{text}' needs a cutoff of 1 or more, as in {name}@10.")
+        choices |= {f"{name}@{k}": VarietyChoice(name.lower().replace("ild", "diversity"), k) for k in cutoffs}
+    return choices
 
 
 def parse_metrics(names: Iterable[str]) -> dict[str, Choice]:

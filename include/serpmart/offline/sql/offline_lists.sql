@@ -9,7 +9,7 @@ select metric_date, collection, "system", source, query, list_id, depth from {{ 
     inner join (select distinct metric_date, collection, query from offline_judgments) as judged_queries
         using (metric_date, collection)
     left join (
-        select metric_date, collection, "system", query, count(*) as depth
+        select metric_date, collection, "system", query, count(item_id) as depth
         from {{ ref('offline_runs') }}
         group by metric_date, collection, "system", query
     ) as depths using (metric_date, collection, "system", query)

@@ -12,6 +12,12 @@ from serpmart.readers.rankings.roles import ITEM_COLUMNS, QUERY_COLUMNS, QUERY_I
 from serpmart.readers.rankings.trec import first_line, folded
 
 
+def unescaped(column: str) -> str:
+    """Remove the apostrophe that an export puts before a cell, so that a spreadsheet won't run it as a formula."""
+    bare = rf"regexp_replace({column}, '^''([\t\r]|\s*[=+\-@＝＋－＠])', '\1')"
+    return f"if(prefix({column}, ''''), {bare}, {column})"
+
+
 def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[[str], object]) -> bool:
     """Call `store` with a query of query, item_id and value. Return False if the file needs the general reader.
 
@@ -35,9 +41,12 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
             from (
                 select {parse.label(query) if queries[0] in QUERY_COLUMNS else parse.id_text(query)} as query,
                     {parse.id_text(item)} as item_id, {"-" * (values[0] in RANK_COLUMNS)}{value} as number
-                from read_csv({file_list([path])}, header = true, auto_detect = false, columns = {types},
-                    nullstr = ['', '\\N', 'NULL'], quote = '"', escape = '"', compression = 'none',
-                    hive_partitioning = false, buffer_size = 8000000)
+                from (
+                    select {unescaped(query)} as {query}, {unescaped(item)} as {item}, {value}
+                    from read_csv({file_list([path])}, header = true, auto_detect = false, columns = {types},
+                        nullstr = ['', '\\N', 'NULL'], quote = '"', escape = '"', compression = 'none',
+                        hive_partitioning = false, buffer_size = 8000000)
+                )
             )""")
     except (duckdb.InvalidInputException, duckdb.ConversionException):
         return False

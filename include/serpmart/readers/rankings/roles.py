@@ -16,7 +16,8 @@ class Role:
 # Letter case and punctuation don't matter, so `doc_id` is also `docId` and `DOCID`.
 QUERY_COLUMNS = ("query", "query_text")
 QUERY_ID_COLUMNS = ("query_id", "qid", "topic", "user_id", "user")
-ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item", "pid", "cid")
+USER_COLUMNS = ("user_id", "user", "customer_id", "member_id", "visitor_id")
+ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item", "pid", "cid", "movie_id")
 # In these columns, the lowest value is the top of the list.
 RANK_COLUMNS = ("rank", "doc_position")
 

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,12 +17,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from serpmart.config.inputs import Reading
+    from serpmart.readers.rankings.tables import Columns
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Any]"
 
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def name_of(source: Source, otherwise: str) -> str:
+    """What messages call a source: its path, if it has one."""
+    return str(source) if is_path(source) else otherwise
 
 
 def _unpacked(path: Path, copies: ExitStack) -> Path:
@@ -57,17 +63,33 @@ class Reader:
 
         A failed call may be followed by another, so `store` must replace what it wrote. Errors start with `name`.
         """
+        with self.opened(source, name) as given:
+            if isinstance(given, Path):
+                if layout := trec.layout_of(given, role, bool(self._reading and self._reading.header)):
+                    return trec.read(self._db, given, layout, lambda rows: store(rows, False))
+                if not self._reading and plain_csv.read(self._db, given, role, lambda rows: store(rows, False)):
+                    return None
+            from serpmart.readers.rankings import tabular
+
+            return tabular.read(self._db, given, role, store, lambda text: self._note(f"{name}: {text}"), self._reading)
+
+    def read_table(
+        self, source: Source, name: str, columns: "Columns", store: Callable[[str, list[str]], object]
+    ) -> None:
+        """Read any other table, as `tables.read` does. Errors start with `name`."""
+        from serpmart.readers.rankings import tables
+
+        with self.opened(source, name) as given:
+            tables.read(self._db, given, columns, store)
+
+    @contextmanager
+    def opened(self, source: Source, name: str) -> Iterator[Any]:
+        """Give a frame or a dict as it is, and a path as a plain file. Errors in the block get `name` before them."""
         try:
             with ExitStack() as copies:
                 if isinstance(source, str | os.PathLike):
                     source = _unpacked(self._readable_twice(Path(source)), copies)
-                    if layout := trec.layout_of(source, role, bool(self._reading and self._reading.header)):
-                        return trec.read(self._db, source, layout, lambda rows: store(rows, False))
-                    if not self._reading and plain_csv.read(self._db, source, role, lambda rows: store(rows, False)):
-                        return None
-                from serpmart.readers.rankings import tabular
-
-                tabular.read(self._db, source, role, store, lambda note: self._note(f"{name}: {note}"), self._reading)
+                yield source
         except DataError as error:
             from serpmart.readers.content import SET_ENCODING
 
@@ -79,7 +101,6 @@ class Reader:
             raise DataError(f"{name}: {cause.rstrip('.')}.") from None
         except duckdb.IOException as error:
             raise DataError(f"{name}: it is damaged or cut off: {error}") from None
-        return None
 
     def _readable_twice(self, path: Path) -> Path:
         """Return a path that can be read many times. A pipe, such as /dev/stdin, is copied to a file."""

@@ -16,6 +16,7 @@ from serpmart.readers import parse
 from serpmart.readers.content import FAULT, TEXT, Content, block, fold
 from serpmart.readers.layout import Layout, register_block, select_text
 from serpmart.readers.rankings import nested
+from serpmart.readers.rankings.plain_csv import unescaped
 from serpmart.readers.rankings.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
 from serpmart.readers.rankings.trec import first_line, numbered_lines
 from serpmart.readers.reading import Wanted, explained, list_columns, locate, open_content
@@ -53,7 +54,7 @@ def read(
             known = (*QUERY_COLUMNS, *QUERY_ID_COLUMNS, *ITEM_COLUMNS, *role.value_columns)
             content = open_content(db, source, Wanted(optional=known), reading, all_keys=True)
         else:
-            content = _frame_content(source)
+            content = frame_content(source)
         if content.names[:5] == _QUEPID_DETAILED and "Rating" in content.names and not reading.columns:
             # The product's own fields follow, under any names.
             content = replace(content, names=content.names[: content.names.index("Rating") + 1])
@@ -74,7 +75,8 @@ def read(
             return
         for rows in content.blocks():
             register_block(db, rows.combine_chunks())
-            db.execute(f"insert into {_TABLE} {_parsed(select_text(db, layout), role, columns)}")
+            text = _without_escapes(select_text(db, layout), content, columns)
+            db.execute(f"insert into {_TABLE} {_parsed(text, role, columns)}")
         db.execute("drop view if exists block")
     _refuse_faults(db, source if document is None and (content.is_delimited or content.is_json) else None)
     is_blank = "list_count(numbers) = 0 and item_id is not null"
@@ -100,11 +102,12 @@ def _streamed(
     is_whole = f"{FAULT} is null and parsed_query is not null and parsed_item is not null and number is not null"
     batches = (batch for rows in chain([first], blocks) for batch in rows.to_batches())
     register_block(db, pa.RecordBatchReader.from_batches(first.schema, batches))
+    text = _without_escapes(select_text(db, layout, typed), content, columns)
     try:
         store(f"""
             select parsed_query as query, parsed_id as query_id, parsed_item as item_id,
                 if({is_whole}, {_signed("number", columns)}, error('not whole')) as value
-            from (select {FAULT}, {_keys(columns)}, {number} as number from ({select_text(db, layout, typed)}))""")
+            from (select {FAULT}, {_keys(columns)}, {number} as number from ({text}))""")
     except duckdb.InvalidInputException:
         return False
     finally:
@@ -112,7 +115,7 @@ def _streamed(
     return True
 
 
-def _frame_content(frame: Any) -> Content:
+def frame_content(frame: Any) -> Content:
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
@@ -142,6 +145,11 @@ def _choose_columns(content: Content, role: Role, reading: Reading, note: Callab
         found = list_columns(content, [*names, *items, *values])
         raise DataError(f"it has no column {', nor '.join(missing)}. {found}")
     return _Columns(names, items[0], values)
+
+
+def _without_escapes(text: str, content: Content, columns: _Columns) -> str:
+    cells = ", ".join(f"{unescaped(name)} as {name}" for name in (*columns.names, columns.items))
+    return f"select * replace ({cells}) from ({text})" if content.is_delimited else text
 
 
 def _keys(columns: _Columns) -> str:

@@ -1,0 +1,1 @@
+"""Asking a search engine for its results, to score them offline."""

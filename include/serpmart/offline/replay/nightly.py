@@ -1,0 +1,125 @@
+"""Replaying a workspace's `systems/` on its judged queries. The answers are stored as delivered runs are."""
+
+import hashlib
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from serpmart import warehouse
+from serpmart.base.errors import DataError, SerpmartError, UsageError
+from serpmart.base.periods import Period
+from serpmart.base.queries import normalize_query
+from serpmart.engines.duck import file_list
+from serpmart.engines.sql import literal
+from serpmart.ingest import IngestReport
+from serpmart.ingest.inbox import Inbox
+from serpmart.ingest.removal.forgetting import is_for_forgotten
+from serpmart.storage.collection_store import CollectionStore, Entry
+from serpmart.storage.raw_store import database
+from serpmart.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SYSTEMS_FOLDER = "systems"
+_SPELLING_DAYS = 7
+
+
+def system_files(workspace: Workspace) -> list[Path]:
+    found = (workspace.root / SYSTEMS_FOLDER).glob("[!.]*")
+    return sorted(file for file in found if file.suffix.lower() in (".yml", ".yaml"))
+
+
+def replay_workspace(workspace: Workspace) -> tuple[IngestReport, list[str]]:
+    """Store each system's present answers as its run of yesterday, unless that day has one. Also return summaries.
+
+    An engine can't say what it would have answered before, so no other day is ever replayed.
+    """
+    report, summaries = IngestReport(), []
+    if not (files := system_files(workspace)):
+        return report, summaries
+    from serpmart.offline.replay.queries import Query
+    from serpmart.offline.replay.running import Replay
+    from serpmart.offline.replay.system import load_system
+
+    day = datetime.now(workspace.settings.zone).date() - timedelta(days=1)
+    with workspace.lock("replay"):
+        queries = [Query(name, None, text) for name, text in _judged_queries(workspace, day).items()]
+        for file in files:
+            name = f"{SYSTEMS_FOLDER}/{file.name}"
+            try:
+                if sum(other.stem == file.stem for other in files) > 1:
+                    raise UsageError(f"{name}: two files give the system '{file.stem}'. Rename one.")
+                requests, replay = load_system(file, name), Replay(queries)
+                if not queries:
+                    report.warnings.append(f"{name} is not replayed: there are no judgments for {day}.")
+                elif _has_run(CollectionStore(workspace), file.stem, day):
+                    summaries.append(f"{name}: {day} has its run already.")
+                else:
+                    replay.ask(requests)
+                    if replay.unanswered():
+                        raise DataError(" ".join([f"{name} has no run for {day}:", *replay.faults()]))
+                    _store(workspace, replay.rows(), file.stem, day, report)
+                    summaries.append(f"{name}: {replay.summary()}")
+            except SerpmartError as error:
+                report.refused.append(str(error))
+    return report, summaries
+
+
+def _has_run(store: CollectionStore, system: str, day: date) -> bool:
+    return any(entry.name == system for entry in store.runs_dated(day))
+
+
+def _judged_queries(workspace: Workspace, day: date) -> dict[str, str]:
+    """Each judged query as it is stored, with the spelling to send. Stored queries have lost their letter case."""
+    from serpmart.offline.sampling import commonest_spellings
+    from serpmart.readers.rankings.roles import JUDGMENTS
+    from serpmart.readers.rankings.sources import Reader
+
+    store, inbox, spellings = CollectionStore(workspace), Inbox(workspace), set()
+    if not (entries := store.judgments_on(day)):
+        return {}
+    with database(workspace) as db:
+        stored = file_list([store.path(entry.content) for entry in entries])
+        names = [name for (name,) in db.sql(f"select distinct query from read_parquet({stored}) order by 1").fetchall()]
+
+        def keep(rows: str, has_ids: bool) -> None:
+            spellings.update(query for (query,) in db.sql(f"select distinct query from ({rows})").fetchall())
+
+        reader = Reader(db, store.folder, lambda note: None, workspace.settings.inputs.reading("judgments"))
+        for file in (file for file in inbox.files("judgments") if store.entries.get(file.name) in entries):
+            # Ingest reports a file that can't be read.
+            with suppress(SerpmartError, OSError), inbox.local(file) as path:
+                reader.read(path, file.name, JUDGMENTS, keep)
+    texts = {normalize_query(text): text for text in sorted(spellings, reverse=True)}
+    if workspace.settings.definitions.fold_kana and workspace.warehouse.exists():
+        # Judgments from clicks then have hiragana where users typed katakana.
+        with warehouse.connect(workspace) as db:
+            week = Period(day - timedelta(days=_SPELLING_DAYS), day)
+            texts |= commonest_spellings(db, [name for name in names if texts.get(name, name) == name], week)
+    return {name: texts.get(name, name) for name in names}
+
+
+def _store(workspace: Workspace, rows: "pa.Table", system: str, day: date, report: IngestReport) -> None:
+    from serpmart.offline.files import draft_of
+    from serpmart.readers import parse
+    from serpmart.readers.layout import register_block
+
+    name = f"runs/{day}/{system}.replay"
+    content = hashlib.sha256(repr((name, rows.select(["query", "item_id"]).to_pydict())).encode()).hexdigest()[:24]
+    with workspace.lock("ingest"), database(workspace) as db:
+        store = CollectionStore(workspace)
+        if _has_run(store, system, day):
+            return
+        register_block(db, rows)
+        # A query with no results keeps its row, so that a system that finds nothing at all is scored too.
+        kept = f"""
+            select {literal(content)} as content, query, query_id, {parse.id_text("item_id")} as item_id,
+                cast(-rank as double) as value
+            from block"""
+        with draft_of(store.path(content)) as draft:
+            copy = f"copy (from ({kept}) where not ({is_for_forgotten(workspace, db)})) to {literal(draft)}"
+            report.rows_read += db.execute(f"{copy} (format parquet)").fetchall()[0][0]
+        store.replace(store.entries | {name: Entry(folder="runs", name=system, day=day, stamp="", content=content)})
+    report.files += 1

@@ -1,0 +1,29 @@
+"""RecTools' metrics of the files in a folder, as JSON. It runs in an environment of its own, as its pins differ.
+
+python rectools_metrics.py FOLDER SUFFIX METRIC...
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import pandas as pd
+from rectools import metrics
+
+folder, suffix, *names = sys.argv[1:]
+read = pd.read_parquet if suffix == "parquet" else pd.read_csv
+run, train, test, items = (read(Path(folder, f"{name}.{suffix}")) for name in ("run", "train", "test", "items"))
+features = items.set_index("item_id").apply(lambda column: pd.factorize(column)[0])
+measures = {
+    "coverage": lambda k: metrics.CatalogCoverage(k, normalize=True),
+    "novelty": metrics.MeanInvUserFreq,
+    "diversity": lambda k: metrics.IntraListDiversity(k, metrics.PairwiseHammingDistanceCalculator(features)),
+    "precision": metrics.Precision,
+    "recall": metrics.Recall,
+    "mrr": metrics.MRR,
+    "map": metrics.MAP,
+    "success": metrics.HitRate,
+    "ndcg": lambda k: metrics.NDCG(k, divide_by_achievable=True),
+}
+chosen = {name: measures[name.partition("@")[0]](int(name.partition("@")[2])) for name in names}
+print(json.dumps(metrics.calc_metrics(chosen, run, test, train, items["item_id"]), default=float))
