@@ -28,6 +28,8 @@ def _read_table(db, name):
         table = table.filter(f"check_name not in ({_DELIVERY_CHECKS}, {_HISTORY_CHECKS})").project(
             f"* exclude ({_DELIVERY_COLUMNS}) replace (if({may_differ}, null, observed) as observed)"
         )
+    if name == "mart_waterfall_daily":
+        table = table.filter("step not in ('delivered', 'rejected', 'duplicate')")
     floats = {column for column, kind in zip(table.columns, table.types, strict=True) if kind == "DOUBLE"}
     # Floats last, so that a difference in the last digit seldom changes the order.
     order = ", ".join(f'"{column}"' for column in sorted(table.columns, key=lambda column: column in floats))

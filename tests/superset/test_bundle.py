@@ -40,7 +40,9 @@ def test_on_one_row_every_metric_gives_the_marts_own_value(fortnight, mirror):
         name = dataset["table_name"]
         source = f"({dataset['sql']}) as latest" if dataset["sql"] else f"{dataset['schema']}.{name}"
         if saved := expressions(files, name):
-            keys = ", ".join(f'"{key}"' for key in tables[name.replace("_latest", "_daily")].key)
+            keys = ", ".join(
+                f'"{key}"' for key in tables[name.replace("_latest", "_daily").replace("_titled", "_daily")].key
+            )
             pairs = ", ".join(f'{sql}, max("{metric}")' for metric, sql in saved.items())
             for row in mirror.execute(f"select {pairs} from {source} group by {keys} order by {keys} limit 100"):
                 ours, stored = (dict(zip(saved, row[start::2], strict=True)) for start in (0, 1))

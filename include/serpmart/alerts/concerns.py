@@ -12,7 +12,9 @@ from serpmart.alerts.wording import check_text, harm_text
 from serpmart.config import Settings
 from serpmart.experiments.verdict import Verdict
 from serpmart.explain import latest_day
+from serpmart.explain.broken import BrokenQuery, broken_queries
 from serpmart.explain.rows import Connection, read_rows
+from serpmart.explain.wording import broken_text
 from serpmart.phrases import Phrases
 from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
@@ -26,12 +28,13 @@ _UNJUDGED = (Verdict.NO_CONTROL, Verdict.UNDECLARED_SPLIT, Verdict.UNFAIR_TEAMS)
 
 @dataclass(frozen=True)
 class Concern:
-    kind: Literal["failure", "stale", "refused", "experiment", "held"]
+    kind: Literal["failure", "stale", "refused", "experiment", "query", "held"]
     text: str
     # An identifier for each thing that it reports. These stay the same when a rebuild changes the text's figures.
     causes: Sequence[tuple[object, ...]]
     day: date | None = None  # that is held back
     folder: str = ""  # of the inbox, with the refused files
+    query: BrokenQuery | None = None
 
 
 def now(settings: Settings) -> datetime:
@@ -68,7 +71,12 @@ def read_concerns(
         found += [Concern("failure", text, [(today, text)]) for text in record.failures]
         found += _stale(say, settings, newest) if newest else []
     found += _refused(say, Ledger(workspace))
-    found += _experiments(say, db, settings, day) if db and day else []
+    if db and day:
+        found += _experiments(say, db, settings, day)
+        found += [
+            Concern("query", broken_text(say, one), [("query", one.surface, one.query)], query=one)
+            for one in broken_queries(db, settings, day)
+        ]
     return found + sorted(held, key=lambda concern: concern.day or date.min, reverse=True)
 
 

@@ -20,10 +20,12 @@ from serpmart.alerts.concerns import Concern, read_concerns
 from serpmart.alerts.reading import Alert, explain_alert, read_alerts
 from serpmart.alerts.record import Record
 from serpmart.alerts.wording import alert_text
+from serpmart.base.periods import Period
 from serpmart.config import Settings
 from serpmart.explain import Explanation, latest_day, wording
 from serpmart.explain.results import QUERY
 from serpmart.explain.rows import Connection
+from serpmart.explain.scope import within
 from serpmart.phrases import Phrases
 from serpmart.workspace import Workspace
 
@@ -68,7 +70,7 @@ def _send_news(url: str, workspace: Workspace, db: "Connection | None", record: 
     concerns = read_concerns(workspace, db, record, say)
     standing = {key for concern in concerns for key in _concern_keys(concern)}
     record.standing = sorted(standing & told)
-    concerns = [concern for concern in concerns if _concern_keys(concern) - told]
+    concerns = [_private(say, db, concern) for concern in concerns if _concern_keys(concern) - told]
     alerts = _recent_alerts(db, settings, record.owed_from) if db else []
     alerts = [alert for alert in alerts if _alert_key(alert) not in told]
     lines = _concern_lines(say, concerns) + (_alert_lines(say, db, settings, alerts) if db else [])
@@ -107,6 +109,13 @@ def _key(*about: object) -> str:
     return hashlib.sha256(json.dumps(list(map(str, about))).encode()).hexdigest()[:16]
 
 
+def _private(say: Phrases, db: "Connection | None", concern: Concern) -> Concern:
+    """The concern without its query, if too few users typed that."""
+    if db and (broken := concern.query) and _rare(db, {broken.query}, [broken.period, broken.against]):
+        return replace(concern, text=wording.broken_text(say, broken, is_withheld=True))
+    return concern
+
+
 def _concern_lines(say: Phrases, concerns: list[Concern]) -> list[str]:
     lines = []
     for kind, group in groupby(concerns, lambda concern: concern.kind):
@@ -115,7 +124,8 @@ def _concern_lines(say: Phrases, concerns: list[Concern]) -> list[str]:
             lines.append(say(f"webhook.{kind}", day=day))
             lines += [f"• {' '.join(concern.text.split())}" for concern in of_day]
         if more := len(of_kind[_MOST_CONCERNS:]):
-            lines.append(say("webhook.more_in_report" if kind == "experiment" else "webhook.more_in_status", n=more))
+            is_in_report = kind in ("experiment", "query")
+            lines.append(say("webhook.more_in_report" if is_in_report else "webhook.more_in_status", n=more))
     return lines
 
 
@@ -136,21 +146,25 @@ def _alert_lines(say: Phrases, db: Connection, settings: Settings, alerts: list[
 
 
 def _rare_queries(db: Connection, explanation: Explanation) -> set[str]:
-    """The first cause's queries that too few users typed on the two days.
+    """The first cause's queries that too few users typed on the two days."""
+    cause = explanation.causes[0]
+    quoted = {*cause.queries, *([cause.group] if cause.group and cause.dimension in _QUERY_DIMENSIONS else [])}
+    return _rare(db, quoted, [explanation.period, explanation.against_period]) if quoted else set()
+
+
+def _rare(db: Connection, queries: set[str], periods: Sequence[Period]) -> set[str]:
+    """Those of the queries that too few users typed in these periods.
 
     A search with no id, or with only a session's, is not counted: one person can make any number of those.
     """
-    cause = explanation.causes[0]
-    quoted = {*cause.queries, *([cause.group] if cause.group and cause.dimension in _QUERY_DIMENSIONS else [])}
-    if not quoted:
-        return set()
+    days = " or ".join(within(period, "search_date") for period in periods)
     common = db.execute(
         f"""select query from fct_search
-        where search_date in (?, ?) and list_contains(?, query) and user_id is distinct from session_id
+        where ({days}) and list_contains(?, query) and user_id is distinct from session_id
         group by query having count(distinct user_id) >= {_LEAST_USERS}""",
-        [explanation.day, explanation.against, list(quoted)],
+        [list(queries)],
     )
-    return quoted - {query for (query,) in common.fetchall()}
+    return queries - {query for (query,) in common.fetchall()}
 
 
 class _NoRedirect(request.HTTPRedirectHandler):

@@ -81,7 +81,11 @@ class Metric(Column):
     # For a rate, two columns of the same table. The ratio of their sums is the rate over any set of rows.
     numerator: str | None = None
     denominator: str | None = None
+    # For a root mean square, the columns of its summed squares and of their number.
+    root_of: tuple[str, str] | None = None
     needs: Need | None = None
+    # Whether it counts the searches themselves, so that it has no rate to change.
+    is_traffic: bool = False
     # None gives the default for its unit and its input.
     alert_floor: AlertFloor | None = None
 
@@ -99,6 +103,8 @@ class Table:
     is_partitioned: bool = False
     # Metrics that the table holds as values of a `metric` column, not as columns.
     row_metrics: tuple[Metric, ...] = ()
+    # A day's rows are stored in this column's order, so that a reader of one value skips most of each file.
+    sorted_by: str | None = None
 
     @property
     def column_names(self) -> list[str]:

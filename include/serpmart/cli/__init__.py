@@ -19,6 +19,7 @@ _COMMANDS = (
     "demo",
     "sql",
     "explain",
+    "synonyms",
     "evaluate",
     "queries",
     "replay",

@@ -1,20 +1,24 @@
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from serpmart.cli.options import WorkspaceFolder, day_option
+from serpmart.base.periods import Period
+from serpmart.cli.options import WorkspaceFolder, period_option
 
 
 def explain(
     metric: Annotated[str, typer.Argument(metavar="METRIC", help="A ratio or a total, such as ctr or revenue.")],
     folder: WorkspaceFolder = Path(),
-    day: Annotated[date | None, day_option("--date", "The day to explain. By default the latest.")] = None,
+    day: Annotated[
+        Period | None, period_option("--date", "A day, 2026-W49, 2026-12 or FIRST..LAST. By default the latest day.")
+    ] = None,
     against: Annotated[
-        date | None, day_option("--against", "By default a week earlier, skipping sales and missing days.")
+        Period | None, period_option("--against", "By default the period before. For a day, a week earlier.")
     ] = None,
     surface: Annotated[str | None, typer.Option(metavar="NAME", help="By default search, else the busiest.")] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="Only this query, with its results.")] = None,
+    segment: Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Such as device=mobile.")] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="The rows of each table. JSON has them all.")] = 5,
     form: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
     language: Annotated[Literal["en", "ja"], typer.Option()] = "en",
@@ -27,7 +31,9 @@ def explain(
 
     workspace = Workspace.open(folder)
     with warehouse.connect(workspace) as db:
-        explanation = explain_change(db, workspace.settings, metric, day, against, surface)
+        explanation = explain_change(
+            db, workspace.settings, metric, day, against, surface, query=query, segment=segment
+        )
     if form == "json":
         print(output.as_json(explanation, language))
     else:

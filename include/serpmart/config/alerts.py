@@ -39,6 +39,8 @@ class Alerts(Section):
     """Sales and holidays, such as [2026-11-27, {first: 2026-12-29, last: 2027-01-03, name: New Year}]."""
     webhook: bool = True
     """Notify the webhook, if SERPMART_WEBHOOK_URL is set. false sends nothing for this workspace."""
+    accepted_queries: list[str] = []
+    """Queries whose results you changed on purpose. They are not listed as broken."""
     language: Literal["en", "ja"] = "en"
     """The language of the messages sent to the webhook in SERPMART_WEBHOOK_URL: en or ja."""
 

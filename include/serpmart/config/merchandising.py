@@ -27,6 +27,8 @@ class Merchandising(Section):
     """The catalogue's columns to compare exposure by, such as [category, brand]."""
     targets: dict[str, Target] = Field({}, max_length=100)
     """What you want searches to lead to, such as {sale: {categories: [outlet], items: [A1, B2]}}."""
+    result_queries: int = Field(10_000, ge=0)
+    """mart_query_item_daily has this many of each day and surface's commonest queries. Others are read from facts."""
 
     @field_validator("attributes")
     @classmethod

@@ -29,6 +29,8 @@ _FAULTY_OPTIMIZERS = "window_self_join"
 # A third of the size of the default. Columns of many values compress as well without a dictionary, and faster.
 _PARQUET = """format parquet, compression zstd, compression_level 1,
     dictionary_size_limit 1024, string_dictionary_page_size_limit 65536, write_bloom_filter false"""
+# A reader of one value reads one row group of each file, and the statistics of all of them.
+_SORTED_GROUP_ROWS = 16_384
 
 
 def configure(
@@ -123,6 +125,13 @@ class DuckEngine(Engine):
 
     def write(self, table: Table, query: str, folder: Path, days: Sequence[date]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        if table.sorted_by and len(days) > 1:
+            # A write into several folders loses the order, so each day is written alone.
+            self.cache("rows_to_sort", query)
+            for day in days:
+                self.write(table, f"from rows_to_sort where {table.day_column} = {literal(day)}", folder, [day])
+            self.drop("rows_to_sort")
+            return
         if table.is_partitioned and len(days) > 1:
             rows = self.typed(table.columns, query)
             # Rows are sorted into days a batch at a time. A small batch is faster, but mustn't leave tiny row groups.
@@ -137,7 +146,10 @@ class DuckEngine(Engine):
             folder /= f"{table.day_column}={days[0]}"
             folder.mkdir(exist_ok=True)
         file = folder / f"{uuid4()}.parquet"
-        written = self.db.execute(f"copy ({self.typed(columns, query)}) to {literal(file)} ({_PARQUET})").fetchall()
+        rows, options = self.typed(columns, query), _PARQUET
+        if table.sorted_by:
+            rows, options = f"{rows} order by {table.sorted_by}", f"{options}, row_group_size {_SORTED_GROUP_ROWS}"
+        written = self.db.execute(f"copy ({rows}) to {literal(file)} ({options})").fetchall()
         if written == [(0,)]:
             file.unlink()
 

@@ -109,7 +109,9 @@ class SparkEngine(Engine):
         staged = self._scratch / uuid4().hex
         partitions = [str(table.day_column)] if table.is_partitioned else []
         with short_errors(table.name):
-            self.sql(self.typed(table.columns, query)).write.parquet(_address(staged), partitionBy=partitions)
+            rows = self.sql(self.typed(table.columns, query))
+            rows = rows.orderBy(*partitions, table.sorted_by) if table.sorted_by else rows
+            rows.write.parquet(_address(staged), partitionBy=partitions)
         folder.mkdir(parents=True, exist_ok=True)
         for file in sorted(staged.glob("*=*/part-*.parquet" if partitions else "part-*.parquet")):
             if read_metadata(file).num_rows:

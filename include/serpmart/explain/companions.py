@@ -1,7 +1,7 @@
-"""What else changed between two days: zero hits, latency, errors, index lag, ranker shares and tracking."""
+"""What else changed between two periods: zero hits, latency, errors, index lag, ranker shares and tracking."""
 
 from collections.abc import Iterator
-from datetime import date
+from statistics import median
 
 from serpmart.engines.sql import divide
 from serpmart.explain.causes import has_tracking_gap
@@ -9,18 +9,17 @@ from serpmart.explain.groups import Group, together
 from serpmart.explain.noise import share_z, z_score
 from serpmart.explain.results import QUERY, RANKER, TOP_CATEGORY, Companion
 from serpmart.explain.rows import Connection, Row, read_rows
+from serpmart.explain.scope import Scope, within
 
 # The z score from which a change is not chance.
 _SURE = 4
 _LEAST_TIMED = 20
 
 
-def companions(
-    db: Connection, dimensions: dict[str, list[Group]], surface: str, against: date, day: date
-) -> list[Companion]:
+def companions(db: Connection, dimensions: dict[str, list[Group]], scope: Scope) -> list[Companion]:
     whole = together(next(iter(dimensions.values())))
     found = [*_tracking(dimensions, whole), *_zero_hits(whole), *_rankers(dimensions.get(RANKER, []), whole)]
-    return [*found, *_system_changes(db, surface, against, day), *_unmatched(db, against, day)]
+    return [*_slow_hours(db, scope), *found, *_system_changes(db, scope), *_unmatched(db, scope)]
 
 
 def _tracking(dimensions: dict[str, list[Group]], whole: Group) -> Iterator[Companion]:
@@ -50,14 +49,20 @@ def _rankers(rankers: list[Group], whole: Group) -> Iterator[Companion]:
             yield Companion("ranker_share", str(ranker.name), before, after)
 
 
-def _system_changes(db: Connection, surface: str, against: date, day: date) -> Iterator[Companion]:
-    query = "from mart_system_daily where metric_date in ($against, $day) order by metric_date = $day"
-    if len(rows := read_rows(db, query, against=against, day=day)) < 2:
+def _system_changes(db: Connection, scope: Scope) -> Iterator[Companion]:
+    # Percentiles don't add up over days, so they are known only for a single day.
+    query = f"""
+        select sum(requests) as requests, sum(failed_requests) as failed_requests,
+            {divide("sum(failed_requests)", "sum(requests)")} as error_rate,
+            if(count(*) = 1, max(latency_p95_ms), null) as latency_p95_ms,
+            if(count(*) = 1, max(index_lag_p95_seconds), null) as index_lag_p95_seconds
+        from mart_system_daily where {within(scope.against)} or {within(scope.period)}
+        group by {within(scope.period)} order by {within(scope.period)}"""
+    if len(rows := read_rows(db, query)) < 2:
         return
     before, after = rows
     if min(before["requests"], after["requests"]) >= _LEAST_TIMED and _differs(before, after, "latency_p95_ms", 1.3):
         yield Companion("latency", "", before["latency_p95_ms"], after["latency_p95_ms"])
-    yield from _slow_hours(db, surface, against, day)
     errors = [(row["failed_requests"], row["requests"]) for row in (before, after)]
     if _share_differs(errors[0], errors[1], factor=2):
         yield Companion("errors", "", before["error_rate"], after["error_rate"])
@@ -66,26 +71,28 @@ def _system_changes(db: Connection, surface: str, against: date, day: date) -> I
         yield Companion("index_lag", "", before[lag], after[lag])
 
 
-def _slow_hours(db: Connection, surface: str, against: date, day: date) -> Iterator[Companion]:
-    """The hours whose median latency doubled, if they are fewer than half of the day's hours."""
+def _slow_hours(db: Connection, scope: Scope) -> Iterator[Companion]:
+    """Between single days, the hours whose median latency doubled, both alone and against the other hours."""
+    if scope.period.length > 1 or scope.against.length > 1:
+        return
     hours = db.execute(
         f"""select hour, max(latency_p50_ms) filter (metric_date = $1) as earlier,
             max(latency_p50_ms) filter (metric_date = $2) as later
         from mart_system_hourly where surface = $3 and requests >= {_LEAST_TIMED // 2} and metric_date in ($1, $2)
         group by hour having earlier > 0 and later > 0 order by hour""",
-        [against, day, surface],
+        [scope.against.last, scope.period.last, scope.surface],
     ).fetchall()
-    slow = [(hour, before, after) for hour, before, after in hours if after >= 2 * before]
-    if 0 < len(slow) < len(hours) / 2:
+    usual = max(1, median([after / before for _, before, after in hours] or [1]))
+    if slow := [(hour, before, after) for hour, before, after in hours if after >= 2 * usual * before]:
         _, before, after = max(slow, key=lambda row: row[2] / row[1])
         yield Companion("slow_hours", ", ".join(f"{hour}:00" for hour, _, _ in slow), before, after)
 
 
-def _unmatched(db: Connection, against: date, day: date) -> Iterator[Companion]:
+def _unmatched(db: Connection, scope: Scope) -> Iterator[Companion]:
     query = f"""
         select sum(unattributed_events) as lost, sum(events) as clicks, {divide("lost", "clicks")} as share
-        from mart_data_quality_daily where event_kind = 'click' and metric_date = $day"""
-    before, after = (read_rows(db, query, day=when)[0] for when in (against, day))
+        from mart_data_quality_daily where event_kind = 'click' and metric_date between $first and $last"""
+    before, after = (read_rows(db, query, **vars(period))[0] for period in (scope.against, scope.period))
     counts = [(row["lost"], row["clicks"]) for row in (before, after)]
     if _share_differs(counts[0], counts[1], factor=1.5) and abs(after["share"] - before["share"]) >= 0.02:
         yield Companion("unmatched", "", before["share"], after["share"])

@@ -1,19 +1,22 @@
-"""Two days of one surface, summed by query, by the category that queries showed, and by each segment."""
+"""Two periods of one surface, summed by query, by the category that queries showed, and by each segment."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 from serpmart.base.tables import NO_VALUE
+from serpmart.config import Settings
 from serpmart.engines.sql import identifier, literal
-from serpmart.explain.metrics import Splittable
+from serpmart.explain.metrics import Splittable, splittable_metrics
 from serpmart.explain.results import QUERY, TOP_CATEGORY
 from serpmart.explain.rows import Connection
+from serpmart.explain.scope import Scope, searches_in, within
+from serpmart.metrics.search_metric import Total
+from serpmart.service.segment_daily import segment_values
 
 MOST_QUERIES = 2000
-# A query with fewer searches, all on one of the days, is pooled as rare. Alone, it would have no change in rate.
+# A query with fewer searches, all in one of the periods, is pooled as rare. Alone, it would have no change in rate.
 LEAST_SEARCHES_OF_NEWCOMER = 5
 _EVIDENCE = (
     "searches", "zero_hit_searches", "known_hit_searches", "item_views", "search_latency_ms", "timed_searches",
@@ -76,41 +79,65 @@ def together(groups: Iterable[Group], name: str | None = None) -> Group:
     return Group(name, sum((g.before for g in groups), Sums()), sum((g.after for g in groups), Sums()))
 
 
-def read_groups(db: Connection, metric: Splittable, surface: str, against: date, day: date) -> dict[str, list[Group]]:
-    """The groups of each dimension. Together, a dimension's groups hold every search of both days once."""
+def read_groups(db: Connection, settings: Settings, metric: Splittable, scope: Scope) -> dict[str, list[Group]]:
+    """The groups of each dimension. Together, a dimension's groups hold every search of both periods once."""
     columns = [metric.numerator or metric.name, metric.denominator or "searches", *_EVIDENCE]
     sums = ", ".join(
-        f"cast(coalesce(sum({identifier(column)}) filter (metric_date = {literal(when)}), 0) as double) as {side}_{n}"
-        for side, when in (("before", against), ("after", day))
+        f"cast(coalesce(sum({identifier(column)}) filter ({within(period)}), 0) as double) as {side}_{n}"
+        for side, period in (("before", scope.against), ("after", scope.period))
         for n, column in enumerate(columns)
     )
-    where = f"surface = {literal(surface)} and metric_date in ({literal(against)}, {literal(day)})"
+    by_query, by_segment = _from_facts(settings, scope, columns) if scope.is_narrowed else _from_marts(scope)
     dimensions: dict[str, list[Group]] = {}
-    if set(columns) <= set(db.table("mart_query_daily").columns):
-        dimensions |= _by_query(db, sums, where, against)
+    if scope.query is None and set(columns) <= set(db.table("mart_query_daily").columns):
+        dimensions |= _by_query(db, sums, by_query, scope)
     segments = defaultdict(list)
     for name, value, *figures in db.execute(
-        f"select segment_name, segment_value, {sums} from mart_segment_daily where {where} group by all order by 1, 2"
+        f"select segment_name, segment_value, {sums} from ({by_segment}) group by all order by 1, 2"
     ).fetchall():
         segments[f"segment {name}" if name in (QUERY, TOP_CATEGORY) else name].append(_group(value, figures))
     dimensions |= segments
-    # A segment that was added to the settings between the two builds is missing from one day.
+    # A segment that was added to the settings between the two builds is missing from some days.
     wholes = {name: together(groups) for name, groups in dimensions.items()}
     searches = {name: (whole.before.searches, whole.after.searches) for name, whole in wholes.items()}
     everything = tuple(map(max, zip(*searches.values(), strict=True)))
     return {name: groups for name, groups in dimensions.items() if searches[name] == everything}
 
 
-def _by_query(db: Connection, sums: str, where: str, against: date) -> dict[str, list[Group]]:
+def _from_marts(scope: Scope) -> tuple[str, str]:
+    """The queries of the daily sums by query and by segment."""
+    where = f"surface = {literal(scope.surface)} and ({within(scope.against)} or {within(scope.period)})"
+    return f"from mart_query_daily where {where}", f"from mart_segment_daily where {where}"
+
+
+def _from_facts(settings: Settings, scope: Scope, columns: list[str]) -> tuple[str, str]:
+    """The same for one query or one segment. No mart splits those further."""
+    metrics = [m for m in splittable_metrics(settings).values() if isinstance(m, Total) and m.name in columns]
+    sums = ", ".join(f"{metric.aggregate} as {identifier(metric.name)}" for metric in metrics)
+    searches = searches_in(scope.surface, [scope.against, scope.period], scope.query, scope.segment)
+    fixed = {scope.segment[0] if scope.segment else None, None if scope.query is None else "query_band"}
+    values = {name: value for name, value in segment_values(settings).items() if name not in fixed}
+    names = ", ".join(map(literal, values))
+    listed = ", ".join(f"coalesce({value}, {literal(NO_VALUE)})" for value in values.values())
+    by_values = f"select search_date as metric_date, [{listed}] as listed, {sums} from ({searches}) group by all"
+    return (
+        f"""select search_date as metric_date, coalesce(query, '') as query, top_category, {sums}
+        from ({searches}) group by all""",
+        f"select *, unnest([{names}]) as segment_name, unnest(listed) as segment_value from ({by_values})",
+    )
+
+
+def _by_query(db: Connection, sums: str, totals: str, scope: Scope) -> dict[str, list[Group]]:
     """Groups by query and by category. A query keeps its earlier category, in case it now finds nothing."""
     rows = db.execute(f"""
         with queries as (
-            select query, {sums}, sum(searches) as volume, count(*) as days,
-                coalesce(max(top_category) filter (metric_date = {literal(against)}), max(top_category)) as category
-            from mart_query_daily where {where} group by query
+            select query, {sums}, sum(searches) as volume,
+                bool_or({within(scope.against)}) and bool_or({within(scope.period)}) as is_in_both,
+                arg_max(top_category, ({within(scope.against)}, metric_date)) as category
+            from ({totals}) group by query
         ),
         named as (
-            select query from queries where days = 2 or volume >= {LEAST_SEARCHES_OF_NEWCOMER}
+            select query from queries where is_in_both or volume >= {LEAST_SEARCHES_OF_NEWCOMER}
             order by volume desc, query limit {MOST_QUERIES}
         )
         select named.query, category, sum(columns('^(before|after)_'))

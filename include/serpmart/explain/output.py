@@ -8,8 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from serpmart.explain import wording
+from serpmart.explain.result_changes import ResultChanges
 from serpmart.explain.results import QUERY, Explanation, Split
-from serpmart.phrases import Phrases, printable
+from serpmart.phrases import NOTHING, Phrases, printable
 
 
 def as_json(explanation: Explanation, language: str) -> str:
@@ -17,6 +18,11 @@ def as_json(explanation: Explanation, language: str) -> str:
     content = asdict(e) | {
         "metric": e.metric.name,
         "change": e.change,
+        "periods": [str(e.period), str(e.against_period)],
+        "results": [
+            {"query": one.query, "named": [item.item_id for item in one.named], "items": list(map(asdict, one.items))}
+            for one in e.results
+        ],
         "causes": [asdict(cause) | {"text": wording.cause(say, cause, e)} for cause in e.causes],
         "companions": [asdict(other) | {"text": wording.companion(say, other)} for other in e.companions],
         "splits": [{"mix": split.mix, "rate": split.rate} | asdict(split) for split in e.splits],
@@ -35,9 +41,29 @@ def show(explanation: Explanation, language: str, top: int) -> None:
         lines += ["", say("explain.companions")]
         lines += [f"  - {wording.companion(say, other)}" for other in e.companions]
     console.print("\n".join(lines), soft_wrap=True)
+    for changes in e.results:
+        if changes.named or (changes.items and e.query is not None):
+            console.print()
+            console.print(_results_table(say, changes, top))
     for split in [split for split in e.splits if len(split.parts) > 1] or e.splits[:1]:
         console.print()
         console.print(_table(say, split, e, top))
+
+
+def _results_table(say: Phrases, changes: ResultChanges, top: int) -> Table:
+    """The items that are named, then those with the largest effects."""
+    table = Table(box=None, pad_edge=False)
+    table.add_column(Text(say("results.title", what=wording.group(say, QUERY, changes.query))), overflow="fold")
+    for heading in ("change", "position", "clicks", "effect"):
+        table.add_column(Text(say(f"results.{heading}")), justify="right", overflow="fold")
+    others = sorted((item for item in changes.items if item not in changes.named), key=lambda i: -abs(i.effect or 0))
+    for item in [*changes.named, *others[:top]]:
+        positions = (say.amount(place, "position") for place in (item.position_before, item.position_after))
+        clicks = (say.amount(rate, "count") for rate in (item.clicks_before, item.clicks_after))
+        effect = NOTHING if item.effect is None else say.difference(round(item.effect, 3), "count")
+        cells = printable(item.name), say(f"item_change.{item.change}"), " → ".join(positions), " → ".join(clicks)
+        table.add_row(*map(Text, (*cells, effect)))
+    return table
 
 
 def _table(say: Phrases, split: Split, explanation: Explanation, top: int) -> Table:

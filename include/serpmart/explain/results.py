@@ -1,16 +1,20 @@
 """What an explanation holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from serpmart.base.periods import Period
 from serpmart.base.tables import Metric
+from serpmart.explain.result_changes import ResultChanges
+from serpmart.explain.scope import Segment
 
 # `rate` is a change in the metric's rate that zero hits, tracking and latency don't explain.
 CauseKind = Literal["zero_hits", "tracking", "latency", "rate", "mix", "traffic"]
 QUERY = "query"
 TOP_CATEGORY = "top_category"
 RANKER = "ranker"
+HOUR = "hour"
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class Companion:
-    """Something else that changed between the two days."""
+    """Something else that changed between the two periods."""
 
     kind: Literal["zero_hits", "latency", "slow_hours", "errors", "index_lag", "ranker_share", "tracking", "unmatched"]
     subject: str
@@ -77,6 +81,8 @@ class Companion:
 
 @dataclass(frozen=True)
 class Explanation:
+    """`day` and `against` are the last days of the two periods. Without `periods`, they are the only ones."""
+
     metric: Metric
     surface: str
     day: date
@@ -87,6 +93,29 @@ class Explanation:
     causes: list[Cause]
     companions: list[Companion]
     splits: list[Split]
+    # What changed in the results of the query that was asked about, or of those that the causes name.
+    results: list[ResultChanges] = field(default_factory=list)
+    query: str | None = None
+    segment: Segment | None = None
+    periods: tuple[Period, Period] | None = None
+    # The days with searches in each.
+    day_counts: tuple[int, int] = (1, 1)
+
+    @property
+    def period(self) -> Period:
+        return self.periods[0] if self.periods else Period.day(self.day)
+
+    @property
+    def against_period(self) -> Period:
+        return self.periods[1] if self.periods else Period.day(self.against)
+
+    def queries_of(self, cause: Cause) -> list[str]:
+        """The queries whose results may be behind a cause."""
+        if cause.kind != "rate":
+            return []
+        if cause.dimension == QUERY:
+            return [] if cause.group is None else [cause.group]
+        return list(cause.queries) if self.query is None else [self.query]
 
     @property
     def change(self) -> float:

@@ -12,9 +12,13 @@ Row = dict[str, Any]
 
 def read_rows(db: Connection, query: str, **values: Any) -> list[Row]:
     """Each `$name` in the query is one of `values`. A mart that was never published has no rows."""
-    published = {name for (name,) in db.execute("show tables").fetchall()}
-    if not published.issuperset(re.findall(r"from ((?:mart|dim)_\w+)", query)):
-        return []
-    result = db.execute(query, values)
+    from duckdb import CatalogException
+
+    try:
+        result = db.execute(query, values)
+    except CatalogException as error:
+        if re.search(r"Table with name \W?(mart|dim)_", str(error)):
+            return []
+        raise
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]

@@ -4,8 +4,10 @@ import re
 from ast import literal_eval
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
@@ -70,6 +72,22 @@ def queries() -> dict[str, Query]:
 def is_intermediate(name: str) -> bool:
     """Whether the name is that of a query whose rows are not stored in the lake."""
     return name in queries() and not name.startswith(("mart_", "state_", "dim_"))
+
+
+def as_one_query(name: str, **variables: Any) -> str:
+    """Render a spanning mart's query for the warehouse, with the intermediates that it reads as its first steps."""
+    steps: dict[str, str] = {}
+
+    def ref(other: str, first: date | None = None, last: date | None = None) -> str:
+        if not is_intermediate(other):
+            days = f"metric_date between {literal(first)} and {literal(last)}" if first else "true"
+            return f"(select * from {other} where {days})"
+        if other not in steps:
+            steps[other] = queries()[other].template.render(variables, ref=ref)
+        return other
+
+    query = queries()[name].template.render(variables, ref=ref)
+    return f"with {', '.join(f'{step} as ({text})' for step, text in steps.items())} select * from ({query})"
 
 
 def upstream(names: Iterable[str], stop_at: Collection[str] = ()) -> set[str]:

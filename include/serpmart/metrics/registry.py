@@ -20,7 +20,7 @@ _IN_EXPERIMENTS = "In an experiment, all of the user's from first exposure on."
 
 # fmt: off
 BUILT_IN: tuple[SearchMetric, ...] = (
-    cases("searches", name_en="Searches", name_ja="検索数", per_search="1",
+    cases("searches", name_en="Searches", name_ja="検索数", per_search="1", is_traffic=True,
           description="Counted first pages, each with its later pages."),
     distinct("search_users", name_en="Search users", name_ja="検索ユーザー数", of="user_id",
              description="Distinct users who searched."),

@@ -22,6 +22,7 @@ PREDICTION_DAILY = Table(
         _metric("absolute_error", is_additive=True, name_en="Absolute error", name_ja="絶対誤差の合計",
                 description="The sum of the distances between predicted and actual."),
         _metric("rmse", better="lower", name_en="RMSE", name_ja="二乗平均平方根誤差",
+                root_of=("squared_error", "predictions"),
                 description="The square root of squared_error ÷ predictions."),
         _metric("mae", better="lower", name_en="MAE", name_ja="平均絶対誤差", numerator="absolute_error",
                 denominator="predictions", description="Absolute error ÷ predictions."),

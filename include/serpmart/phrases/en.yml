@@ -339,6 +339,7 @@ dimension:
   category: "category {value}"
   country: "country {value}"
 group:
+  hours: "requests at {hours}"
   segment: "{dimension} {value}"
   rare: rare queries
   no_query: searches without a query
@@ -346,6 +347,9 @@ group:
   new: "the new {what}"
   withheld: a query that is not shown, for privacy
 explain:
+  period_headline: "{metric} on {surface} was {after} in {day}, against {before} in {against} ({change})."
+  uneven: "The periods have {days} and {against} days with searches."
+  between_places: " and "
   headline: "{metric} on {surface} was {after} on {day}, against {before} on {against} ({change})."
   chance: That could be chance.
   per_search: "{metric} per search"
@@ -383,6 +387,56 @@ companion:
   ranker_share: "The ranker {subject} served {after} of the searches, against {before}."
   tracking: "A tracking gap in {subject}: clicks per search went from {before} to {after}."
   unmatched: "The share of clicks that match no search went from {before} to {after}."
+results:
+  changed: "The results changed for {what}: {items}."
+  between_items: ", "
+  entered: "{item} entered at position {after}"
+  left: "{item} left position {before}"
+  rose: "{item} rose from {before} to {after}"
+  fell: "{item} fell from {before} to {after}"
+  broken: "Since {day}, the click-through rate for {what} on {surface} is {after}, down from {before}."
+  zero_hits: "{share} of its searches now find nothing."
+  title: "results for {what}"
+  change: change
+  position: position
+  clicks: clicks a search
+  effect: effect
+item_change:
+  entered: entered
+  left: left
+  rose: rose
+  fell: fell
+  same: same
+item_status:
+  live: In the catalogue
+  blocked: Blocked
+  removed: Removed from the catalogue
+  out_of_stock: Out of stock
+  not_indexed: Not indexed
+  not_in_catalogue: Not in the catalogue
+  no_catalogue: No catalogue was delivered
+waterfall:
+  delivered: Rows delivered
+  rejected: Unreadable rows
+  duplicate: Repeated rows
+  not_click: Events other than clicks
+  other_day: Moved to the day of their search
+  failed: Failed requests
+  bot: Bots
+  typing: Queries still being typed
+  later_page: Later pages of a search
+  no_search: Clicks that match no search
+  uncounted_page: Clicks on pages that are not counted
+  other_surface: Other surfaces
+  counted: Counted
+ctr_definition:
+  searches: Searches with a click ÷ searches (used here)
+  found_searches: Searches with a click ÷ searches that found something
+  pages: Pages with a click ÷ pages, later ones included
+  requests: Requests with a click ÷ all requests, bots, failures and typing included
+  sessions: Sessions with a click ÷ sessions
+  clicks_per_search: Clicks ÷ searches
+  impressions: Items clicked ÷ items shown
 problem:
   zero_hit: Finds nothing
   no_click: Seldom clicked
@@ -418,6 +472,7 @@ failure:
   fetch: A file in the inbox could not be fetched.
   task: "The task {task} of {dag} failed, in the run {run}."
 webhook:
+  query: "serpmart: queries are broken"
   failure: "serpmart: the run failed"
   stale: "serpmart: the figures are out of date"
   refused: "serpmart: files were refused"
@@ -428,6 +483,9 @@ webhook:
   more_in_report: "{n} more are in the report."
 # Superset.
 dashboard:
+  items: Items
+  most_shown: Most shown items
+  results: Typical results of each query
   title: "{name}: search quality"
   days: Days
   surface: Surface

@@ -337,6 +337,7 @@ dimension:
   category: "カテゴリ{value}"
   country: "国{value}"
 group:
+  hours: "{hours}台のリクエスト"
   segment: "{dimension}{value}"
   rare: 低頻度のクエリ
   no_query: クエリなしの検索
@@ -344,6 +345,9 @@ group:
   new: "新しい{what}"
   withheld: プライバシー保護のため非表示のクエリ
 explain:
+  period_headline: "{surface}の{metric}は、{against}の{before}に対して{day}は{after}でした（{change}）。"
+  uneven: "検索のあった日数は、比較期間の{against}日に対して{days}日です。"
+  between_places: ・
   headline: "{surface}の{metric}は、{against}の{before}に対して{day}は{after}でした（{change}）。"
   chance: 誤差の範囲内です。
   per_search: "検索あたりの{metric}"
@@ -381,6 +385,56 @@ companion:
   ranker_share: "ランカー{subject}の割合が{before}から{after}になりました。"
   tracking: "{subject}に計測の欠落があります。検索あたりのクリック数が{before}から{after}になりました。"
   unmatched: "どの検索にも結び付かないクリックの割合が{before}から{after}になりました。"
+results:
+  changed: "{what}の検索結果が変わりました（{items}）。"
+  between_items: 、
+  entered: "{item}が{after}位に登場"
+  left: "{item}が{before}位から消失"
+  rose: "{item}が{before}位から{after}位に上昇"
+  fell: "{item}が{before}位から{after}位に下降"
+  broken: "{surface}の{what}のクリック率は、{day}以降、{before}から{after}に下がったままです。"
+  zero_hits: "現在は検索の{share}がゼロ件ヒットです。"
+  title: "{what}の検索結果"
+  change: 変化
+  position: 順位
+  clicks: 検索あたりクリック数
+  effect: 影響
+item_change:
+  entered: 登場
+  left: 消失
+  rose: 上昇
+  fell: 下降
+  same: 変化なし
+item_status:
+  live: カタログに掲載中
+  blocked: NGアイテム
+  removed: カタログから削除済み
+  out_of_stock: 在庫切れ
+  not_indexed: インデックス未登録
+  not_in_catalogue: カタログにありません
+  no_catalogue: カタログが届いていません
+waterfall:
+  delivered: 届いた行
+  rejected: 読み取れない行
+  duplicate: 重複した行
+  not_click: クリック以外のイベント
+  other_day: 検索した日への振り替え
+  failed: 失敗したリクエスト
+  bot: ボット
+  typing: 入力途中のクエリ
+  later_page: 2ページ目以降
+  no_search: 検索に結び付かないクリック
+  uncounted_page: 集計対象外のページでのクリック
+  other_surface: ほかの掲載面
+  counted: 集計対象
+ctr_definition:
+  searches: クリックのあった検索 ÷ 検索（本ツールの定義）
+  found_searches: クリックのあった検索 ÷ ヒットのあった検索
+  pages: クリックのあったページ ÷ ページ（2ページ目以降を含む）
+  requests: クリックのあったリクエスト ÷ 全リクエスト（ボット・失敗・入力途中を含む）
+  sessions: クリックのあったセッション ÷ セッション
+  clicks_per_search: クリック数 ÷ 検索
+  impressions: クリックされたアイテム ÷ 表示されたアイテム
 problem:
   zero_hit: ゼロ件ヒット
   no_click: クリックが少ない
@@ -416,6 +470,7 @@ failure:
   fetch: inbox のファイルを取得できませんでした。
   task: "{dag} のタスク {task} が失敗しました（実行: {run}）。"
 webhook:
+  query: "serpmart: 悪化したままのクエリがあります"
   failure: "serpmart: 実行に失敗しました"
   stale: "serpmart: データが更新されていません"
   refused: "serpmart: 取り込めないファイルがあります"
@@ -426,9 +481,12 @@ webhook:
   more_in_report: "ほか{n}件はレポートにあります。"
 # Superset.
 dashboard:
+  items: アイテム
+  most_shown: 表示の多いアイテム
+  results: クエリごとの主な検索結果
   title: "{name}: 検索品質"
   days: 期間
-  surface: 検索面
+  surface: 掲載面
   overview: 概要
   retention: n日後の継続率
   alerts: アラート

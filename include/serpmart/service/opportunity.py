@@ -1,15 +1,12 @@
 """`mart_query_opportunity`: the queries to fix first, and what each fix is expected to gain."""
 
+from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
-from serpmart.base.days import day_end, day_start
 from serpmart.base.tables import SURFACE, Column, Table
 from serpmart.config import Settings
 from serpmart.marts.mart import Mart, Restated, SpanContext, SpanningMart
-from serpmart.storage import reference
-from serpmart.storage.chunk import Chunk
 
 WINDOW_DAYS = 7
 MOST_QUERIES = 200
@@ -52,19 +49,10 @@ def _query_opportunity(context: SpanContext) -> Restated | None:
     days, judged_days = published[-WINDOW_DAYS:], published[-context.settings.offline.click_days :]
     if max(context.days) < min(days[0], judged_days[0]) and set(context.days) <= set(published):
         return None
-    _find_unavailable_items(context, days[0], days[-1])
+    return Restated(None, context.sql(QUERY_OPPORTUNITY.name, **variables(days, has_judgments=True)))
+
+
+def variables(days: Sequence[date], has_judgments: bool) -> dict[str, Any]:
+    """What the query needs to list the work of these days. Click judgments exist only for the latest days."""
     limits = {"most_queries": MOST_QUERIES, "standard_errors": _STANDARD_ERRORS}
-    query = context.sql(QUERY_OPPORTUNITY.name, first=days[0], last=days[-1], day_count=len(days), **limits)
-    return Restated(None, query)
-
-
-def _find_unavailable_items(context: SpanContext, first: date, last: date) -> None:
-    """Build `work_unavailable`. It reads the last day's catalogue and blocklist, which are not in the lake."""
-    zone = context.settings.zone
-    with TemporaryDirectory() as folder:
-        chunk = Chunk(Path(folder), [last], 0)
-        reference.stage(context.workspace, day_start(last, zone), day_end(last, zone), chunk)
-        for name in ("ref_items", "ref_blocked_items"):
-            table = reference.REFERENCE_TABLES[name]
-            context.engine.attach(table, chunk.files(table), f"last_day_{name}")
-        context.ref("work_unavailable", first=first, last=last)
+    return {"first": days[0], "last": days[-1], "day_count": len(days), "has_judgments": has_judgments, **limits}

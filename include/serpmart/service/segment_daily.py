@@ -11,6 +11,8 @@ from serpmart.marts.mart import DailyMart, DayContext, Mart
 from serpmart.metrics.registry import DISTINCTS, search_metrics
 from serpmart.metrics.search_metric import Total, by_subject
 
+_COLUMNS = ("ranker", "sort", "query_band")
+
 
 @dataclass(frozen=True)
 class _Segment:
@@ -42,13 +44,20 @@ def marts(settings: Settings) -> list[Mart]:
     return [DailyMart(table, build, reads=(table.name, "segment_splits", "segment_distincts", "band_distincts"))]
 
 
-def _segments(settings: Settings) -> list[_Segment]:
+def segment_value(name: str) -> str:
+    """The SQL of a segment's value, over a row of fct_search with its query_band."""
+    return name if name in _COLUMNS else f"segments[{literal(name)}]"
+
+
+def segment_values(settings: Settings) -> dict[str, str]:
     # Only UBI logs name an application.
-    values = {name: f"segments[{literal(name)}]" for name in (*settings.segments, "application")}
-    values |= {name: name for name in ("ranker", "sort", "query_band")}
+    return {name: segment_value(name) for name in (*settings.segments, "application", *_COLUMNS)}
+
+
+def _segments(settings: Settings) -> list[_Segment]:
     return [
         _Segment(name, value, f"segment_{number}", name == "application" and name not in settings.segments)
-        for number, (name, value) in enumerate(values.items())
+        for number, (name, value) in enumerate(segment_values(settings).items())
     ]
 
 

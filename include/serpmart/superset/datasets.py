@@ -1,12 +1,14 @@
 """Each mart as a Superset dataset, whose metrics stay right over any choice of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from serpmart.base.tables import Column, Metric, Table, Unit
 from serpmart.config import Settings
 from serpmart.engines.sql import identifier
+from serpmart.merchandising.catalogue import DIM_ITEM
+from serpmart.merchandising.item_daily import ITEM_DAILY, QUERY_ITEM_DAILY
 from serpmart.offline.tables import OFFLINE_DAILY
 from serpmart.phrases import Phrases
 from serpmart.pipeline.catalog import all_tables
@@ -14,6 +16,7 @@ from serpmart.pipeline.catalog import all_tables
 _FORMATS: dict[Unit, str] = {"ratio": ".2%", "score": ".4f", "position": ".2f", "count": ",.2~f", "money": ",.2~f"}
 # Their days are cumulative, so each is also offered with only its latest row.
 _CUMULATIVE = ("mart_experiment_daily", "mart_interleaving_daily")
+_OF_ITEMS = (ITEM_DAILY, QUERY_ITEM_DAILY)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,17 @@ def datasets(settings: Settings) -> dict[str, Dataset]:
         source = f"{identifier(settings.publish.postgres.schema_name)}.{name}"
         latest = f"select distinct on ({keys}) * from {source} order by {keys}, metric_date desc"
         found.append(Dataset(name.replace("_daily", "_latest"), tables[name], latest))
+    found += [Dataset(DIM_ITEM.name, DIM_ITEM), *(_with_titles(settings, table) for table in _OF_ITEMS)]
     return {dataset.name: dataset for dataset in found}
+
+
+def _with_titles(settings: Settings, table: Table) -> Dataset:
+    """A mart of items, with each item's title and attributes. An item without a title is named by its id."""
+    schema = identifier(settings.publish.postgres.schema_name)
+    added = [column for column in DIM_ITEM.columns if column.name in ("title", "category", "brand", "seller")]
+    sql = f"""select counts.*, coalesce(title, item_id) as title, category, brand, seller
+from {schema}.{table.name} as counts left join {schema}.{DIM_ITEM.name} using (item_id)"""
+    return Dataset(table.name.replace("_daily", "_titled"), replace(table, columns=(*table.columns, *added)), sql)
 
 
 def metrics(table: Table) -> dict[str, Metric]:
@@ -87,8 +100,8 @@ def expression(metric: Metric, table: Table) -> str:
         # Such a denominator is repeated in a day's rows, or counts one thing in several of them.
         times = [column.name for column in table.columns if column.name in table.key and _is_time(column)]
         return f"case when count(*) = count(distinct {identifier(times[-1])}) then {rate} end"
-    if metric.name == "rmse":
-        return f"sqrt({_ratio('squared_error', 'predictions')})"
+    if metric.root_of:
+        return f"sqrt({_ratio(*metric.root_of)})"
     column = identifier(metric.name)
     return f"sum({column})" if metric.is_additive else f"case when count(*) = 1 then max({column}) end"
 

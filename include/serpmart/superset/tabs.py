@@ -7,6 +7,7 @@ from serpmart.superset.charts import Bars, Chart, Lines, Listing, Number, Totals
 _SEARCH, _RANKING, _QUERY = "mart_search_daily", "mart_click_ranking_daily", "mart_query_daily"
 _EXPOSURE, _SYSTEM, _OFFLINE = "mart_exposure_daily", "mart_system_daily", "mart_offline_daily"
 _RATES = ("ctr", "zero_hit_rate", "abandon_rate", "cvr")
+_OUTCOMES = ("impressions", "mean_position", "clicks", "conversions", "revenue")
 _PERCENTS = dict.fromkeys(("lift", "preference", "ci_low", "ci_high", "relative_change"), "+.2%")
 
 
@@ -38,10 +39,15 @@ def tabs(settings: Settings) -> dict[str, list[list[Chart]]]:
                     title=say("dashboard.zero_hits"))],
             [Listing("mart_query_opportunity", (), title=say("dashboard.work_list"),
                      by=("priority", "query", "problem", "searches", "daily_click_gain", "daily_revenue_gain",
-                         "rewrite"),
+                         "rewrite", "item_to_promote"),
                      formats={"daily_click_gain": ",.1f", "daily_revenue_gain": ",.0f"})],
             [Totals("mart_segment_daily", ("searches", *_RATES, "revenue_per_search"),
                     by=("segment_name", "segment_value"), title=say("dashboard.segments"))],
+        ],
+        say("dashboard.items"): [
+            [Totals("mart_item_titled", _OUTCOMES, by=("title", "item_id"), title=say("dashboard.most_shown"))],
+            [Totals("mart_query_item_titled", _OUTCOMES, by=("query", "title", "item_id"),
+                    title=say("dashboard.results"))],
         ],
         say("dashboard.ranking"): [
             [Lines(_RANKING, ("ndcg", "mrr"), where={"k": k},

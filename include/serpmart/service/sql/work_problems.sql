@@ -14,12 +14,14 @@ problems as (
     where
         clicked_searches < found_searches * usual_ctr / 2
         and 2 * (sqrt(found_searches * usual_ctr) - sqrt(clicked_searches + 1)) >= {{ standard_errors }}
-    union all
-    select queries.*, 'bad_order' as problem, lift * item_views / usual_clicks as size, item_id as item_to_promote
-    from queries
-    inner join {{ ref('work_bad_orders') }} as orders
-        on queries.surface = orders.surface and queries.query = orders.query
-    where item_views > 0
+    {% if has_judgments %}
+        union all
+        select queries.*, 'bad_order' as problem, lift * item_views / usual_clicks as size, item_id as item_to_promote
+        from queries
+        inner join {{ ref('work_bad_orders') }} as orders
+            on queries.surface = orders.surface and queries.query = orders.query
+        where item_views > 0
+    {% endif %}
 ),
 
 ranked as (

@@ -11,13 +11,16 @@ from serpmart.workspace import Workspace
 __all__ = ["REFERENCE_TABLES", "digests", "stage"]
 
 
-def stage(workspace: Workspace, start_us: int, end_us: int, chunk: Chunk) -> None:
-    """Write what was valid in a window to the chunk's folders. A table with no rows gets no file."""
+def stage(workspace: Workspace, start_us: int, end_us: int, chunk: Chunk, only_latest_indexing: bool = False) -> None:
+    """Write what was valid in a window to the chunk's folders. A table with no rows gets no file.
+
+    With `only_latest_indexing`, ref_indexing has each item's latest row, whether that is in the window or not.
+    """
     from serpmart.storage.reference.staging import write_window
 
     with open_store(workspace) as store:
         if not store.is_empty:
-            write_window(workspace, store, start_us, end_us, chunk)
+            write_window(workspace, store, start_us, end_us, chunk, only_latest_indexing)
 
 
 def digests(workspace: Workspace, days: Iterable[date]) -> dict[date, str]:

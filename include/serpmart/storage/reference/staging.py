@@ -57,7 +57,9 @@ def open_database(workspace: Workspace) -> DuckEngine:
     return DuckEngine(connect(spill, memory_budget(settings), settings.resources.threads))
 
 
-def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int, chunk: Chunk) -> None:
+def write_window(
+    workspace: Workspace, store: Store, start_us: int, end_us: int, chunk: Chunk, only_latest_indexing: bool
+) -> None:
     with open_database(workspace) as engine:
 
         def write(table: Table, rows: str) -> None:
@@ -69,7 +71,7 @@ def write_window(workspace: Workspace, store: Store, start_us: int, end_us: int,
         window = Window(engine.db, store, workspace.settings.zone, start_us, end_us)
         prices = find_prices(engine.db, store, workspace.settings.definitions)
         write(ITEMS, with_first_values(prices.converted(window.items())))
-        write(INDEXING, window.indexing())
+        write(INDEXING, window.latest_indexing() if only_latest_indexing else window.indexing())
         engine.cache("lines", window.blocklist())
         write(BLOCKLIST, "from lines")
         engine.view("remembered_items", _remembered_items(window))

@@ -117,6 +117,11 @@ class Window:
             where indexed_us >= {self.start_us} and indexed_us < {self.end_us}
             group by item_id, indexed_us"""
 
+    def latest_indexing(self) -> str:
+        """When each item last reached the index, in the window or not."""
+        rows = Files(self.db, self.store.folder, "indexing").since(self.store.manifest.indexing, FOREVER)
+        return f"select item_id, max(instant(indexed_at)) as indexed_us, null as changed_us from ({rows}) group by all"
+
     def known_since(self) -> dict[str, int]:
         """When each input starts, or FOREVER for one that was never delivered."""
         manifest = self.store.manifest

@@ -1,0 +1,1 @@
+select * from {{ ref('mart_query_item_daily') }}

@@ -1,0 +1,60 @@
+{{ config(materialized='stored', columns={
+    'search_date': 'date', 'surface': 'string', 'query': 'string', 'item_id': 'string', 'impressions': 'bigint',
+    'position_sum': 'bigint'
+}) }}
+-- The items that each of the day's commonest queries typically showed.
+with volumes as (
+    select search_date, surface, query, sum(pages) as query_pages, min(serp_id) as query_no
+    from {{ ref('shown_lists') }}
+    where pages > 0
+    group by search_date, surface, query
+),
+
+ordered as (
+    select *, row_number() over (partition by search_date, surface order by query_pages desc, query asc) as place
+    from volumes
+),
+
+queries as (
+    select * from ordered
+    where place <= {{ settings.merchandising.result_queries }}
+),
+
+lists as (
+    select serp_id, query_no, pages
+    from {{ ref('shown_lists') }}
+    inner join queries using (search_date, surface, query)
+    where pages > 0
+),
+
+pairs as (
+    select query_no, item_id, sum(pages) as impressions, sum(pages * position) as position_sum
+    from {{ ref('fct_impression') }}
+    inner join lists using (serp_id)
+    where item_id is not null
+    group by query_no, item_id
+),
+
+-- Personalised lists show millions of pairs once or twice. Items that tie are kept or left out together, and clicks
+-- play no part in the choice, so it doesn't bias the click rates.
+levels as (
+    select
+        query_no,
+        impressions,
+        sum(count(*)) over (partition by query_no order by impressions desc) as items_shown_as_often
+    from pairs
+    group by query_no, impressions
+),
+
+cutoffs as (
+    select query_no, min(impressions) as least_impressions
+    from levels
+    inner join queries using (query_no)
+    where items_shown_as_often <= {{ top_items }} or 2 * impressions >= query_pages
+    group by query_no
+)
+
+select search_date, surface, query, item_id, impressions, position_sum
+from pairs
+inner join cutoffs on pairs.query_no = cutoffs.query_no and impressions >= least_impressions
+inner join queries on pairs.query_no = queries.query_no
