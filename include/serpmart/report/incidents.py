@@ -43,7 +43,7 @@ def incidents(source: Source) -> list[Incident]:
     for place, (alert, is_good) in enumerate(found):
         explanation = explain_alert(source.db, source.settings, alert) if place < most_explained else None
         one = Incident([alert], explanation, is_good)
-        likeness: object = place if alert.is_change else alert.kind
+        likeness: object = place if alert.is_change and source.is_one_day else alert.kind
         if one.explanation and one.cause:
             # The dimension is left out: a segment and a category with the same name are often the same thing.
             likeness = (one.explanation.surface, one.cause.kind, one.cause.group)

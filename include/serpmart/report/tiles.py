@@ -79,7 +79,9 @@ def _sparkline(source: Source, metric: str) -> Markup | None:
     if len(recent) < 2:
         return None
     series = [Series(by_number(recent), charts.FAINT)]
-    if not source.is_one_day:
+    if source.is_one_day:
+        last = marked_days(source, metric, {source.day: source.figures[metric]})
+    else:
         series.append(Series(by_number({day: value for day, value in recent.items() if day in source.period})))
-    last = marked_days(source, metric, {day: value for day, value in recent.items() if day == source.day})
+        last = []
     return charts.lines(series, (min(recent).toordinal(), source.day.toordinal()), dots=last)
