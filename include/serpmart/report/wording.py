@@ -20,6 +20,8 @@ class Wording(Phrases):
     def __init__(self, language: str, currency: str, metrics: Mapping[str, Row], year: int | None = None) -> None:
         super().__init__(language)
         self._currency, self._metrics, self._year = currency, metrics, year
+        # Every chart names the same days.
+        self._days: dict[tuple[date, str], str] = {}
 
     def __call__(self, key: str, **values: Any) -> str:
         """Every day and period in a phrase is formatted here, so that a page has one format."""
@@ -71,6 +73,11 @@ class Wording(Phrases):
         return Exact(self("unit.points", number=_change(difference)), difference)
 
     def day(self, day: date, form: str = "short") -> str:
+        if (day, form) not in self._days:
+            self._days[day, form] = self._format_day(day, form)
+        return self._days[day, form]
+
+    def _format_day(self, day: date, form: str) -> str:
         month, weekday = self("date.months").split()[day.month - 1], self("date.weekdays").split()[day.weekday()]
         if form == "short" and self._year not in (None, day.year):
             form = "long"

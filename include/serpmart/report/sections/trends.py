@@ -52,37 +52,37 @@ def _key(source: Source, say: Wording) -> str:
 
 
 def _surfaces(source: Source, say: Wording) -> Listing:
-    rows = _by_group(source, "mart_search_daily", "surface", "true")
+    rows = _by_group(source, "mart_search_daily", "'surface'", "surface", "true")
     listing = _breakdown(source, say, say("trends.surfaces"), say("common.surface"), rows[: _LISTED * 3])
     return listing if len(rows) > 1 else replace(listing, rows=[])
 
 
 def _segments(source: Source, say: Wording) -> Listing:
-    rows = _by_group(source, "mart_segment_daily", "segment_name, segment_value", "surface = $surface")
+    rows = _by_group(source, "mart_segment_daily", "segment_name", "segment_value", "surface = $surface")
     listed = []
-    for name in dict.fromkeys([*source.settings.segments, *sorted(row["key"][0] for row in rows)]):
-        values = [row for row in rows if row["key"][0] == name]
+    for name in dict.fromkeys([*source.settings.segments, *sorted(row["name"] for row in rows)]):
+        values = [row for row in rows if row["name"] == name]
         for row in values[:_LISTED] if len(values) > 1 else ():
-            label = Cell(say.segment_value(name, row["key"][1]), say.term("segment", name))
+            label = Cell(say.segment_value(name, row["value"]), say.term("segment", name))
             listed.append(row | {"label": label})
     return _breakdown(source, say, say("trends.segments"), say("trends.segment"), listed)
 
 
-def _by_group(source: Source, table: str, keys: str, where: str) -> list[Row]:
+def _by_group(source: Source, table: str, grouping: str, value: str, where: str) -> list[Row]:
     """Each group's searches and rates in the period, and its rates in the period that it is compared with."""
     rates = "".join(
-        f""", sum({declared["numerator"]}) filter ({days})
-            / nullif(sum({declared["denominator"]}) filter ({days} and {name} is not null), 0) as {name}_{side}"""
+        f""", sum(case when {days} then {declared["numerator"]} end)
+            / nullif(sum(case when {days} and {name} is not null then {declared["denominator"]} end), 0) as {name}_{side}"""
         for name in _COMPARED
         if (declared := source.metrics.get(name))
         for side, days in (("now", IN_PERIOD), ("before", IN_AGAINST))
     )
     return source.rows(f"""
-        select [{keys}] as key, sum(searches) filter ({IN_PERIOD}) as volume {rates}
-        from {table} where ({IN_PERIOD} or {IN_AGAINST}) and {where} group by {keys}
+        select {grouping} as name, {value} as value, sum(case when {IN_PERIOD} then searches end) as volume {rates}
+        from {table} where ({IN_PERIOD} or {IN_AGAINST}) and {where} group by name, value
         having volume > 0
-        qualify row_number() over (partition by key[:-2] order by volume desc, key) <= {_LISTED * 3}
-        order by volume desc, key""")
+        qualify row_number() over (partition by name order by volume desc, value) <= {_LISTED * 3}
+        order by volume desc, value""")
 
 
 def _breakdown(source: Source, say: Wording, title: str, label: str, rows: list[Row]) -> Listing:
@@ -91,7 +91,7 @@ def _breakdown(source: Source, say: Wording, title: str, label: str, rows: list[
     headings += [Heading(say.name(name)) for name in known]
     cells: Cells = [
         [
-            row.get("label") or say.group(row["key"][0]),
+            row.get("label") or say.group(row["value"]),
             say.number(row["volume"]),
             *(
                 Cell(say.value(name, row[f"{name}_now"]), say.change(name, row[f"{name}_now"], row[f"{name}_before"]))
