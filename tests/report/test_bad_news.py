@@ -122,6 +122,17 @@ def test_a_breached_guardrail_and_a_test_without_a_control_are_told_once(shop, t
     assert "実験「cache」でガードレール違反があります" in Page.of(shop, tmp_path, language="ja").text("verdict")
 
 
+def test_a_typo_that_everyone_corrects_is_listed(shop, tmp_path):
+    typos = [search(f"t{n}", at("10:00", LAST, n), f"t{n}", "iphnoe", []) for n in range(30)]
+    fixed = [search(f"f{n}", at("10:01", LAST, n), f"t{n}", "iphone") for n in range(30)]
+    shop.deliver("searches", [*typos, *fixed])
+    shop.deliver("events", [event("click", at("10:02", LAST, n), user=f"t{n}", search_id=f"f{n}") for n in range(12)])
+    shop.run()
+    page = Page.of(shop, tmp_path)
+    assert ["iphnoe", "iphone", "30", "12"] in page.rows("work_list")
+    assert "Users went on to “iphone”" in page.rows("work_list")[0][2]
+
+
 def test_what_is_left_out_is_counted_and_a_warning_is_no_normal_day(shop, tmp_path):
     bots = [search(f"b{n}", at("09:01", LAST, n), f"b{n}", user_agent="Googlebot/2.1") for n in range(200)]
     failed = [search(f"f{n}", at("09:02", LAST, n), f"f{n}", is_failed=True) for n in range(3)]

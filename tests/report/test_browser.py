@@ -60,8 +60,7 @@ def test_the_verdict_is_on_the_first_screen_and_every_chart_is_drawn(troubled, v
 def test_a_phone_shows_every_cell_and_a_tap_shows_a_value(troubled, visit, tmp_path, period, language):
     page = visit(write_report(troubled.workspace, period, language, tmp_path / "report.html"))
     page.set_viewport_size(PHONE)
-    for summary in page.locator("summary").all():
-        summary.tap()
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
     hidden = page.locator("td:not(:empty)").evaluate_all("""cells => cells.filter(cell => {
         const box = cell.getBoundingClientRect(), card = cell.closest('.card').getBoundingClientRect();
         return !box.width || box.right > card.right || cell.scrollWidth > cell.clientWidth + 1

@@ -97,6 +97,18 @@ def test_each_kind_of_incident_has_its_verdict(troubled, tmp_path, day, headline
     assert re.search(f"Main cause: {cause}", text(page.section("verdict").find("p")))
 
 
+def test_a_slow_hour_is_named(eventful, tmp_path):
+    page = Page.of(eventful, tmp_path, date(2026, 12, 8))
+    for section in ("verdict", "alerts"):
+        assert "11:00" in page.text(section)
+        assert "across the board" not in page.text(section)
+
+
+def test_items_are_named_by_title(one_day):
+    assert one_day.rows("merchandising")[0][0].startswith(f"name {SCRIPT} item {SCRIPT}")
+    assert f"Take down: name {SCRIPT}" in one_day.text("alerts")
+
+
 def test_a_good_day_is_called_better(eventful, tmp_path):
     page = Page.of(eventful, tmp_path, date(2026, 12, 9))
     assert page.headline == "Better than usual"
@@ -131,10 +143,15 @@ def test_a_custom_metric_has_a_trend_and_a_row_in_the_experiment(bad_day):
     assert "Deep browsing" in [row[0] for row in bad_day.rows("experiments")]
 
 
-def test_the_work_list_of_later_days_is_not_shown_for_an_early_one(troubled, tmp_path):
+def test_an_earlier_day_has_its_own_work_list(troubled, tmp_path):
     page = Page.of(troubled, tmp_path, SCENARIO.date(2))
-    assert page.rows("work_list") == []
-    assert "See the latest report" in page.text("work_list")
+    assert "Searches in 3 days" in page.text("work_list")
+    assert "From Mon 2 Nov to Wed 4 Nov." in page.text("work_list")
+    _, query, _, searches, *_ = page.section("work_list").find(".//tbody/tr")
+    counts = f"""
+        select query, count(*) from fct_search
+        where search_date <= '{SCENARIO.date(2)}' and surface = 'search' group by query"""
+    assert int(searches.text) == dict(troubled.rows(counts))[query.text]
 
 
 def test_every_section_is_filled_where_every_input_is_there(last_published):

@@ -73,7 +73,7 @@ def test_a_periods_figures_are_those_of_its_searches(troubled, tmp_path, period,
             select count(*), avg((clicks > 0)::int), sum(revenue), sum(revenue) / count(*), avg((pagings > 0)::int),
                 count(distinct user_id)
             from fct_search where search_date between '{days.first}' and '{days.last}' and surface = 'search'
-                and {"device = 'mobile'" if segment else "true"}""")
+                and {"segments['device'] = 'mobile'" if segment else "true"}""")
         for name, value in zip(names, expected, strict=False):
             tolerance = 0.00051 if value < 1 else 0.51
             assert number(shown[name][column]) == pytest.approx(value, abs=tolerance), name

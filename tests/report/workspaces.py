@@ -85,7 +85,9 @@ def odd_text(shop):
         ]
     shop.deliver("searches", searches)
     shop.deliver("events", events)
-    shop.deliver("items", [{"item_id": item, "category": f"category {SCRIPT}"} for item in items])
+    shop.deliver(
+        "items", [{"item_id": item, "category": f"category {SCRIPT}", "title": f"name {SCRIPT}"} for item in items]
+    )
     shop.deliver("blocklist", [{"item_id": items[1], "reason": f"reason {SCRIPT}"}])
     shop.deliver("judgments", [{"query": f"query {SCRIPT}", "item_id": "A", "grade": 1}])
     prediction = {"predicted_at": at("09:00"), "predicted": 1, "actual": 2, "model": f"model {SCRIPT}"}
@@ -96,15 +98,17 @@ def odd_text(shop):
 def eventful(shop):
     """Twelve days of 400 searches, of which 120 have a click and 60 convert.
 
-    On the ninth day 240 have a click. On the tenth, 8 convert.
+    On the ninth day 240 have a click. On the tenth, 8 convert. On the eighth, one of the four hours is slow.
     """
     searches, events = [], []
     for day in range(1, 13):
         for n in range(400):
             ids = {"user": f"u{n}", "search_id": f"{day}-{n}"}
-            searches.append(search(when=at("09:00", day, n), query=f"q{n % 4}", **ids))
+            hour = 9 + n // 4 % 4
+            latency = 100 + n % 7 + 2000 * (day == 8 and hour == 11)
+            searches.append(search(when=at(f"{hour:02}:00", day, n), query=f"q{n % 4}", latency_ms=latency, **ids))
             kinds = ["click"] * (n < (240 if day == 9 else 120)) + ["purchase"] * (n < (8 if day == 10 else 60))
-            events += [event(kind, at("09:00", day, n + 5), revenue=100, **ids) for kind in kinds]
+            events += [event(kind, at(f"{hour:02}:00", day, n + 5), revenue=100, **ids) for kind in kinds]
     shop.deliver("searches", searches)
     shop.deliver("events", events)
     assert shop.run().is_ok

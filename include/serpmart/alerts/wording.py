@@ -1,5 +1,6 @@
 """An alert or a concern as a sentence."""
 
+import re
 from datetime import date
 
 from serpmart.alerts.reading import Alert
@@ -46,10 +47,17 @@ def alert_text(say: Phrases, alert: Alert, settings: Settings) -> str:
     if alert.is_change:
         name = name_with_place(say, name, alert)
         return say(f"alert.{alert.direction}", name=name, value=value, expected=expected, low=low, high=high)
-    subject = say.quote(alert.subject)
+    subject = _system(say, alert.subject) if alert.kind == "offline" else say.quote(alert.subject)
     return say(
         f"alert.{alert.kind}", subject=subject, metric=name, value=value, expected=expected, day=alert.against_date
     )
+
+
+def _system(say: Phrases, subject: str) -> str:
+    """Name what an offline alert is about, from its `collection/source/system`."""
+    collection, source, system = re.split("/(live|run)/", subject, maxsplit=1)
+    name = say(f"alert.{source}_system", name=say.quote(system))
+    return name if collection == "default" else say("alert.in_collection", system=name, name=say.quote(collection))
 
 
 def name_with_place(say: Phrases, name: str, alert: Alert, usual_surface: str = "") -> str:

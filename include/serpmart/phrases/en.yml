@@ -183,7 +183,6 @@ positions:
 work_list:
   title: What to fix first
   empty: No query stands out as worth fixing.
-  latest_only: The work list covers only the latest days. See the latest report.
   lead: What to try
   searches: "Searches in {n} days"
   searches_one: Searches that day
@@ -451,6 +450,9 @@ alert:
   ng_impressions_one: "Blocked items were shown once on {surface}."
   uncounted_ng_impressions: "Blocked items were shown {n:,.0f} times on {surface}, to bots or while users typed."
   uncounted_ng_impressions_one: "Blocked items were shown once on {surface}, to bots or while users typed."
+  live_system: "the live ranker {name}"
+  run_system: "the run {name}"
+  in_collection: "{system} (judgments {name})"
   sample_ratio: "The arms of the experiment {subject} don't have the intended sizes. Check assignment and logging."
   offline: "Offline {metric} of {subject} fell to {value}, from {expected} on {day}."
 concern:

@@ -181,7 +181,6 @@ positions:
 work_list:
   title: 優先して直すクエリ
   empty: 今すぐ直すべきクエリは見つかりませんでした。
-  latest_only: この一覧は直近の期間だけを集計しています。最新のレポートをご覧ください。
   rewrite: "「{query}」で再検索されています"
   lead: 改善のヒント
   searches: "検索数（{n}日間）"
@@ -449,6 +448,9 @@ alert:
   ng_impressions_one: "{surface}でNGアイテムが1回表示されました。"
   uncounted_ng_impressions: "{surface}のボット向けまたは入力途中のページでNGアイテムが{n:,.0f}回表示されました。"
   uncounted_ng_impressions_one: "{surface}のボット向けまたは入力途中のページでNGアイテムが1回表示されました。"
+  live_system: "本番のランカー{name}"
+  run_system: "ラン{name}"
+  in_collection: "{system}（判定データ{name}）"
   sample_ratio: "実験{subject}の各群の人数が、意図した割合と合いません。割り当てとログを確認してください。"
   offline: "{subject}のオフライン評価{metric}が、{day}の{expected}から{value}に下がりました。"
 concern:

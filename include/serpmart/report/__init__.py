@@ -10,8 +10,9 @@ from serpmart.base.durable import swap_in
 from serpmart.base.errors import UsageError
 from serpmart.base.periods import Period
 from serpmart.base.tables import Language
+from serpmart.explain.scope import Segment
 from serpmart.report.page import contents, render
-from serpmart.report.source import Segment, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 from serpmart.workspace import Workspace
 

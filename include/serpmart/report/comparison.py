@@ -46,9 +46,8 @@ def explain_change(source: Source) -> Explanation | None:
     """Why the lead metric changed. None for the morning report, which explains its alerts instead."""
     if not source.is_compared or not (metric := lead_metric(source)):
         return None
-    if source.segment or source.period.length + source.against.length > 2:
-        return None
     try:
-        return explain(source.db, source.settings, metric, source.day, source.against.last, source.surface)
+        periods = source.period, source.against
+        return explain(source.db, source.settings, metric, *periods, source.surface, segment=source.segment)
     except UsageError:
         return None

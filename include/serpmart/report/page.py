@@ -54,7 +54,8 @@ class Contents:
 
 
 def contents(workspace: Workspace, source: Source, say: Wording) -> Contents:
-    source.concerns = read_concerns(workspace, source.db, Record.read(workspace), say, source.report_day)
+    concerns = read_concerns(workspace, source.db, Record.read(workspace), say, source.report_day)
+    source.concerns = list(filter(source.is_about, concerns))
     found, explanation = incidents(source), explain_change(source)
     sections = {
         "change": _filled(alerts.change_blocks(source, say, explanation)),

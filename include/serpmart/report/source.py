@@ -12,11 +12,10 @@ from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.base.periods import Period
 from serpmart.base.tables import Need
 from serpmart.config import Settings
-from serpmart.explain.rows import Connection, Row
+from serpmart.explain.rows import Connection, Row, read_rows
+from serpmart.explain.scope import Segment
 from serpmart.report.sums import pooled
 
-# A segment's name and value.
-Segment = tuple[str, str]
 # Conditions for `Source.rows`.
 IN_PERIOD = "metric_date between $first and $day"
 IN_AGAINST = "metric_date between $against_first and $against_last"
@@ -44,7 +43,6 @@ class Source:
         self.segment_name, self.segment_value = segment or ("", "")
         self.today = concerns.now(settings).date()
         self.concerns: list[concerns.Concern] = []
-        self._tables = {name for (name,) in db.execute("show tables").fetchall()}
         self.statuses = {row["metric_date"]: row for row in self.rows("from mart_day_status")}
         if not self.statuses:
             raise UsageError("No day has been built yet. Put logs under inbox/, then: serpmart run")
@@ -120,21 +118,20 @@ class Source:
     def is_final(self) -> bool:
         return self.statuses[self.day]["is_final"]
 
+    def is_about(self, concern: concerns.Concern) -> bool:
+        """Whether a concern belongs on this page. One about the logs belongs on every page."""
+        if self.segment:
+            return concern.kind not in ("query", "experiment")
+        return not (concern.query and self.chosen_surface) or concern.query.surface == self.surface
+
     @property
     def refusals(self) -> list[concerns.Concern]:
         return [concern for concern in self.concerns if concern.kind == "refused"]
 
     def rows(self, query: str, **given: Any) -> list[Row]:
-        """A query's rows. Each `$name` in it is a keyword argument or an attribute of this object.
-
-        A mart that was never published has no rows.
-        """
-        if not self._tables.issuperset(re.findall(r"from ((?:mart|dim)_\w+)", query)):
-            return []
+        """A query's rows. Each `$name` in it is a keyword argument or an attribute of this object."""
         values = {name: given[name] if name in given else getattr(self, name) for name in re.findall(r"\$(\w+)", query)}
-        result = self.db.execute(query, values)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return read_rows(self.db, query, **values)
 
     def history(self, table: str, where: str = "surface = $surface") -> dict[date, Row]:
         """A mart's rows over the days of the trends, and those of `against`."""

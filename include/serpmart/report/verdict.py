@@ -7,7 +7,7 @@ from serpmart.alerts.wording import alert_text, name_with_place
 from serpmart.base.periods import Period
 from serpmart.explain import Cause, Explanation
 from serpmart.explain.results import RANKER
-from serpmart.explain.wording import UNITS, group_of_cause
+from serpmart.explain.wording import UNITS, group_of_cause, results_of_cause
 from serpmart.phrases import printable
 from serpmart.report.blocks import Cell, Tone
 from serpmart.report.comparison import lead_metric
@@ -157,4 +157,5 @@ def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
         return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
     unit = UNITS.get(cause.kind, explanation.metric.unit)
     before, after = say.number(cause.before, unit), say.number(cause.after, unit)
-    return say(f"cause.{cause.kind}", what=group_of_cause(say, cause), before=before, after=after)
+    text = say(f"cause.{cause.kind}", what=group_of_cause(say, cause), before=before, after=after)
+    return say.sentences(text, results_of_cause(say, cause, explanation))

@@ -9,12 +9,13 @@ from serpmart.alerts.wording import alert_text
 from serpmart.base.periods import Period
 from serpmart.explain import Cause, Explanation
 from serpmart.explain import wording as explained
+from serpmart.explain.items import item_names
 from serpmart.explain.results import QUERY
 from serpmart.phrases import printable
 from serpmart.report import charts
 from serpmart.report.blocks import Block, Cell, Cells, Heading, Listing, Story, Tone
 from serpmart.report.incidents import Incident
-from serpmart.report.source import Segment, Source
+from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
 _CAUSES, _PARTS, _MOST_LINES = 3, 5, 12
@@ -39,7 +40,7 @@ def blocks(source: Source, say: Wording, incidents: Sequence[Incident]) -> Itera
 def change_blocks(source: Source, say: Wording, explanation: Explanation | None) -> Iterator[Block]:
     """Why the lead metric differs between the two periods."""
     if explanation:
-        yield _story(say, explanation, [Cell(change_text(source, say, explanation.metric.name))], source.segment)
+        yield _story(say, explanation, [Cell(change_text(source, say, explanation.metric.name))])
 
 
 def change_text(source: Source, say: Wording, metric: str) -> str:
@@ -81,20 +82,21 @@ def _blocked_items(source: Source, say: Wording, alert: Alert) -> str:
         surface=alert.surface,
         day=alert.metric_date,
     )
-    items = [printable(row["item_id"]) for row in rows[:_PARTS]] + ["…"] * (len(rows) > _PARTS)
+    names = item_names(source.db, [row["item_id"] for row in rows[:_PARTS]])
+    items = [say.item(*item) for item in names.items()] + ["…"] * (len(rows) > _PARTS)
     return say("alerts.items", items=", ".join(items))
 
 
-def _story(say: Wording, explanation: Explanation, lines: list[Cell], segment: Segment | None = None) -> Story:
+def _story(say: Wording, explanation: Explanation, lines: list[Cell]) -> Story:
     causes = [explained.cause(say, cause, explanation) for cause in explanation.causes[:_CAUSES]]
     lists = {
-        say("alerts.causes", day=say.day(explanation.against)): causes or [say("alerts.no_cause")],
+        say("alerts.causes", day=explanation.against_period): causes or [say("alerts.no_cause")],
         say("alerts.companions"): [explained.companion(say, one) for one in explanation.companions],
     }
-    command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.day)]
-    command += ["--against", str(explanation.against)]
+    command = ["serpmart", "explain", explanation.metric.name, "--date", str(explanation.period)]
+    command += ["--against", str(explanation.against_period)]
     command += ["--surface", printable(explanation.surface)] * (explanation.surface != "search")
-    command += ["--segment", printable("=".join(segment))] if segment else []
+    command += ["--segment", printable("=".join(explanation.segment))] if explanation.segment else []
     parts = _parts(say, explanation, next(iter(explanation.causes), None))
     return Story(lines, {title: items for title, items in lists.items() if items}, parts, shlex.join(command))
 

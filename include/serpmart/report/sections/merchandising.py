@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from serpmart.base.tables import NO_VALUE
+from serpmart.explain.items import item_names
 from serpmart.explain.rows import Row
 from serpmart.phrases import printable
 from serpmart.report import charts
@@ -59,12 +60,15 @@ def _blocked_items(source: Source, say: Wording) -> Listing:
     headings += [Heading(say(f"merchandising.{name}")) for name in ("top_position", "clicks")]
     headings.append(Heading(say("merchandising.shown")))
     cells: Cells = []
+    names = item_names(source.db, [row["item_id"] for row in rows]) if rows else {}
     for row in rows:
+        item, name = row["item_id"], names[row["item_id"]]
+        details = [item if name != item else "", row["reason"]]
         uncounted = row["uncounted_ng_impressions"]
         besides = say("merchandising.uncounted", n=say.number(uncounted)) if uncounted else ""
         cells.append(
             [
-                Cell(say.item(row["item_id"]), printable(row["reason"] or "")),
+                Cell(say.item(item, name), " · ".join(printable(text) for text in details if text)),
                 Cell(say.query(row["first_query"]), printable(row["surface"])),
                 say.number(row["top_position"]),
                 say.number(row["ng_clicks"]),

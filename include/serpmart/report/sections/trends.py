@@ -69,10 +69,11 @@ def _segments(source: Source, say: Wording) -> Listing:
 
 
 def _by_group(source: Source, table: str, grouping: str, value: str, where: str) -> list[Row]:
-    """Each group's searches and rates in the period, and its rates in the period that it is compared with."""
+    """Each group's searches and rates in the period, and its rates in the other period."""
     rates = "".join(
         f""", sum(case when {days} then {declared["numerator"]} end)
-            / nullif(sum(case when {days} and {name} is not null then {declared["denominator"]} end), 0) as {name}_{side}"""
+            / nullif(sum(case when {days} and {name} is not null then {declared["denominator"]} end), 0)
+            as {name}_{side}"""
         for name in _COMPARED
         if (declared := source.metrics.get(name))
         for side, days in (("now", IN_PERIOD), ("before", IN_AGAINST))
