@@ -2,6 +2,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.explain.shoe_shop import bad_morning, shoe_shops  # noqa: F401
+from tests.mariadb import mariadb  # noqa: F401
+from tests.opensearch import opensearch  # noqa: F401
 from tests.postgres import postgres  # noqa: F401
 from tests.support import Shop
 

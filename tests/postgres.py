@@ -1,11 +1,7 @@
 """A real PostgreSQL server on loopback, for one test session. It asks for passwords, as a production one does."""
 
-import os
-import pwd
 import secrets
-import shutil
 import subprocess
-import tempfile
 import time
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -14,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.ports import reserved_port
+from tests.servers import account, server_folder
 from tests.support import program
 
 
@@ -25,12 +22,7 @@ class Postgres:
         self._programs = Path(program("initdb")).resolve().parent
         self._names = (f"test_{number}" for number in count())
         self.port = reserved_port()
-        # PostgreSQL refuses to run as root.
-        self._account = {}
-        if os.geteuid() == 0:
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            self._account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        self._account = account()
         (folder / "password").write_text(self.password)
         (folder / "password").chmod(0o644)
         login = ("--username=postgres", "--auth=scram-sha-256", "--pwfile=password")
@@ -87,12 +79,8 @@ class Postgres:
 
 @pytest.fixture(scope="session")
 def postgres():
-    # Not under pytest's own folder, which no other account may enter.
-    folder = Path(tempfile.mkdtemp(prefix="serpmart-postgres-"))
-    try:
+    with server_folder("postgres") as folder:
         server = Postgres(folder)
         server.start()
         yield server
         server.stop()
-    finally:
-        shutil.rmtree(folder)

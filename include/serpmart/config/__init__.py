@@ -1,15 +1,14 @@
 """`serpmart.yml`: its sections, and reading it."""
 
 from pathlib import Path
-from typing import Annotated, Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, model_validator
 
-from serpmart.base.errors import did_you_mean
 from serpmart.config.alerts import Alerts
 from serpmart.config.audit import Audit
-from serpmart.config.base import Section, load_yaml
+from serpmart.config.base import Section, ServerName, ZoneName, load_yaml
 from serpmart.config.breakdowns import Breakdowns
 from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.definitions import Definitions, EventKinds
@@ -18,21 +17,24 @@ from serpmart.config.inputs import Inputs
 from serpmart.config.merchandising import Merchandising
 from serpmart.config.offline import Offline
 from serpmart.config.privacy import Privacy
-from serpmart.config.publish import Publish
+from serpmart.config.publish import Publish, destination_variable
 from serpmart.config.report import Report
 from serpmart.config.resources import Resources, Spark
 from serpmart.config.schedule import Schedule
+from serpmart.config.sources import Source, source_variable
 
 ColumnName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,47}$")]
 
 
 class Settings(Section):
-    timezone: str = "UTC"
+    timezone: ZoneName = "UTC"
     """The zone that days are cut in, and that times logged without one are in. For example Asia/Tokyo."""
     segments: list[str] = []
     """Extra columns of the searches to slice metrics by, such as [device, country]."""
     inputs: Inputs = Field(default_factory=Inputs)
     """How to read your files."""
+    sources: dict[ServerName, Source] = {}
+    """Databases to read inputs from, by name. The URL of `shop` is in SERPMART_SOURCE_SHOP_URL."""
     events: EventKinds = Field(default_factory=EventKinds)
     """Which of your event names are of which kind, in any letter case."""
     definitions: Definitions = Field(default_factory=Definitions)
@@ -70,15 +72,16 @@ class Settings(Section):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
-    @field_validator("timezone")
-    @classmethod
-    def _refuse_unknown_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            hint = did_you_mean(name, available_timezones()) or " Use a name such as Asia/Tokyo."
-            raise ValueError(f"'{name}' is not a time zone.{hint}") from None
-        return name
+    def url_variables(self) -> dict[str, str]:
+        """For each source and destination, the environment variable that holds its URL."""
+        sources = {name: source_variable(name) for name in self.sources}
+        return sources | {name: destination_variable(name) for name in self.publish.destinations}
+
+    @model_validator(mode="after")
+    def _refuse_shared_names(self) -> Self:
+        for name in self.sources.keys() & self.publish.destinations.keys():
+            raise ValueError(f"'{name}' names a source and a destination. Rename one, as each has its own connection.")
+        return self
 
 
 def load_settings(path: Path) -> Settings:

@@ -1,14 +1,29 @@
 """The base class of every section of `serpmart.yml`, and reading a YAML file into one."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from serpmart.base.errors import UsageError, did_you_mean
 
 _Model = TypeVar("_Model", bound=BaseModel)
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        hint = did_you_mean(name, available_timezones()) or " Use a name such as Asia/Tokyo."
+        raise ValueError(f"'{name}' is not a time zone.{hint}") from None
+    return name
+
+
+ZoneName = Annotated[str, AfterValidator(_known_zone)]
+# It becomes part of an environment variable's name.
+ServerName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,47}$")]
 
 
 class Section(BaseModel):

@@ -1,14 +1,16 @@
-"""Reading the inbox into the raw store."""
+"""Reading the inbox and the sources into the raw store."""
 
 from collections.abc import Callable
+from datetime import date
 
 from serpmart.base.errors import did_you_mean, format_count
-from serpmart.ingest.inbox import Inbox, InboxFile
+from serpmart.ingest.inbox import Inbox, InboxFile, is_fetch
 from serpmart.ingest.logs.folders import SELECTS, Folder, log_folders
 from serpmart.ingest.logs.linking import link_impressions, needs_linking
 from serpmart.ingest.reference.collections import ingest_collections
 from serpmart.ingest.reference.files import ingest_reference
 from serpmart.ingest.report import IngestReport
+from serpmart.ingest.sources.fetching import Fetching
 from serpmart.storage.ledger import Ledger
 from serpmart.storage.raw_store import database, sweep
 from serpmart.workspace import INBOX_FOLDERS, Workspace
@@ -18,29 +20,47 @@ __all__ = ["STILL_REFUSED", "IngestReport", "ingest"]
 STILL_REFUSED = "It has not changed since."
 
 
-def ingest(workspace: Workspace, progress: Callable[[str], None] = lambda message: None) -> IngestReport:
-    """Read whatever in the inbox is new, has changed, or was read under other settings."""
+def ingest(
+    workspace: Workspace,
+    progress: Callable[[str], None] = lambda message: None,
+    first: date | None = None,
+    last: date | None = None,
+) -> IngestReport:
+    """Read whatever is new, has changed, or was read under other settings.
+
+    Sources are asked again for the days from `first` to `last` or, without them, for their recent days.
+    """
     report = IngestReport()
     with workspace.lock("ingest"):
         ledger = Ledger(workspace)
         sweep(ledger)
         try:
-            _ingest_logs(workspace, ledger, report, progress)
-            refused_logs = len(report.refused)
-            ingest_reference(workspace, report)
-            ingest_collections(workspace, report)
+            folders = log_folders(workspace)
+            fetching = Fetching(workspace, folders, report, progress)
+            fetching.land_logs(first, last)
+            _ingest_logs(workspace, ledger, folders, report, progress)
+            fetches, unreached = fetching.reference()
+            inbox, refused_logs = Inbox(workspace, fetches), len(report.refused)
+            ingest_reference(workspace, inbox, report, unreached)
+            ingest_collections(workspace, inbox, report, unreached)
             ledger.keep_reference_refusals(report.refused[refused_logs:])
         finally:
             sweep(ledger)
     return report
 
 
-def _ingest_logs(workspace: Workspace, ledger: Ledger, report: IngestReport, progress: Callable[[str], None]) -> None:
-    folders, inbox = log_folders(workspace), Inbox(workspace)
+def _ingest_logs(
+    workspace: Workspace,
+    ledger: Ledger,
+    folders: dict[str, Folder],
+    report: IngestReport,
+    progress: Callable[[str], None],
+) -> None:
+    inbox = Inbox(workspace)
     files = inbox.files()
-    report.warnings += _warnings_about_places(files, [*INBOX_FOLDERS, *folders])
+    report.warnings += warnings_about_places(files, [*INBOX_FOLDERS, *folders])
     unread, held_before = _unread(ledger, [file for file in files if file.folder in folders and file.size], folders)
-    report.warnings += [f"{refusal} {STILL_REFUSED}" for refusal in ledger.refusals()]
+    report.warnings += [f"{refusal} {STILL_REFUSED}" for refusal in ledger.refusals() if refusal not in report.refused]
     if not unread and not needs_linking(ledger):
         return
     with database(workspace) as db:
@@ -65,11 +85,12 @@ def _unread(
     current = {file.name: (file.name, file.stamp, folders[file.folder].digest) for file in files}
     with ledger.transaction() as book:
         seen = {row[:3]: row[3] for row in book.execute("select name, stamp, settings, delivery_id from seen")}
-        book.executemany("delete from seen where name = ?", [row[:1] for row in seen.keys() - current.values()])
+        gone = [row[:1] for row in seen.keys() - current.values() if not is_fetch(row[0])]
+        book.executemany("delete from seen where name = ?", gone)
     return [file for file in files if current[file.name] not in seen], {row[0]: id for row, id in seen.items()}
 
 
-def _warnings_about_places(files: list[InboxFile], known: list[str]) -> list[str]:
+def warnings_about_places(files: list[InboxFile], known: list[str]) -> list[str]:
     strays = sorted({file.folder for file in files if file.folder}.difference(known))
     warnings = [
         f"inbox/{name} is not read: it is not an input, and there is no {SELECTS}/{name}.{did_you_mean(name, known)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from serpmart.base.errors import DataError
-from serpmart.ingest.inbox import Inbox, InboxFile, UnreachableFileError
+from serpmart.ingest.inbox import Fetch, Inbox, InboxFile, UnreachableFileError
 from serpmart.readers.archives import Member, unpack
 
 _READ_BYTES = 4_000_000
@@ -51,6 +51,9 @@ class Delivery:
 
 def fetch(inbox: Inbox, file: InboxFile, copy: Path) -> Delivery:
     """Copy, unpack and identify a file. A failure becomes the delivery's `refusal`."""
+    if isinstance(file, Fetch):
+        id = _digest(f"{file.name} {file.content}").hexdigest()[:_ID_LENGTH]
+        return Delivery(file, file.path, [Member("", file.path)], id, file.path.stat().st_size)
     delivery = Delivery(file, copy)
     try:
         with inbox.open(file) as source:

@@ -2,9 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,6 +33,22 @@ class InboxFile:
         return self.name.rpartition("/")[0].split("/")[0]
 
 
+@dataclass(frozen=True)
+class Fetch(InboxFile):
+    """The result of a source's query. It is read like a file, but is kept in scratch. Its `size` counts rows."""
+
+    content: str  # a digest of its rows, in any order
+    path: Path = field(repr=False, compare=False)
+
+
+def fetch_name(folder: str, source: str, day: date | None = None) -> str:
+    return f"{folder}/@{source}" + (f"/{day}" if day else "")
+
+
+def is_fetch(name: str) -> bool:
+    return bool(re.search(r"/@\w+(/\d{4}-\d\d-\d\d)?$", name))
+
+
 def snapshot_day(name: str) -> date | None:
     """The day of the dated folder that a file of the inbox is in."""
     for found in DATED_FOLDER.finditer(name):
@@ -42,7 +58,8 @@ def snapshot_day(name: str) -> date | None:
 
 
 class Inbox:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, fetches: Iterable[Fetch] = ()) -> None:
+        self._fetches = list(fetches)
         place = workspace.settings.inputs.inbox
         self._remote: Any = None
         self._root = workspace.root / Path(place).expanduser()
@@ -58,7 +75,9 @@ class Inbox:
     def files(self, folder: str = "") -> list[InboxFile]:
         """The data files at any depth below a folder, or below the inbox, by name."""
         found = self._remote_files(folder) if self._remote else _local_files(self._root / folder, folder, frozenset())
-        return sorted((file for file in found if not NOT_DATA.search(file.name)), key=lambda file: file.name)
+        files = [file for file in found if not NOT_DATA.search(file.name)]
+        files += [file for file in self._fetches if folder in ("", file.folder)]
+        return sorted(files, key=lambda file: file.name)
 
     @contextmanager
     def open(self, file: InboxFile) -> Iterator[IO[bytes]]:
@@ -78,8 +97,8 @@ class Inbox:
     @contextmanager
     def local(self, file: InboxFile) -> Iterator[Path]:
         """The file's path, or that of a temporary copy if the inbox is remote."""
-        if not self._remote:
-            yield self._root / file.name
+        if isinstance(file, Fetch) or not self._remote:
+            yield file.path if isinstance(file, Fetch) else self._root / file.name
             return
         with TemporaryDirectory() as folder:
             copy = Path(folder, Path(file.name).name)

@@ -65,7 +65,7 @@ def run(
                 done, days = sum(sizes[:index]), sum(sizes)
                 progress(Progress(step, done, days, (done + share * sizes[index]) / days))
 
-            ingested = ingest_logs(workspace, reading)
+            ingested = ingest_logs(workspace, reading, first, last)
             with scratch.owning_chunks(workspace) as owner:
                 chunks = plan(workspace, first, last, owner=owner)
                 sizes = [len(open_chunk(workspace, chunk)[1].days) for chunk in chunks]
@@ -93,8 +93,13 @@ def last_ended_day(workspace: Workspace, first: date | None, last: date | None) 
     return today - timedelta(days=1), [f"The days from {today} on have not ended, and are not built."]
 
 
-def ingest_logs(workspace: Workspace, progress: Callable[[str], None] = _silently) -> dict[str, Any]:
-    return ingest(workspace, progress).model_dump(mode="json")
+def ingest_logs(
+    workspace: Workspace,
+    progress: Callable[[str], None] = _silently,
+    first: date | None = None,
+    last: date | None = None,
+) -> dict[str, Any]:
+    return ingest(workspace, progress, first, last).model_dump(mode="json")
 
 
 def build_chunk(

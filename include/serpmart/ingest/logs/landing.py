@@ -17,6 +17,7 @@ from serpmart.ingest.logs.corrections import Corrections
 from serpmart.ingest.logs.earlier_versions import EarlierVersions
 from serpmart.ingest.logs.folders import Folder
 from serpmart.ingest.logs.name_limits import refuse_too_many_names
+from serpmart.ingest.refetching import earlier_fetches, skip_purged
 from serpmart.ingest.removal import expiry, forgetting
 from serpmart.ingest.report import IngestReport
 from serpmart.storage.ledger import REJECTS, Ledger
@@ -90,6 +91,7 @@ class Landing:
         new = [delivery for delivery in unread.values() if delivery.id not in is_current]
         self._report.warnings += expiry.refuse_expired(self._workspace, change, new)
         forgetting.drop_forgotten(self._workspace, change)
+        self._report.warnings += skip_purged(change, unread)
         for delivery in unread.values():
             delivery.refusal = delivery.refusal or self._refusal(delivery)
         refuse_too_many_names(change, unread.values())
@@ -101,6 +103,7 @@ class Landing:
 
         with self._ledger.transaction() as book:
             shorter = {id for d in deliveries if not d.refusal for id in self._shorter_versions(book, d, ids)}
+        shorter |= earlier_fetches(self._ledger, accepted)
         replaced = [*shorter, *(d.id for d in accepted if d.id in is_current)]
         corrections = Corrections(change)
         for delivery in accepted:

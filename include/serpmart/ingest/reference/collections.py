@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -25,11 +26,11 @@ _EXTENSION = re.compile(
 )
 
 
-def ingest_collections(workspace: Workspace, report: IngestReport) -> None:
+def ingest_collections(workspace: Workspace, inbox: Inbox, report: IngestReport, unreached: Collection[str]) -> None:
     """Read new and changed files. One bad row refuses a file, as it would change every score; its earlier rows stay."""
-    inbox, store = Inbox(workspace), CollectionStore(workspace)
-    present: dict[str, Entry] = {}
-    for folder in _FOLDERS:
+    store = CollectionStore(workspace)
+    present = {name: entry for name, entry in store.entries.items() if entry.folder in unreached}
+    for folder in (folder for folder in _FOLDERS if folder not in unreached):
         how = workspace.settings.inputs.reading(folder).model_dump_json(exclude_none=True) + _READER_VERSION
         for file in inbox.files(folder):
             known = store.entries.get(file.name)

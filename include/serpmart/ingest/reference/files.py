@@ -1,6 +1,7 @@
 """Keeping the stored catalogue and blocklist up to date with the inbox."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from serpmart.base.digests import digest_of
 from serpmart.ingest.inbox import Inbox, InboxFile, snapshot_day
@@ -10,12 +11,13 @@ from serpmart.storage.reference.store import INPUTS, Input, Store, open_store
 from serpmart.workspace import Workspace
 
 
-def ingest_reference(workspace: Workspace, report: IngestReport) -> None:
-    inbox = Inbox(workspace)
+def ingest_reference(workspace: Workspace, inbox: Inbox, report: IngestReport, unreached: Collection[str]) -> None:
+    """An input that is `unreached` could not be fetched from a source, and stays as it is."""
     with open_store(workspace) as store:
         # The catalogue comes first, as a line of the blocklist may name one of its attributes.
         for name in INPUTS:
-            _ingest(workspace, inbox, store, name, report)
+            if name not in unreached:
+                _ingest(workspace, inbox, store, name, report)
 
 
 def _ingest(workspace: Workspace, inbox: Inbox, store: Store, name: Input, report: IngestReport) -> None:

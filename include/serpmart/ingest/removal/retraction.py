@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from serpmart.base.errors import UsageError, did_you_mean
 from serpmart.engines.sql import is_in
-from serpmart.ingest.inbox import Inbox, snapshot_day
+from serpmart.ingest.inbox import Inbox, is_fetch, snapshot_day
 from serpmart.storage.collection_store import CollectionStore
 from serpmart.storage.ledger import SHOWN_ID_LENGTH, Ledger
 from serpmart.storage.raw_store import Change, database, is_aside
@@ -24,6 +24,8 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
     ledger, name = Ledger(workspace), _name_in_inbox(workspace, file)
     with workspace.lock("ingest"):
         folder = name.split("/")[0]
+        if is_fetch(name) and folder in (*INPUTS, *_COLLECTIONS):
+            raise UsageError(f"inbox/{name} follows its source. Correct the rows or the query, then backfill its days.")
         for input in INPUTS:
             if folder == input:
                 return _retract_snapshot(workspace, input, name)
@@ -42,7 +44,8 @@ def retract(workspace: Workspace, file: str, delivery: str | None = None) -> str
                 has_expired = book.execute(expired, [id]).fetchone()
     back = " The version that it replaced counts again." if corrected else ""
     stays = " Days that privacy.keep_days has dropped stay as they were." if has_expired else ""
-    return f"inbox/{name}: its {rows:,} rows are taken back, and the same content is not read again.{back}{stays}"
+    again = "that day is not fetched again" if is_fetch(name) else "the same content is not read again"
+    return f"inbox/{name}: its {rows:,} rows are taken back, and {again}.{back}{stays}"
 
 
 def restore(workspace: Workspace, file: str, delivery: str | None = None) -> str:
@@ -55,6 +58,9 @@ def restore(workspace: Workspace, file: str, delivery: str | None = None) -> str
         with ledger.transaction() as book:
             if book.execute("delete from delivery where id = ? and is_retracted", [id]).rowcount:
                 book.execute("delete from seen where delivery_id = ?", [id])
+                if is_fetch(name):
+                    book.execute("delete from seen where name = ?", [name])
+                    return f"inbox/{name} is fetched again."
                 return f"inbox/{name} is read again, once it is in the inbox."
         if id not in ledger.deliveries_aside():
             raise UsageError(f"inbox/{name} is not retracted.")
