@@ -29,6 +29,8 @@ class Merchandising(Section):
     """What you want searches to lead to, such as {sale: {categories: [outlet], items: [A1, B2]}}."""
     result_queries: int = Field(10_000, ge=0)
     """mart_query_item_daily has this many of each day and surface's commonest queries. Others are read from facts."""
+    result_lists: int = Field(250_000, ge=0)
+    """It takes no more queries once they have shown this many different lists. Each 100,000 cost about 0.5 s."""
 
     @field_validator("attributes")
     @classmethod

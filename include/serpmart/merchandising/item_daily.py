@@ -43,7 +43,7 @@ POSITION_DAILY = Table(
 QUERY_ITEM_DAILY = Table(
     "mart_query_item_daily",
     f"The results that a query typically showed, by day and surface: up to {TOP_ITEMS} most shown items, and any on "
-    "half of its pages. A day has its merchandising.result_queries commonest queries.",
+    "half of its pages. A day has its commonest queries, within merchandising.result_queries and result_lists.",
     (
         METRIC_DATE,
         SURFACE,

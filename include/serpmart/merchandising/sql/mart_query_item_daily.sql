@@ -1,7 +1,13 @@
-with events as (
-    select events.search_date, events.surface, pages.query, item_id, kind, revenue
-    from {{ ref('counted_events') }} as events
-    inner join {{ ref('served_pages') }} as pages on events.serp_id = pages.serp_id
+with pages as (
+    select serp_id, query
+    from {{ ref('served_pages') }}
+    where query in (select query from {{ ref('shown_query_items') }})
+),
+
+events as (
+    select search_date, surface, query, item_id, kind, revenue
+    from {{ ref('counted_events') }}
+    inner join pages using (serp_id)
 ),
 
 outcomes as (

@@ -4,20 +4,24 @@
 }) }}
 -- The items that each of the day's commonest queries typically showed.
 with volumes as (
-    select search_date, surface, query, sum(pages) as query_pages, min(serp_id) as query_no
+    select search_date, surface, query, sum(pages) as query_pages, count(*) as query_lists, min(serp_id) as query_no
     from {{ ref('shown_lists') }}
     where pages > 0
     group by search_date, surface, query
 ),
 
 ordered as (
-    select *, row_number() over (partition by search_date, surface order by query_pages desc, query asc) as place
+    select *, row_number() over by_volume as place, sum(query_lists) over by_volume - query_lists as lists_ahead
     from volumes
+    window by_volume as (partition by search_date, surface order by query_pages desc, query asc)
 ),
 
+-- The first limit bounds the rows that are stored, and the second the impressions that are grouped.
 queries as (
     select * from ordered
-    where place <= {{ settings.merchandising.result_queries }}
+    where
+        place <= {{ settings.merchandising.result_queries }}
+        and lists_ahead < {{ settings.merchandising.result_lists }}
 ),
 
 lists as (
