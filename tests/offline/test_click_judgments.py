@@ -59,7 +59,7 @@ def test_judgments_beat_click_rates_in_ten_shops_and_match_them_on_thin_evidence
     """Run with -s, it prints the figures of docs/offline.md."""
     figures = []
     for seed in HELD_OUT_SEEDS:
-        bias, pairs = fitted(shop.workspace, replace(SCENARIO, seed=seed, days=4))
+        bias, pairs = fitted(shop.workspace, World(replace(SCENARIO, seed=seed, days=4)))
         top = bias.sort_values("position")[:10]
         rates = (top["clicks"] / top["impressions"]).to_numpy()
         errors = [np.abs(found / POSITION_BIAS[:10] - 1).max() for found in (top["examination"], rates / rates[0])]
@@ -72,9 +72,9 @@ def test_judgments_beat_click_rates_in_ten_shops_and_match_them_on_thin_evidence
     assert found["bias_error"].max() < 0.1
 
 
-def fitted(workspace, scenario):
+def fitted(workspace, world):
     """The two marts, from the simulator's own counts: ten runs of the pipeline would take two minutes."""
-    world, shown = World(scenario), []
+    scenario, shown = world.scenario, []
     for day in range(scenario.days):
         served = serve(world, searches_of(world, day), day)
         is_ranked = served.searches["step"].isin([PLAIN, FILTERED]).to_numpy()

@@ -47,10 +47,9 @@ def alert_text(say: Phrases, alert: Alert, settings: Settings) -> str:
     if alert.is_change:
         name = name_with_place(say, name, alert)
         return say(f"alert.{alert.direction}", name=name, value=value, expected=expected, low=low, high=high)
-    subject = _system(say, alert.subject) if alert.kind == "offline" else say.quote(alert.subject)
-    return say(
-        f"alert.{alert.kind}", subject=subject, metric=name, value=value, expected=expected, day=alert.against_date
-    )
+    subject = _system(say, alert.subject) if alert.kind in ("offline", "unjudged") else say.quote(alert.subject)
+    figures = {"value": value, "expected": expected, "high": high}
+    return say(f"alert.{alert.kind}", subject=subject, metric=name, day=alert.against_date, **figures)
 
 
 def _system(say: Phrases, subject: str) -> str:

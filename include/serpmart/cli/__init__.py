@@ -20,6 +20,7 @@ _COMMANDS = (
     "sql",
     "explain",
     "synonyms",
+    "judge",
     "evaluate",
     "queries",
     "replay",

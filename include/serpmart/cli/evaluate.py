@@ -1,7 +1,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -38,6 +38,12 @@ def evaluate(
     weights: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of query and weight, as `serpmart queries` writes.")
     ] = None,
+    model_grades: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A model's grades, as `serpmart judge` writes. QRELS win.")
+    ] = None,
+    unjudged: Annotated[
+        Literal["auto", "unknown", "irrelevant"], typer.Option(help="What a missing grade means for a verdict.")
+    ] = "auto",
     per_query: Annotated[bool, typer.Option("--per-query", "-q", help="Give each query's scores.")] = False,
     style: Annotated[Style, typer.Option("--format", help="How to print.")] = Style.table,
     compare: Annotated[
@@ -69,7 +75,15 @@ def evaluate(
         raise UsageError("--compare prints one row for each run and metric, as a table, csv or json.")
     gate, comparisons = Gate(metrics or [], floors or [], ceilings or [], if_worse), []
     with open_evaluation(
-        qrels, gate.metrics, min_grade, weights=weights, train=train, items=items, features=features or ()
+        qrels,
+        gate.metrics,
+        min_grade,
+        weights=weights,
+        train=train,
+        items=items,
+        features=features or (),
+        model_grades=model_grades,
+        unjudged=unjudged,
     ) as evaluation:
         if compare or per_query:
             evaluation.require_scores_by_query()

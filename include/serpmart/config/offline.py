@@ -1,5 +1,7 @@
 """The `offline` section of `serpmart.yml`."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from serpmart.config.base import Section
@@ -10,6 +12,8 @@ class Offline(Section):
     """What mart_offline_daily holds, written as for `serpmart evaluate`."""
     min_grade: float | None = Field(None, ge=0)
     """The lowest grade that is relevant. By default 1, or any grade above 0 where a collection's have fractions."""
+    unjudged: dict[str, Literal["unknown", "irrelevant"]] = {}
+    """What a missing grade means for alerts, by collection, such as {default: unknown}. Otherwise it is inferred."""
     searches_per_query: int = Field(50, ge=1)
     """A live ranker is scored on a fixed sample of at most this many searches for each judged query and day."""
     relevance_sorts: list[str] = [

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from serpmart.base.errors import UsageError
 from serpmart.offline.evaluation import Evaluation, open_evaluation
+from serpmart.offline.labels import Unjudged
 from serpmart.readers.rankings.sources import Source, is_path
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def evaluate(
     train: "Source | None" = None,
     items: "Source | None" = None,
     features: Sequence[str] = (),
+    model_grades: "Source | None" = None,
+    unjudged: Unjudged = "auto",
 ) -> "pd.DataFrame":
     """Score runs against judgments, as `trec_eval -c` does.
 
@@ -38,12 +41,23 @@ def evaluate(
 
     `weights` is a table of query and weight, or `{query: weight}`. `train` and `items` are tables for coverage,
     novelty, diversity and gini, and `features` are the columns of `items` that diversity compares.
+
+    `model_grades` are a model's judgments, over which people's win. `unjudged` is "unknown" or "irrelevant": what a
+    missing grade means for verdicts. By default the judgments show which.
     """
     import pandas as pd
 
     features = [features] if isinstance(features, str) else features
     with open_evaluation(
-        qrels, metrics, min_grade, weights=weights, train=train, items=items, features=features
+        qrels,
+        metrics,
+        min_grade,
+        weights=weights,
+        train=train,
+        items=items,
+        features=features,
+        model_grades=model_grades,
+        unjudged=unjudged,
     ) as evaluation:
         for name, source in name_runs(runs).items():
             evaluation.score(name, source)
@@ -63,13 +77,17 @@ def compare(
     *,
     min_grade: float | None = None,
     weights: "Source | None" = None,
+    model_grades: "Source | None" = None,
+    unjudged: Unjudged = "auto",
 ) -> "pd.DataFrame":
     """Compare each run with the first, in a row for each run and metric. The arguments are those of `evaluate`."""
     import pandas as pd
 
     from serpmart.offline.comparison import compare_runs
 
-    with open_evaluation(qrels, metrics, min_grade, weights=weights) as evaluation:
+    with open_evaluation(
+        qrels, metrics, min_grade, weights=weights, model_grades=model_grades, unjudged=unjudged
+    ) as evaluation:
         rows = compare_runs(evaluation, name_runs(runs))
         return _with_notes(pd.DataFrame(map(asdict, rows)).set_index(["run", "metric"]), evaluation)
 

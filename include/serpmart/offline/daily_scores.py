@@ -1,6 +1,7 @@
 """Delivered runs and live rankers, scored against the workspace's judgments."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from serpmart.base.errors import UsageError
 from serpmart.base.tables import Table
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, DayContext, Mart
+from serpmart.metrics.ranking.judgments import DOUBT_DEPTH
 from serpmart.metrics.ranking.measures import MEASURES
 from serpmart.metrics.ranking.names import parse_metrics
 from serpmart.metrics.ranking.scoring import Choice, score_query
@@ -37,12 +39,15 @@ def marts(settings: Settings) -> list[Mart]:
     columns: dict[str, Choice] = {}
     for number, choice in enumerate(choices.values(), 1):
         columns |= {f"score_{number}": choice, f"judged_{number}": Choice(MEASURES["judged"], choice.k)}
+        columns[f"hopeful_{number}"] = replace(choice, is_hopeful=True)
 
     def score_lists(judged_items: str) -> str:
         return score_query(columns, f"select * from {judged_items}", _LIST_KEYS, settings.offline.min_grade)
 
     builds: dict[Table, Callable[[DayContext], Any]] = {
-        OFFLINE_QUERY: partial(_with_judgments, name=OFFLINE_QUERY.name, metrics=choices, score_lists=score_lists),
+        OFFLINE_QUERY: partial(
+            _with_judgments, name=OFFLINE_QUERY.name, metrics=choices, score_lists=score_lists, doubt_depth=DOUBT_DEPTH
+        ),
         OFFLINE_DAILY: _offline_daily,
         OFFLINE_RESULT: partial(_with_judgments, name=OFFLINE_RESULT.name, depth=RESULT_DEPTH),
         UNJUDGED: partial(_with_judgments, name=UNJUDGED.name, depth=UNJUDGED_DEPTH, most_pairs=UNJUDGED_PAIRS),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from serpmart.engines.duck import connect
 from serpmart.metrics.ranking.judgments import IS_FRACTION, merged_judgments, query_names
 from serpmart.metrics.ranking.names import DEFAULT_METRICS, VarietyChoice, check_min_grade, parse_all
 from serpmart.metrics.ranking.scoring import Choice, score_query
+from serpmart.offline.labels import Labels, Unjudged
 from serpmart.offline.places import place_judged_items
 from serpmart.readers.rankings.roles import JUDGMENTS, RUN
 from serpmart.readers.rankings.sources import Reader, Source, name_of
@@ -22,6 +23,7 @@ from serpmart.readers.rankings.sources import Reader, Source, name_of
 if TYPE_CHECKING:
     import numpy as np
 
+    from serpmart.offline.correction import SourceScores
     from serpmart.offline.variety import Variety
 
 
@@ -32,13 +34,21 @@ class Result:
     name: str
     table: str
     means: dict[str, float]
+    # For each metric whose mean is corrected for a model's errors.
+    by_source: "dict[str, SourceScores]" = field(default_factory=dict)
 
 
 class Evaluation:
     def __init__(
-        self, db: duckdb.DuckDBPyConnection, scratch: Path, choices: Mapping[str, Choice], min_grade: float | None
+        self,
+        db: duckdb.DuckDBPyConnection,
+        scratch: Path,
+        choices: Mapping[str, Choice],
+        min_grade: float | None,
+        unjudged: Unjudged,
     ):
         self.db = db
+        self.labels = Labels(db, unjudged)
         self.choices = choices
         self.results: list[Result] = []
         self.notes: list[str] = []
@@ -50,17 +60,20 @@ class Evaluation:
         # Labels can differ in letter case alone, which column names can't.
         self._columns = {f"score_{number}": choice for number, choice in enumerate(choices.values())}
 
-    def read_judgments(self, source: Source) -> None:
+    def read_judgments(self, source: Source, model_grades: "Source | None") -> None:
         name = name_of(source, "qrels")
-        self._reader.read(source, name, JUDGMENTS, self._keep_judgments)
+        self._reader.read(source, name, JUDGMENTS, self.labels.keep)
+        if model_grades is not None:
+            self._reader.read(model_grades, name_of(model_grades, "model_grades"), JUDGMENTS, self.labels.add_model)
+        self._keep_judgments()
         (self.query_count,) = self._row("select count(*) from queries")
-        self._top_grade, disputed = self._row("select max(grade), count_if(is_disputed) from judgments")
+        self.top_grade, disputed = self._row("select max(grade), count_if(is_disputed) from judgments")
         if not self.query_count:
             raise DataError(f"{name} holds no judgments.")
         if disputed:
             self.notes.append(f"{name}: {disputed:,} pairs have differing grades, and count at their mean.")
         least = self._min_grade if self._min_grade is not None else 0 if self._has_fractions else 1
-        if self._top_grade < least:
+        if self.top_grade < least:
             self.notes.append(f"{name}: no grade reaches {least:g}, so no item counts as relevant.")
 
     def read_weights(self, source: Source) -> None:
@@ -93,14 +106,21 @@ class Evaluation:
         self._note_coverage(label)
         place_judged_items(self.db)
         self._note_places(label)
-        judged = f"""
-            select query_no, grade, place, coalesce(depth, 0) as depth, cast({self._top_grade} as double) as top_grade,
-                {self._has_fractions} as has_fractions
-            from judgments left join places using (query_no, item_id) left join depths using (query_no)"""
         table = f"scores_{len(self.results)}"
-        self._keep(table, score_query(self._columns, judged, ["query_no"], self._min_grade))
+        self._keep(table, self._score_query(self._columns, "from judgments", "from places", "from depths"))
         variety = self._variety.measure("listed", label) if self._variety else {}
         self.results.append(Result(name, table, self._means(table) | variety))
+        if self.labels.can_correct:
+            self._correct(self.results[-1])
+
+    def rescore(self, judgments: str, places: str, depths: str, metrics: Sequence[str]) -> dict[str, "np.ndarray"]:
+        """Scores under other judgments, in the order of `queries`. They are NaN for a query with no judgment."""
+        columns = {f"score_{number}": self.choices[metric] for number, metric in enumerate(metrics)}
+        scores = self.db.execute(f"""
+            select coalesce(columns('^score_'), 'nan')
+            from queries left join ({self._score_query(columns, judgments, places, depths)}) using (query_no)
+            order by query""").fetchnumpy()
+        return dict(zip(metrics, scores.values(), strict=True))
 
     def require_scores_by_query(self) -> None:
         if not self.choices:
@@ -123,15 +143,37 @@ class Evaluation:
         scores = self.db.execute(f"select scores.* from {result.table} as scores {by_query}").fetchnumpy()
         return {label: scores[column] for label, column in zip(self.choices, self._columns, strict=True)}
 
+    def _score_query(self, columns: Mapping[str, Choice], judgments: str, places: str, depths: str) -> str:
+        judged = f"""
+            select query_no, grade, place, coalesce(depth, 0) as depth, cast({self.top_grade} as double) as top_grade,
+                {self._has_fractions} as has_fractions
+            from ({judgments}) left join ({places}) using (query_no, item_id) left join ({depths}) using (query_no)"""
+        return score_query(columns, judged, ["query_no"], self._min_grade)
+
+    def _correct(self, result: Result) -> None:
+        """Replace the current run's means by estimates of what people would give on all queries."""
+        from serpmart.offline.correction import SourceScores, correct
+
+        if not (metrics := [metric for metric, choice in self.choices.items() if choice.measure.is_relevance]):
+            return
+        people, model = (
+            self.rescore(self.labels.grades(is_model), "from places", "from depths", metrics)
+            for is_model in (False, True)
+        )
+        merged, has_gaps = self.per_query(result), self.labels.people_left_gaps()
+        for metric in metrics:
+            result.by_source[metric] = SourceScores.of(people[metric], model[metric], merged[metric])
+            result.means[metric], words = correct(result.by_source[metric], has_gaps, self.weights())
+            self.notes.append(f"{result.name}: {metric}, corrected by people's grades, is {words}")
+
     def _means(self, table: str) -> dict[str, float]:
         # Exact sums, so that the last digits don't depend on how threads shared the rows.
         sums = ", ".join(f"sum(cast({column} * weight * 2 ^ 64 as hugeint))" for column in ["1", *self._columns])
         weight, *totals = self._row(f"select {sums} from {table} join queries using (query_no)")
         return {label: total / weight for label, total in zip(self.choices, totals, strict=True)}
 
-    def _keep_judgments(self, rows: str, has_ids: bool) -> None:
+    def _keep_judgments(self) -> None:
         """Store the judgments, with a number for each query. `names` maps a query's text or id to that number."""
-        self._keep("labels", rows)
         self._keep(
             "queries",
             """select query, cast(row_number() over () as int) as query_no, max(value) > 0 as has_gain,
@@ -139,19 +181,21 @@ class Evaluation:
             from labels group by query""",
         )
         (self._has_fractions,) = self._row(f"select bool_or({IS_FRACTION}) from (select value as grade from labels)")
-        labels = "select query_no, item_id, value as grade from labels join queries using (query)"
+        labels = "select query_no, item_id, value as grade, is_model from labels join queries using (query)"
         if not any(map(self._reads_irrelevant, self.choices.values())):
             # Most judgments are 0, and most measures give the same scores without those.
             needed = "from labels where value > 0 or query in (select query from queries where not has_gain)"
             labels += f" semi join ({needed}) using (query, item_id)"
-        self._keep("judgments", f"select * exclude (has_fraction) from ({merged_judgments(labels, ['query_no'])})")
+        self._keep(
+            "judgments",
+            f"select * exclude (has_fraction, is_model_grade) from ({merged_judgments(labels, ['query_no'])})",
+        )
         self._keep("pools", "select query_no, count(*) as judged from judgments group by all")
-        if has_ids:
+        if self.labels.has_ids:
             names = f"select name as query, query_no from ({query_names('from labels', [])}) join queries using (query)"
             self._keep("names", names)
         else:
             self._keep("names", "select query, query_no from queries")
-        self.db.execute("drop table labels")
 
     def _reads_irrelevant(self, choice: Choice) -> bool:
         return choice.measure.reads_irrelevant or 0 in (self._min_grade, choice.min_grade)
@@ -224,6 +268,8 @@ def open_evaluation(
     train: "Source | None" = None,
     items: "Source | None" = None,
     features: Sequence[str] = (),
+    model_grades: "Source | None" = None,
+    unjudged: Unjudged = "auto",
 ) -> Iterator[Evaluation]:
     asked = parse_all([metrics] if isinstance(metrics, str) else list(metrics or DEFAULT_METRICS))
     choices = {label: choice for label, choice in asked.items() if isinstance(choice, Choice)}
@@ -236,10 +282,11 @@ def open_evaluation(
     with TemporaryDirectory(prefix="serpmart-") as scratch, connect(Path(scratch)) as db:
         # DuckDB can't know a text file's size, and would hold the run in a hash table. Joins build their right side.
         db.execute("set disabled_optimizers = 'build_side_probe_side, join_order'")
-        evaluation = Evaluation(db, Path(scratch), choices, min_grade)
+        evaluation = Evaluation(db, Path(scratch), choices, min_grade, unjudged)
         if variety:
             evaluation.add_variety(variety, train, items, features)
-        evaluation.read_judgments(judgments)
+        evaluation.read_judgments(judgments, model_grades)
         if weights is not None:
             evaluation.read_weights(weights)
+        evaluation.notes += evaluation.labels.notes()
         yield evaluation

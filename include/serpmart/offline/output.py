@@ -27,6 +27,7 @@ _COMPARISON_FIELDS = {
     "wins": "wins",
     "ties": "ties",
     "losses": "losses",
+    "verdict": "verdict",
 }
 _TERMINAL = Terminal()
 
@@ -101,7 +102,8 @@ def _comparison_lines(rows: "Sequence[Comparison]", layout: Terminal) -> list[st
         if moves
     ]
     table = layout.table(list(_COMPARISON_FIELDS), map(attrgetter(*_COMPARISON_FIELDS.values()), rows))
-    return [title, *table, *layout.sentences(moved)]
+    doubts = [f"No winner by {layout.text(row.metric)}. {row.reason}" for row in rows if row.pairs_to_settle]
+    return [title, *table, *layout.sentences([*doubts, *moved])]
 
 
 def _format_changes(moves: dict[str, float], as_text: Callable[[str], str] = str) -> str:

@@ -4,6 +4,7 @@ They use scipy.special, because importing scipy.stats takes longer than most eva
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -20,12 +21,56 @@ def half_width(deviation: np.ndarray | float, count: np.ndarray | int) -> np.nda
     return stdtrit(count - 1, 0.975) * deviation / np.sqrt(count)
 
 
-def t_test(differences: np.ndarray) -> float | None:
-    """The two-sided p-value. None where the differences don't vary."""
-    if np.ptp(differences) < TOLERANCE:
-        return None
-    t = differences.mean() / differences.std(ddof=1) * np.sqrt(len(differences))
-    return float(2 * stdtr(len(differences) - 1, -abs(t)))
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over queries, with its standard error and degrees of freedom."""
+
+    mean: float
+    error: float
+    freedom: int
+
+    @property
+    def interval(self) -> tuple[float, float] | tuple[None, None]:
+        """The 95% t interval. A single query has none."""
+        margin = float(stdtrit(self.freedom, 0.975)) * self.error
+        return (self.mean - margin, self.mean + margin) if self.freedom else (None, None)
+
+    @property
+    def p_value(self) -> float | None:
+        """Two-sided, against a mean of 0. None where the values don't vary."""
+        return float(2 * stdtr(self.freedom, -abs(self.mean) / self.error)) if self.error > TOLERANCE else None
+
+
+def estimate_mean(values: np.ndarray, weights: np.ndarray) -> Estimate:
+    mean, terms = _error_terms(values, weights)
+    count = len(values)
+    return Estimate(mean, float(np.sqrt(terms @ terms * count / max(count - 1, 1))), count - 1)
+
+
+def estimate_corrected(values: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> Estimate:
+    """The prediction-powered mean of `values`, which are NaN except in a random sample of three queries or more.
+
+    The sample's mean moves by how far its predictions are from those of all queries, times a slope. The slope is the
+    one that gives the least variance, so useless predictions leave the sample's mean as it is.
+    """
+    is_known = ~np.isnan(values)
+    count, share = int(is_known.sum()), float(is_known.mean())
+    mean, terms = _error_terms(values[is_known], weights[is_known])
+    guess, guess_terms = _error_terms(predicted[is_known], weights[is_known])
+    slope = float(np.clip(terms @ guess_terms / max(guess_terms @ guess_terms, TOLERANCE**2), 0, 1))
+    residuals = terms - slope * guess_terms
+    # The error that would remain if every query's value were known, plus the error of predicting the unknown ones.
+    variance = share * (terms @ terms) * count / (count - 1) + (1 - share) * (residuals @ residuals) * count / (
+        count - 2
+    )
+    shift = float(np.average(predicted, weights=weights)) - guess
+    return Estimate(mean + slope * shift, float(np.sqrt(variance)), count - 2)
+
+
+def _error_terms(values: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weighted mean, and each value's part in its error."""
+    mean = float(np.average(values, weights=weights))
+    return mean, (values - mean) * weights / weights.sum()
 
 
 def randomisation_test(differences: np.ndarray) -> float:

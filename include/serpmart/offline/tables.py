@@ -36,6 +36,11 @@ OFFLINE_QUERY = Table(
         Column("value", "double", "For a live ranker, the mean over the lists scored."),
         _JUDGED_SHARE,
         Column("lists", "bigint", "The searches scored, or 1 for a run. 0 where the query is missing from a run."),
+        Column(
+            "unjudged_gain", "double", "What the listed unjudged items would add at the top grade, to the same ideal."
+        ),
+        Column("judged_items", "bigint", "The items that have a grade for the query."),
+        Column("zero_grades", "bigint", "Those of them whose grade is 0."),
     ),
     key=("metric_date", "collection", "system", "source", "query", "metric"),
     is_partitioned=True,

@@ -455,6 +455,7 @@ alert:
   in_collection: "{system} (judgments {name})"
   sample_ratio: "The arms of the experiment {subject} don't have the intended sizes. Check assignment and logging."
   offline: "Offline {metric} of {subject} fell to {value}, from {expected} on {day}."
+  unjudged: "Unjudged items leave offline {metric} of {subject} between {value} and {high}, against {expected} on {day}. Grade them with serpmart judge."
 concern:
   missing: "No {log} logged in the afternoon of {day} or later have reached the inbox."
   stale: "The newest day is {day}, {n} days before {today}. Later logs have not arrived, or were not built."

@@ -453,6 +453,7 @@ alert:
   in_collection: "{system}（判定データ{name}）"
   sample_ratio: "実験{subject}の各群の人数が、意図した割合と合いません。割り当てとログを確認してください。"
   offline: "{subject}のオフライン評価{metric}が、{day}の{expected}から{value}に下がりました。"
+  unjudged: "未判定のアイテムがあるため、{subject}のオフライン評価{metric}は{value}〜{high}の間で確定しません（{day}は{expected}）。serpmart judgeで判定してください。"
 concern:
   missing: "{day}の午後以降のログ（{log}）が inbox に届いていません。"
   stale: "最新のデータは{day}（{today}の{n}日前）のものです。以降のログは、届いていないか未集計です。"

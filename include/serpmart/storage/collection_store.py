@@ -26,6 +26,7 @@ STORED = Table(
         Column("query_id", "string", "Where the row has an id beside its query."),
         Column("item_id", "string"),
         Column("value", "double", "The grade, or a score that is highest for the first item."),
+        Column("is_model", "boolean", "Whether a model gave the grade. NULL counts as false."),
     ),
     day_column=None,
 )

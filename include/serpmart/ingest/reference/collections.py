@@ -107,7 +107,8 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
 
         def keep(rows: str, has_ids: bool) -> None:
             query_id = "query_id" if has_ids else "cast(null as varchar) as query_id"
-            db.execute(f"create or replace table given as select query, {query_id}, item_id, value from ({rows})")
+            columns = f"query, {query_id}, item_id, value, is_model"
+            db.execute(f"create or replace table given as select {columns} from ({rows})")
 
         reader = Reader(db, target.parent, report.warnings.append, workspace.settings.inputs.reading(file.folder))
         reader.read(path, file.name, JUDGMENTS if file.folder == "judgments" else RUN, keep)
@@ -116,7 +117,8 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
         normal = pa.array(map(normalize_query, typed), pa.string())
         db.register("spellings", pa.table({"typed": pa.array(typed, pa.string()), "normal": normal}))
         rows = f"""
-            select {literal(target.stem)} as content, texts.normal as query, ids.normal as query_id, item_id, value
+            select {literal(target.stem)} as content, texts.normal as query, ids.normal as query_id, item_id, value,
+                is_model
             from given
             join spellings as texts on texts.typed = given.query
             left join spellings as ids on ids.typed = given.query_id"""

@@ -29,6 +29,8 @@ class Measure:
     takes_cutoff: bool = True
     # Whether an item judged irrelevant counts differently from an unjudged item.
     reads_irrelevant: bool = False
+    # False for a measure that describes the judgments, and not the quality of the list.
+    is_relevance: bool = True
     parameter: Parameter | None = None
     better: Better = "higher"
     # trec_eval's names for it, over the whole list and at a cutoff.
@@ -163,11 +165,11 @@ _DECLARED = (
             aggregate=_bpref, takes_cutoff=False, reads_irrelevant=True, trec_name="bpref"),
     Measure(name="judged", name_en="Judged share", name_ja="判定済み率", source="ir_measures", empty=_EMPTY_LIST,
             formula="Judged items in the top k ÷ items in the top k.",
-            aggregate=lambda t: divide(t.judged, t.listed), reads_irrelevant=True),
+            aggregate=lambda t: divide(t.judged, t.listed), reads_irrelevant=True, is_relevance=False),
     Measure(name="unjudged", name_en="Unjudged share", name_ja="未判定率", source="trec_eval", empty=_EMPTY_LIST,
             formula="Unjudged items in the top k ÷ k.",
             aggregate=lambda t: divide(f"{t.listed} - {t.judged}", t.slots), reads_irrelevant=True,
-            better="lower", trec_cut_name="unj"),
+            is_relevance=False, better="lower", trec_cut_name="unj"),
 )
 # fmt: on
 

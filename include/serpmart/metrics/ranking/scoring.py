@@ -16,6 +16,7 @@ class Choice:
     k: int | str | None = None
     parameter: float | None = None
     min_grade: float | None = None
+    is_hopeful: bool = False  # as in Terms
 
 
 def score_query(choices: Mapping[str, Choice], judged: str, keys: Sequence[str], min_grade: float | None = 1) -> str:
@@ -28,6 +29,7 @@ def score_query(choices: Mapping[str, Choice], judged: str, keys: Sequence[str],
             None if choice.k is None else str(choice.k),
             min_grade if choice.min_grade is None else choice.min_grade,
             choice.parameter,
+            choice.is_hopeful,
         )
         scores.append(f"coalesce(cast({choice.measure.aggregate(terms)} as double), 0) as {identifier(name)}")
     helpers = "".join(f", {window} as {name}" for window, name in windows.names.items())

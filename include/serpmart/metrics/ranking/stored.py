@@ -10,7 +10,7 @@ from serpmart.engines.sql import literal
 from serpmart.metrics.ranking.judgments import merged_judgments, query_names
 from serpmart.storage.collection_store import STORED, CollectionStore, Entry
 
-# metric_date, collection, query, item_id, grade, top_grade and has_fractions.
+# metric_date, collection, query, item_id, grade, is_model_grade, top_grade and has_fractions.
 JUDGMENTS = "offline_judgments"
 _NAMES = "offline_query_names"
 
@@ -21,7 +21,8 @@ def attach_judgments(engine: Engine, store: CollectionStore, settings: Settings,
     if not any(entries.values()):
         return False
     labels = f"""
-        select metric_date, owner as collection, query, query_id, item_id, "value" as grade
+        select metric_date, owner as collection, query, query_id, item_id, "value" as grade,
+            coalesce(is_model, false) as is_model
         from ({_stored_rows(engine, store, settings, entries, "stored_judgments")}) as stored"""
     scope = ["metric_date", "collection"]
     engine.cache(
@@ -66,5 +67,5 @@ def _stored_rows(
         for column in ("query", "query_id")
     )
     return f"""
-        select metric_date, owner, {query} as query, {query_id} as query_id, item_id, "value"
+        select metric_date, owner, {query} as query, {query_id} as query_id, item_id, "value", is_model
         from {name} join (values {values}) as uses (metric_date, owner, content) using (content)"""

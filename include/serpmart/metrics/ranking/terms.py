@@ -12,7 +12,7 @@ Only the columns that the chosen measures use need exist.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 def number(value: float) -> str:
@@ -37,14 +37,22 @@ class Terms:
     k: str | None  # a number or a column; None for the whole list
     min_grade: float | None  # None for 1, or for any grade above 0 in a collection with fractions
     parameter: float | None
+    # Whether unjudged items in the list get the top grade. The ideal list and the count of relevant items don't change.
+    is_hopeful: bool = False
 
-    gain = "greatest(grade, 0)"
+    @property
+    def grade(self) -> str:
+        return "(case when grade < 0 then greatest(top_grade, 1) else grade end)" if self.is_hopeful else "grade"
+
+    @property
+    def gain(self) -> str:
+        return f"greatest({self.grade}, 0)"
 
     @property
     def is_relevant(self) -> str:
         if self.min_grade is None:
-            return "(grade >= 1 or grade > 0 and has_fractions)"
-        return f"grade >= {number(self.min_grade)}"
+            return f"({self.grade} >= 1 or grade > 0 and has_fractions)"
+        return f"{self.grade} >= {number(self.min_grade)}"
 
     @property
     def is_irrelevant(self) -> str:
@@ -60,7 +68,7 @@ class Terms:
 
     @property
     def relevant(self) -> str:
-        return self.count(self.is_relevant)
+        return self.count(replace(self, is_hopeful=False).is_relevant)
 
     @property
     def judged(self) -> str:
@@ -78,7 +86,7 @@ class Terms:
     @property
     def best_grade(self) -> str:
         """The highest grade among this list's judgments."""
-        return self.windows.column(f"max({self.gain})")
+        return self.windows.column("max(greatest(grade, 0))")
 
     def is_within(self, place: str) -> str:
         return f"{place} <= {self.k}" if self.k else f"{place} is not null"
@@ -105,4 +113,5 @@ class Terms:
         return self.total(f"{gain} / {discount(place)}", self.is_within(place))
 
     def ideal(self, gain: str, discount: Callable[[str], str]) -> str:
-        return self.discounted(gain, discount, self.windows.column("row_number()", "order by grade desc"))
+        place = self.windows.column("row_number()", "order by grade desc")
+        return self.discounted(f"(case when grade >= 0 then {gain} end)", discount, place)

@@ -8,7 +8,14 @@ import duckdb
 
 from serpmart.engines.duck import file_list
 from serpmart.readers import parse
-from serpmart.readers.rankings.roles import ITEM_COLUMNS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
+from serpmart.readers.rankings.roles import (
+    ITEM_COLUMNS,
+    MODEL_COLUMN,
+    QUERY_COLUMNS,
+    QUERY_ID_COLUMNS,
+    RANK_COLUMNS,
+    Role,
+)
 from serpmart.readers.rankings.trec import first_line, folded
 
 
@@ -30,7 +37,7 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
         for known in ((*QUERY_COLUMNS, *QUERY_ID_COLUMNS), ITEM_COLUMNS, role.value_columns)
     )
     is_simple = number == 1 and re.fullmatch(r"[\w,]+", line, re.ASCII) and len(set(header)) == len(header)
-    if not (is_simple and len(queries) == 1 and items and values):
+    if not (is_simple and len(queries) == 1 and items and values) or folded(MODEL_COLUMN) in header:
         return False
     query, item, value = (f"c{header.index(folded(names[0]))}" for names in (queries, items, values))
     types = {f"c{n}": "varchar" for n in range(len(header))} | {value: "double"}

@@ -18,6 +18,8 @@ QUERY_COLUMNS = ("query", "query_text")
 QUERY_ID_COLUMNS = ("query_id", "qid", "topic", "user_id", "user")
 USER_COLUMNS = ("user_id", "user", "customer_id", "member_id", "visitor_id")
 ITEM_COLUMNS = ("item_id", "doc_id", "docno", "corpus_id", "product_id", "item", "pid", "cid", "movie_id")
+# It names the model that gave a grade. Where it is blank or missing, a person did.
+MODEL_COLUMN = "judge_model"
 # In these columns, the lowest value is the top of the list.
 RANK_COLUMNS = ("rank", "doc_position")
 

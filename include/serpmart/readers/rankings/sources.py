@@ -59,15 +59,19 @@ class Reader:
         self._reading = reading
 
     def read(self, source: Source, name: str, role: Role, store: Callable[[str, bool], object]) -> None:
-        """Call `store` with a query of query, item_id and value, and whether it also has query_id.
+        """Call `store` with a query of query, item_id, value and is_model, and whether it also has query_id.
 
         A failed call may be followed by another, so `store` must replace what it wrote. Errors start with `name`.
         """
+
+        def store_plain(rows: str) -> None:
+            store(f"select *, false as is_model from ({rows})", False)
+
         with self.opened(source, name) as given:
             if isinstance(given, Path):
                 if layout := trec.layout_of(given, role, bool(self._reading and self._reading.header)):
-                    return trec.read(self._db, given, layout, lambda rows: store(rows, False))
-                if not self._reading and plain_csv.read(self._db, given, role, lambda rows: store(rows, False)):
+                    return trec.read(self._db, given, layout, store_plain)
+                if not self._reading and plain_csv.read(self._db, given, role, store_plain):
                     return None
             from serpmart.readers.rankings import tabular
 

@@ -17,7 +17,15 @@ from serpmart.readers.content import FAULT, TEXT, Content, block, fold
 from serpmart.readers.layout import Layout, register_block, select_text
 from serpmart.readers.rankings import nested
 from serpmart.readers.rankings.plain_csv import unescaped
-from serpmart.readers.rankings.roles import ITEM_COLUMNS, JUDGMENTS, QUERY_COLUMNS, QUERY_ID_COLUMNS, RANK_COLUMNS, Role
+from serpmart.readers.rankings.roles import (
+    ITEM_COLUMNS,
+    JUDGMENTS,
+    MODEL_COLUMN,
+    QUERY_COLUMNS,
+    QUERY_ID_COLUMNS,
+    RANK_COLUMNS,
+    Role,
+)
 from serpmart.readers.rankings.trec import first_line, numbered_lines
 from serpmart.readers.reading import Wanted, explained, list_columns, locate, open_content
 
@@ -30,6 +38,7 @@ class _Columns:
     names: list[str]  # the query's text, its id or both
     items: str
     values: list[str]
+    models: list[str]  # MODEL_COLUMN, if there is one
 
 
 def read(
@@ -40,7 +49,7 @@ def read(
     note: Callable[[str], None],
     reading: Reading | None,
 ) -> None:
-    """Call `store` with a query of query, query_id, item_id and value, and whether there are ids beside the queries.
+    """Call `store` with a query of query, query_id, item_id, value and is_model, and whether there are query ids.
 
     Most files have a value in every cell, and go to `store` in one pass. That query fails on the first row of any other
     kind, and the file is then read again, to separate blank cells from errors.
@@ -60,16 +69,20 @@ def read(
             content = replace(content, names=content.names[: content.names.index("Rating") + 1])
         db.execute(
             f"""create or replace temp table {_TABLE}
-            (query varchar, query_id varchar, item_id varchar, numbers double[], fault varchar, cells varchar[])"""
+            (query varchar, query_id varchar, item_id varchar, is_model bool, numbers double[], fault varchar,
+                cells varchar[])"""
         )
-        kept = f"from (select query, query_id, item_id, unnest(numbers) as value from {_TABLE}) where value is not null"
+        kept = f"""from (select query, query_id, item_id, unnest(numbers) as value, is_model from {_TABLE})
+            where value is not null"""
         if not content.names:
             if isinstance(source, Path) and (first := first_line(source))[1].strip(" []"):
                 raise DataError(f"line {first[0]} starts neither JSON nor a table")
             store(kept, False)
             return
         columns = _choose_columns(content, role, reading, note)
-        wanted = Wanted(required=(*columns.names, columns.items, *columns.values), numbers=columns.values)
+        wanted = Wanted(
+            required=(*columns.names, columns.items, *columns.values, *columns.models), numbers=columns.values
+        )
         layout, has_ids = locate(content, wanted, reading), len(columns.names) > 1
         if _streamed(db, content, layout, columns, lambda rows: store(rows, has_ids)):
             return
@@ -106,7 +119,7 @@ def _streamed(
     try:
         store(f"""
             select parsed_query as query, parsed_id as query_id, parsed_item as item_id,
-                if({is_whole}, {_signed("number", columns)}, error('not whole')) as value
+                if({is_whole}, {_signed("number", columns)}, error('not whole')) as value, is_model
             from (select {FAULT}, {_keys(columns)}, {number} as number from ({text}))""")
     except duckdb.InvalidInputException:
         return False
@@ -144,7 +157,7 @@ def _choose_columns(content: Content, role: Role, reading: Reading, note: Callab
     if missing := [name for name, found in wanted.items() if not found]:
         found = list_columns(content, [*names, *items, *values])
         raise DataError(f"it has no column {', nor '.join(missing)}. {found}")
-    return _Columns(names, items[0], values)
+    return _Columns(names, items[0], values, first([MODEL_COLUMN]))
 
 
 def _without_escapes(text: str, content: Content, columns: _Columns) -> str:
@@ -155,7 +168,8 @@ def _without_escapes(text: str, content: Content, columns: _Columns) -> str:
 def _keys(columns: _Columns) -> str:
     query, *query_id = [parse.label(name) if name in QUERY_COLUMNS else parse.id_text(name) for name in columns.names]
     return f"""{query} as parsed_query, {query_id[0] if query_id else "cast(null as varchar)"} as parsed_id,
-        {parse.id_text(columns.items)} as parsed_item"""
+        {parse.id_text(columns.items)} as parsed_item,
+        {f"{parse.text(MODEL_COLUMN)} is not null" if columns.models else "false"} as is_model"""
 
 
 def _signed(number: str, columns: _Columns) -> str:
@@ -173,7 +187,7 @@ def _parsed(text: str, role: Role, columns: _Columns) -> str:
     shown = ", ".join([f"if({FAULT} is null, null, {TEXT})", *columns.names, columns.items, *cells])
     # A row with only a query means that the query has no ratings, or no results.
     return f"""
-        select parsed_query, parsed_id, parsed_item, {values} as parsed_values,
+        select parsed_query, parsed_id, parsed_item, is_model, {values} as parsed_values,
             case
                 when {FAULT} is not null then {FAULT}
                 when {is_unreadable} then 'the {role.value if len(cells) > 1 else columns.values[0]} is not a number'
