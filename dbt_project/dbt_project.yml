@@ -29,6 +29,7 @@ vars:
   event_kinds: {click: click, like: action, purchase: conversion, refund: refund, filter: refine, page_exit: exit}
   placeholder_ids: [guest]
   infinite_scroll_surfaces: []
+  recommendation_surfaces: []
   fold_kana: false
   mask_queries: true
   first_page: 1
@@ -43,6 +44,7 @@ vars:
     typing: 3000000
     paging: 7200000000
     session_gap: 1800000000
+    refining: 1800000000
     attribution: 86400000000
     clock_skew: 300000000
     satisfied: 30000000

@@ -14,7 +14,7 @@
 {%- endmacro %}
 
 
-{# A row for each element of `item_ids`, with its `slot` from 1, its `item_id` and its `team`. #}
+{# A row for each element of `item_ids`, with its `slot` from 1, `item_id`, `team` and `item_kind`. #}
 {% macro one_row_per_item(pages, columns) -%}
     {{ return(adapter.dispatch('one_row_per_item')(pages, columns | join(', '))) }}
 {%- endmacro %}
@@ -24,12 +24,15 @@
         {{ columns }},
         cast(unnest(range(1, len(item_ids) + 1)) as int) as slot,
         unnest(item_ids) as item_id,
-        unnest(teams) as team
+        unnest(teams) as team,
+        unnest(item_kinds) as item_kind
     from {{ pages }}
 {%- endmacro %}
 
 {% macro spark__one_row_per_item(pages, columns) -%}
-    select {{ columns }}, item_index + 1 as slot, item_id, get(teams, item_index) as team
+    select
+        {{ columns }}, item_index + 1 as slot, item_id,
+        get(teams, item_index) as team, get(item_kinds, item_index) as item_kind
     from {{ pages }} lateral view posexplode(item_ids) items as item_index, item_id
 {%- endmacro %}
 
@@ -51,6 +54,12 @@
 {# An array of the values. #}
 {% macro array_of(values) -%}
     {{ 'array' if target.type == 'spark' else 'list_value' }}({{ values | join(', ') }})
+{%- endmacro %}
+
+
+{# An array's element, from 1. NULL past its end. #}
+{% macro element(values, number) -%}
+    {{ 'get(%s, %s - 1)' % (values, number) if target.type == 'spark' else '%s[%s]' % (values, number) }}
 {%- endmacro %}
 
 

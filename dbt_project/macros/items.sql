@@ -3,8 +3,8 @@
     {%- set of_page = 'pages.' ~ columns | join(', pages.') -%}
     select {{ columns | join(', ') }}, item_id
     from ({{ one_row_per_item(
-        '(select ' ~ of_page ~ ', lists.item_ids, lists.teams from ' ~ ref('stg_result_lists') ~ ' as lists inner join '
-        ~ pages ~ ' as pages on lists.row_id = pages.row_id) as listed',
+        '(select ' ~ of_page ~ ', lists.item_ids, lists.teams, lists.item_kinds from ' ~ ref('stg_result_lists')
+        ~ ' as lists inner join ' ~ pages ~ ' as pages on lists.row_id = pages.row_id) as listed',
         columns
     ) }}) as items
     union all
@@ -18,6 +18,13 @@
 {# Where a list first has an item, from 1. #}
 {% macro slot_in(item_ids, item_id) -%}
     case when {{ item_id }} is not null then nullif(array_position({{ item_ids }}, {{ item_id }}), 0) end
+{%- endmacro %}
+
+
+{# An event's logged position, across pages. One that isn't past its page's start counts from that start. #}
+{% macro own_position(events, pages) -%}
+    {{ events }}.position
+    + case when {{ events }}.position <= {{ pages }}.start_position then {{ pages }}.start_position else 0 end
 {%- endmacro %}
 
 

@@ -142,6 +142,7 @@ class Facts:
             items = (event.item_id, self._parents.get(event.item_id))
             listed = [shown for item in items for shown in event.serp.shown or [] if shown.item_id == item]
             own = event.position and _across_pages(event.position, event.serp)
+            listed.sort(key=lambda shown: (shown.item_id, shown.position) != (event.item_id, own))
             event.position = listed[0].position if listed else own
             event.is_listed = bool(listed)
             if listed and event.kind == "click":

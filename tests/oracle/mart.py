@@ -1,13 +1,14 @@
 """mart_search_daily from the oracle's facts."""
 
+from itertools import pairwise
 from statistics import fmean
 
-from tests.oracle.facts import SATISFIED, metric_date
+from tests.oracle.facts import SATISFIED, SESSION_GAP, metric_date
 from tests.oracle.logs import Row, group
 
 _NEEDS = {
     "click": "abandoned_searches abandon_users abandon_rate item_views item_view_users clicked_searches ctr "
-    "impression_ctr session_ctr short_clicks",
+    "impression_ctr session_ctr journey_success_rate short_clicks",
     "action": "actions action_users",
     "conversion": "conversions conversion_users converted_searches cvr revenue orders",
 }
@@ -21,12 +22,15 @@ def search_daily(facts):
         for kind in _NEEDS
     }
     sessions = group(searches, lambda search: search.session and (search.surface, search.session)).values()
+    for session in sessions:
+        _join_journeys(session)
     sessions_by_day = group(sessions, lambda session: (session[0].day, session[0].surface))
     days_with_queries = {search.day for search in searches if search.query}
     rows = {}
     for (day, surface), of_day in group(searches, lambda search: (search.day, search.surface)).items():
         row = _volume(of_day, day in days_with_queries) | _clicks(of_day) | _outcomes(of_day)
         row |= _sessions(sessions_by_day[day, surface], facts.horizon(day))
+        row |= _journeys(of_day, facts.horizon(day))
         if not any(search.session for search in of_day):
             row["sessions"] = None
         for kind, names in _NEEDS.items():
@@ -72,7 +76,8 @@ def _events(searches, kind):
 def _volume(searches, has_queries):
     paged = [search for search in searches if len(search.pages) > 1]
     acts = ("click", "action", "conversion", "refine")
-    abandoned = [s for s in searches if len(s.pages) == 1 and not any(s.events[kind] for kind in acts)]
+    unrefined = [search for search in searches if not search.refinement]
+    abandoned = [s for s in unrefined if len(s.pages) == 1 and not any(s.events[kind] for kind in acts)]
     zero_hits = [search.is_zero_hit for search in searches if search.is_zero_hit is not None]
     hits = [search.total_hits for search in searches if search.total_hits is not None]
     serps = {(search.user, search.query, search.filters) for search in searches}
@@ -138,6 +143,22 @@ def _outcomes(searches):
         "revenue": sum(conversion.revenue or 0 for conversion in conversions),
         "orders": len({(line.user, line.order_name or line.event_id or line) for line in conversions}),
     }
+
+
+def _join_journeys(session):
+    for search, following in pairwise(session):
+        is_other_view = (search.filters, search.sort) != (following.filters, following.sort)
+        if search.query == following.query and is_other_view and following.at - search.at <= SESSION_GAP:
+            search.refinement, following.is_refinement = following, True
+
+
+def _journeys(searches, horizon):
+    def has_click(search):
+        clicks = [click for click in search.events["click"] if click.at < horizon]
+        return bool(clicks) or bool(search.refinement and has_click(search.refinement))
+
+    starts = [search for search in searches if not search.is_refinement]
+    return {"journeys": len(starts), "journey_success_rate": _ratio(sum(map(has_click, starts)), len(starts))}
 
 
 def _sessions(sessions, horizon):

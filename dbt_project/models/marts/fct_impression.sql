@@ -31,7 +31,8 @@ lists as (
     select
         pages.*,
         lists.item_ids,
-        lists.teams
+        lists.teams,
+        lists.item_kinds
     from {{ ref('stg_result_lists') }} as lists
     inner join pages on lists.row_id = pages.row_id and pages.has_list
 ),
@@ -51,6 +52,7 @@ shown as (
         listed.is_counted,
         coalesce(logged.is_viewed, listed.is_viewed) as is_viewed,
         coalesce(listed.team, logged.team) as team,
+        coalesce(listed.item_kind, logged.item_kind) as item_kind,
         logged.propensity
     from listed
     left join {{ ref('int_logged_slots') }} as logged
@@ -66,6 +68,7 @@ shown as (
         pages.is_counted,
         logged.is_viewed,
         logged.team,
+        logged.item_kind,
         logged.propensity
     from {{ ref('int_logged_slots') }} as logged
     inner join pages on logged.serp_id = pages.serp_id and not pages.has_list
@@ -81,5 +84,6 @@ select
     is_counted,
     is_viewed,
     team,
+    item_kind,
     propensity
 from shown

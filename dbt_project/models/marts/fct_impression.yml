@@ -32,6 +32,9 @@ models:
       - name: team
         data_type: string
         description: The interleaving team that picked it.
+      - name: item_kind
+        data_type: string
+        description: As logged, in lower case, such as sponsored or pinned. NULL counts as organic.
       - name: propensity
         data_type: double
         description: The chance that the ranker would put this item here.

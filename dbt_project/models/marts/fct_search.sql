@@ -32,6 +32,7 @@ select
     coalesce(searches.user_id, outcomes.user_id) as acting_user_id,
     searches.session_name as session_id,
     searches.query,
+    searches.seed_item_id,
     searches.filters,
     searches.sort,
     searches.ranker,
@@ -61,9 +62,13 @@ select
     case
         when known.knows_clicks
             then
-                outcomes.first_serp_id is null
+                outcomes.first_serp_id is null and not coalesce(sequences.is_refined, false)
                 and (searches.pagings = 0 or {{ is_one_of('searches.surface', var('infinite_scroll_surfaces')) }})
     end as is_abandoned,
+    coalesce(sequences.is_refinement, false) as is_refinement,
+    case
+        when known.knows_clicks then coalesce(sequences.is_journey_clicked, outcomes.first_click_us is not null)
+    end as is_journey_clicked,
     coalesce(sequences.is_session_start, {{ has_session }}) as is_session_start,
     case
         when known.knows_clicks

@@ -33,6 +33,9 @@ models:
       - name: query
         data_type: string
         description: The query as it is compared.
+      - name: seed_item_id
+        data_type: string
+        description: The item that recommendations were made for.
       - name: filters
         data_type: string
         description: The filters in force.
@@ -101,7 +104,13 @@ models:
         description: Revenue credited.
       - name: is_abandoned
         data_type: boolean
-        description: No click, action, conversion, refine or later page.
+        description: No click, action, conversion, refine, refinement or later page.
+      - name: is_refinement
+        data_type: boolean
+        description: It only changes the filters or the sort of the session's search before it.
+      - name: is_journey_clicked
+        data_type: boolean
+        description: It is no refinement, and it or one of its refinements has a click.
       - name: is_session_start
         data_type: boolean
         description: The session's first search on this surface.

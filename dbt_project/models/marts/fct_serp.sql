@@ -16,6 +16,7 @@ select
             when {{ var('mask_queries') }} and {{ is_half_typed_number }} then '[digits]' else {{ column }}
         end as {{ column }},
     {% endfor -%}
+    seed_item_id,
     filters,
     sort,
     page,

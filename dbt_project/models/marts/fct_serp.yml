@@ -39,6 +39,9 @@ models:
       - name: query_raw
         data_type: string
         description: The query as it was typed.
+      - name: seed_item_id
+        data_type: string
+        description: The item that recommendations were made for.
       - name: filters
         data_type: string
         description: The filters in force.

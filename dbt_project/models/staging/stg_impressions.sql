@@ -17,6 +17,7 @@ select
     item_id,
     is_viewed,
     team,
+    item_kind,
     propensity,
     unreadable
 from timed

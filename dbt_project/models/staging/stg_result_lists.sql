@@ -1,5 +1,6 @@
 select
     row_id,
     item_ids,
-    teams
+    teams,
+    item_kinds
 from {{ source('workspace', 'raw_searches') }}

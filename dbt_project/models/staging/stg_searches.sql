@@ -18,6 +18,7 @@ select
     surface,
     query_raw,
     {{ comparable('query') }} as query,
+    seed_item_id,
     filters,
     sort,
     page,

@@ -72,6 +72,10 @@ class Definitions(Section):
     """The dwell from which a click is satisfied, and under which a return makes it a short click."""
     infinite_scroll_surfaces: list[str] = []
     """Surfaces that load later pages unasked, so that a later page isn't an act of the user."""
+    recommendation_surfaces: list[str] = []
+    """Surfaces where nobody types, so that no page is left out as typing. A page with a seed_item_id needs no entry."""
+    suggestion_surfaces: list[str] = ["suggestions"]
+    """Surfaces whose results are suggested queries, and not items."""
     refund_days: int = Field(90, ge=0, le=730)
     """How long after an order a refund still restates the order's day."""
     currency: _Text | None = None

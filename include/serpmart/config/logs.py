@@ -90,6 +90,7 @@ _QUERY = """case when regexp_full_match(query, '[!-@\\[-~]+( [!-@\\[-~]+)*') the
     when query <> '' then nullif(normal_query(query), '') end"""
 _PAGE = """coalesce(page + 1 - _first_page, case when "offset" > 0
     then greatest("offset" // coalesce(nullif(page_size, 0), nullif(len(item_ids), 0), "offset") + 1, 2) end, 1)"""
+_ITEM_KINDS = "case when len(item_kinds) > 0 then list_transform(item_kinds, lambda kind: lower(kind)) end"
 _ARMS = "experiments_json(cast(json_array(coalesce(experiment, experiments), variant) as varchar))"
 _IN_ANY_EXPERIMENT = "coalesce(experiment, experiments, variant) is not null"
 _IN_ONE_EXPERIMENT = "not regexp_matches(experiment || variant, '[|[{]')"
@@ -106,6 +107,8 @@ SEARCHES = Log(
         Field("query", "as_is", _QUERY, "After NFKC, lower-casing and collapsing white space."),
         Field("item_ids", "list", description="NULL where no list was logged.", may_be_unknown=True),
         Field("teams", "list", "case when len(teams) > 0 then teams end", may_be_unknown=True),
+        Field("item_kinds", "list", _ITEM_KINDS, "In lower case.", may_be_unknown=True),
+        Field("seed_item_id", "id"),
         Field(
             "total_hits", "integer", "if(total_hits >= 0, total_hits, null)", prepared=_EXACT_HITS, may_be_unknown=True
         ),
@@ -137,6 +140,7 @@ SEARCHES = Log(
         "list_position(item_ids, null) > 0": "item_ids has an empty or rounded id",
         "prefix(item_ids[1], '{')": "item_ids holds objects: map it to the ids within, as in {item_ids: results.*.id}",
         "len(teams) > 0 and len(teams) is distinct from len(item_ids)": "teams and item_ids differ in length",
+        "len(item_kinds) > coalesce(len(item_ids), 0)": "item_kinds is longer than item_ids",
         "page = 0 and _first_page = 1": "page is 0: if pages count from 0, set inputs.<folder>.first_page to 0",
         f"page not between 0 and {MAX_PAGE}": f"page is not between 1 and {MAX_PAGE:,}",
         f"page_size not between 0 and {MAX_LIST_ITEMS}": f"page_size is not between 0 and {MAX_LIST_ITEMS:,}",
@@ -147,7 +151,7 @@ SEARCHES = Log(
     },
     numbered="pages",
     key=("serp_id", _joined("search_id", "surface", "page", "query", "logged_us")),
-    same_row="serp_id, filters, sort, user_id, client_id, session_id",
+    same_row="serp_id, filters, sort, seed_item_id, user_id, client_id, session_id",
     recognised_by=(("search_id", "surface, page"), (_VISITOR, "query")),
     name_limits={
         "surfaces": ("[surface]", 1_000),
@@ -166,6 +170,7 @@ IMPRESSIONS = Log(
         Field("shown_at", "time", may_be_unknown=True),
         Field("is_viewed", "boolean", may_be_unknown=True),
         Field("team", "text"),
+        Field("item_kind", "text", "lower(item_kind)"),
         Field("surface", "text"),
         Field("page", "text", description="As logged. A page that is an address is NULL.", type="int"),
         Field("propensity", "number", may_be_unknown=True),

@@ -56,6 +56,7 @@ def limits(settings: Settings) -> dict[str, int]:
         "satisfied": defined.satisfied_seconds * SECOND,
         "paging": paging,
         "session_gap": gap,
+        "refining": min(gap, attribution),
         "attribution": attribution,
         "clock_skew": clock_skew,
         # A conversion follows an action, which follows a click on a page.

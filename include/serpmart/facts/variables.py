@@ -42,6 +42,7 @@ def dbt_variables(settings: Settings, spans: Sequence[Span]) -> dict[str, Any]:
         "event_kinds": settings.events.by_type(),
         "placeholder_ids": [name.lower() for name in defined.placeholder_ids],
         "infinite_scroll_surfaces": defined.infinite_scroll_surfaces,
+        "recommendation_surfaces": defined.recommendation_surfaces,
         "fold_kana": defined.fold_kana and {"katakana": KATAKANA, "hiragana": HIRAGANA},
         "mask_queries": settings.privacy.mask_queries,
         "first_page": _first_page(settings),

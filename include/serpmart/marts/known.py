@@ -2,4 +2,4 @@
 
 from serpmart.marts.queries import queries
 
-UNKNOWN_ITEMS = queries()["unknown_items"].template.render(ref=str)
+UNKNOWN_ITEMS = queries()["unmatched_lists"].template.render(ref=str)

@@ -10,8 +10,8 @@ from serpmart.merchandising.metrics import CLICKS, CONVERSIONS, IMPRESSIONS, OUT
 # A query's day keeps its most shown items up to this many, and any item that is on half of its pages.
 TOP_ITEMS = 50
 # Each sum, and the column of `known_by_key` that is NULL where the logs can't give it.
-_KNOWN_FROM = {metric.name: metric.name for metric in OUTCOMES if metric.is_additive}
-_KNOWN_FROM |= {"clicks": "item_views", "position_sum": "impressions"}
+KNOWN_FROM = {metric.name: metric.name for metric in OUTCOMES if metric.is_additive}
+KNOWN_FROM |= {"clicks": "item_views", "position_sum": "impressions"}
 
 _ITEM = Column("item_id", "string", "The item. An event on a variant counts for the item that was shown.")
 # fmt: off
@@ -72,13 +72,13 @@ def marts(settings: Settings) -> list[Mart]:
     return [
         _outcomes_by(ITEM_DAILY, "item_id", shown="item_impressions"),
         _outcomes_by(POSITION_DAILY, "position", shown="shown_positions"),
-        sql_mart(QUERY_ITEM_DAILY, known_from=_KNOWN_FROM, top_items=TOP_ITEMS),
+        sql_mart(QUERY_ITEM_DAILY, known_from=KNOWN_FROM, top_items=TOP_ITEMS),
         sql_mart(ITEM_QUERY_DAILY),
     ]
 
 
 def _outcomes_by(table: Table, key: str, shown: str) -> DailyMart:
     def build(context: DayContext) -> str:
-        return context.sql("outcomes_by_key", table=table, key=key, shown=context.ref(shown), known_from=_KNOWN_FROM)
+        return context.sql("outcomes_by_key", table=table, key=key, shown=context.ref(shown), known_from=KNOWN_FROM)
 
     return DailyMart(table, build, reads=["outcomes_by_key", shown])

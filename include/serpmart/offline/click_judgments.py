@@ -22,7 +22,7 @@ GRADE_FLOORS = (0.75, 1.25, 2.0)
 _PAIR = (Column("query", "string", "The query as it is compared."), Column("item_id", "string", "The item."))
 _POSITION = Column("position", "int", f"From 1 to {DEEPEST_POSITION}.")
 _COUNTS = (
-    Column("impressions", "bigint", "In searches that the ranker ordered."),
+    Column("impressions", "bigint", "Of organic items, in searches that the ranker ordered."),
     Column("clicks", "bigint", "Those of them that were clicked."),
 )
 _WINDOW = (
@@ -48,7 +48,7 @@ POSITION_BIAS = Table(
         Column(
             "is_identified", "boolean", "Whether items moved between positions enough to separate bias from appeal."
         ),
-        Column("examination", "double", "Relative to the top position. NULL where it is not identified."),
+        Column("examination", "double", "Relative to the top organic position. NULL where it is not identified."),
         Column("ci_low", "double", "Its 95% interval."),
         Column("ci_high", "double", "The upper end."),
         Column("expected_ctr", "double", "An average item's click rate here. From raw rates if not identified."),

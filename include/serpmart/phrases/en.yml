@@ -501,6 +501,12 @@ dashboard:
   work_list: What to fix first
   segments: Segments
   ranking: Ranking
+  pages: Ads, suggestions and filters
+  kind_ctr: Click rate by kind of item
+  kinds: Sponsored, pinned and organic items
+  suggestions: Suggestions
+  filters: Filters
+  seeds: Recommendations by seed item
   click_scores: "Click nDCG and MRR, top {k}"
   positions: Click rate by position
   offline: "Offline {metric}"

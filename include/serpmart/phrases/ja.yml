@@ -499,6 +499,12 @@ dashboard:
   work_list: 優先して直すクエリ
   segments: セグメント
   ranking: ランキング
+  pages: 広告・サジェスト・絞り込み
+  kind_ctr: アイテム種別ごとのクリック率
+  kinds: 広告・固定表示・オーガニック
+  suggestions: サジェスト
+  filters: 絞り込み
+  seeds: 起点アイテム別のレコメンド
   click_scores: "クリックnDCGと平均逆順位（上位{k}件）"
   positions: 表示順位別クリック率
   offline: "オフライン評価 {metric}"

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from serpmart.base.days import HOUR, MINUTE, SECOND
 from serpmart.simulate.catalogue import variant_ids
 from serpmart.simulate.columns import identity, ids, only, search_ids, times, words
-from serpmart.simulate.scenario import LostTracking
+from serpmart.simulate.scenario import LostTracking, UnloggedRefinements
 from serpmart.simulate.search_log import PAGE_INTERVAL
 from serpmart.simulate.serving import PAGE_SIZE, Served
 from serpmart.simulate.traffic import FILTERED, SORTED
@@ -44,6 +44,8 @@ def event_log(world: World, served: Served, day: int) -> pa.Table:
     is_tracked = np.full(len(events), True)
     for loss, is_on in world.scenario.touching(LostTracking, day + (events["at"] >= world.scenario.start(day + 1))):
         is_tracked &= ~(is_on & (device == DEVICES.index(loss.device)))
+    for _, is_on in world.scenario.touching(UnloggedRefinements, served.searches["day"].to_numpy()[events["search"]]):
+        is_tracked &= ~(is_on & events["type"].isin([_SORT, _FILTER]).to_numpy())
     return _as_log(world, served.searches, events[is_tracked], day)
 
 

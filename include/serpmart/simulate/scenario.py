@@ -112,6 +112,28 @@ class Scraper(Effect):
     pages: int = 1100
 
 
+@dataclass(frozen=True)
+class PromotedSlots(Effect):
+    """The items at these positions of a search have this kind, and are clicked `appeal` times as often."""
+
+    positions: Sequence[int] = (1, 7)
+    kind: str = "sponsored"
+    appeal: float = 0.4
+
+
+@dataclass(frozen=True)
+class Suggestions(Effect):
+    """A share of the queries are first offered five suggestions, and `acceptance` of those lists are clicked."""
+
+    share: float = 0.3
+    acceptance: float = 0.6
+
+
+@dataclass(frozen=True)
+class UnloggedRefinements(Effect):
+    """Sorting and filtering send no event."""
+
+
 EffectT = TypeVar("EffectT", bound=Effect)
 
 

@@ -34,6 +34,10 @@ def search_log(world: World, served: Served, day: int) -> pa.Table:
     is_listed = on_page(served.is_shown) & has_list[:, None]
     has_teams = has_list & (ranker == INTERLEAVED)
     in_team = is_listed & has_teams[:, None]
+    promotion = on_page(served.promotion)
+    has_kinds = (is_listed & (promotion >= 0)).any(axis=1)
+    has_kind = is_listed & has_kinds[:, None]
+    kinds = ["organic", *(getattr(effect, "kind", None) for effect in world.scenario.effects)]
     spelling = np.select(
         [request == _FIRST_KEYS, request == _MORE_KEYS],
         [_SPELLINGS.index("first_keys"), _SPELLINGS.index("more_keys")],
@@ -48,6 +52,8 @@ def search_log(world: World, served: Served, day: int) -> pa.Table:
             "item_ids": lists(
                 words(world.items["item_id"], on_page(served.items)[is_listed]), is_listed.sum(axis=1), has_list
             ),
+            "item_kinds": lists(words(kinds, promotion[has_kind] + 1), has_kind.sum(axis=1), has_kinds),
+            "seed_item_id": words(world.items["item_id"], world.candidates[rows["query"].to_numpy(), 0], is_slot),
             "total_hits": only(rows["hits"], has_list),
             "page": page + 1,
             "page_size": only(np.full(len(rows), PAGE_SIZE), ~is_slot),

@@ -10,6 +10,7 @@ from serpmart.simulate.scenario import (
     Experiment,
     Interleaving,
     PopularityShift,
+    PromotedSlots,
     RankerRegression,
     SlowBackend,
     ZeroHitBurst,
@@ -36,6 +37,7 @@ class Served:
     searches: pd.DataFrame
     items: np.ndarray
     is_ltr_pick: np.ndarray
+    promotion: np.ndarray  # a place in the scenario's effects, or -1
     is_shown: np.ndarray
     is_examined: np.ndarray
     is_clicked: np.ndarray
@@ -58,6 +60,11 @@ def serve(world: World, searches: pd.DataFrame, day: int) -> Served:
     is_slot = searches["step"].to_numpy() == RECOMMENDED
     is_listed = np.arange(DEPTH) < np.where(is_slot, np.minimum(hits, _SLOT_SIZE), hits)[:, None]
     attraction = relevance * _eagerness(world, searches)[:, None]
+    promotion = np.full(order.shape, -1)
+    for slots, is_on in world.scenario.touching(PromotedSlots, searches["day"].to_numpy()):
+        cells = np.ix_(is_on & ~is_slot, np.array(slots.positions) - 1)
+        promotion[cells] = world.scenario.effects.index(slots)
+        attraction[cells] *= slots.appeal
     is_examined = is_listed & (random.random(order.shape, dtype=np.float32) < POSITION_BIAS)
     is_clicked = is_examined & (random.random(order.shape, dtype=np.float32) < attraction)
     pages = _pages_read(is_listed, is_clicked, random)
@@ -68,6 +75,7 @@ def serve(world: World, searches: pd.DataFrame, day: int) -> Served:
         searches.assign(hits=hits, pages=pages, click_chance=click_chance),
         world.candidates[query, order],
         is_ltr_pick,
+        promotion,
         is_shown,
         is_examined,
         is_clicked & is_shown,

@@ -16,6 +16,7 @@ from serpmart.simulate.event_log import event_log
 from serpmart.simulate.scenario import Scenario
 from serpmart.simulate.search_log import impression_log, search_log, truth
 from serpmart.simulate.serving import serve
+from serpmart.simulate.suggestions import suggestion_logs
 from serpmart.simulate.traffic import searches_of
 from serpmart.simulate.world import World
 
@@ -80,7 +81,10 @@ class Simulation:
         """The rows of the visits that begin on a day, split into those delivered that night and the next."""
         served = serve(self._world, searches_of(self._world, day), day)
         logs = {"searches": search_log, "impressions": impression_log, "events": event_log, "truth": truth}
-        return {name: self._split(name, log(self._world, served, day), day) for name, log in logs.items()}
+        tables = {name: log(self._world, served, day) for name, log in logs.items()}
+        for name, rows in suggestion_logs(self._world, served, day).items():
+            tables[name] = pa.concat_tables([tables[name], rows], promote_options="default")
+        return {name: self._split(name, table, day) for name, table in tables.items()}
 
     def _split(self, name: str, table: pa.Table, day: int) -> tuple[pa.Table, pa.Table]:
         random = self.scenario.random(f"delivery of {name}", day)

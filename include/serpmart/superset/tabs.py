@@ -49,6 +49,16 @@ def tabs(settings: Settings) -> dict[str, list[list[Chart]]]:
             [Totals("mart_query_item_titled", _OUTCOMES, by=("query", "title", "item_id"),
                     title=say("dashboard.results"))],
         ],
+        say("dashboard.pages"): [
+            [Lines("mart_item_kind_daily", ("impression_ctr",), by=("item_kind",), title=say("dashboard.kind_ctr")),
+             Totals("mart_item_kind_daily", ("impressions", "impression_ctr", "conversions", "revenue"),
+                    by=("item_kind",), title=say("dashboard.kinds"))],
+            [Lines(_SEARCH, ("journey_success_rate",)),
+             Lines("mart_suggestion_daily", ("acceptance_rate", "started_ctr"), title=say("dashboard.suggestions"))],
+            [Totals("mart_filter_daily", ("searches", "zero_hit_rate", "ctr"), by=("filter_name", "filter_value"),
+                    title=say("dashboard.filters")),
+             Totals("mart_seed_daily", ("searches", "ctr", "cvr"), by=("seed_item_id",), title=say("dashboard.seeds"))],
+        ],
         say("dashboard.ranking"): [
             [Lines(_RANKING, ("ndcg", "mrr"), where={"k": k},
                    title=say("dashboard.click_scores", k=k)),

@@ -17,6 +17,7 @@ select
     coalesce(masked.query_raw, searches.query_raw) as query_raw,
     -- Masking makes different queries alike, so this tells them apart.
     case when masked.typed is not null then xxhash64(masked.typed) % 1000003 else 0 end as masked_key,
+    searches.seed_item_id,
     searches.filters,
     searches.sort,
     searches.page,

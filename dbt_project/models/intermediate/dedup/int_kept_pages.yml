@@ -22,6 +22,7 @@ models:
       - {name: query, data_type: string}
       - {name: query_raw, data_type: string}
       - {name: masked_key, data_type: bigint}
+      - {name: seed_item_id, data_type: string}
       - {name: filters, data_type: string}
       - {name: sort, data_type: string}
       - {name: page, data_type: int}

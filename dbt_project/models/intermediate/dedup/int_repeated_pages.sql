@@ -6,7 +6,7 @@ with suspects as (
         local_day,
         is_failed,
         {{ joined_fields([
-            'search_id', 'surface', 'page', 'query', 'filters', 'sort', logged_user(), 'user_agent'
+            'search_id', 'surface', 'page', 'query', 'seed_item_id', 'filters', 'sort', logged_user(), 'user_agent'
         ]) }} as row_key,
         {{ joined_fields([
             'user_id', 'client_id', 'session_id', 'list_key', 'total_hits', 'query_raw', 'page_size', 'page_offset',

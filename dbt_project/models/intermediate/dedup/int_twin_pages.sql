@@ -10,7 +10,7 @@ numbered as (
         row_id,
         row_number() over (
             partition by serp_id, at_us
-            order by {{ joined_fields([logged_user(), 'filters', 'sort', 'user_agent']) }}
+            order by {{ joined_fields([logged_user(), 'filters', 'sort', 'user_agent', 'seed_item_id']) }}
         ) - 1 as twin_number
     from kept
 )

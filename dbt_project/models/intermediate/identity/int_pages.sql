@@ -13,6 +13,7 @@ select
     pages.query,
     pages.query_raw,
     pages.masked_key,
+    pages.seed_item_id,
     pages.filters,
     pages.sort,
     pages.page,

@@ -9,6 +9,7 @@ select
     impressions.item_id,
     impressions.is_viewed,
     impressions.team,
+    impressions.item_kind,
     impressions.propensity
 from {{ ref('int_matched_impressions') }} as impressions
 anti join {{ ref('int_repeated_impressions') }} as repeats

@@ -15,4 +15,5 @@ models:
       - {name: item_id, data_type: string}
       - {name: is_viewed, data_type: boolean}
       - {name: team, data_type: string}
+      - {name: item_kind, data_type: string}
       - {name: propensity, data_type: double}

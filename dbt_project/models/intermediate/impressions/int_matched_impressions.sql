@@ -40,6 +40,7 @@ select
     matched.item_id,
     matched.is_viewed,
     matched.team,
+    matched.item_kind,
     matched.propensity,
     matched.unreadable
 from matched

@@ -28,9 +28,7 @@ on_pages as (
         coalesce(serps.search_day, credits.local_day) as metric_day,
         serps.slot_shift + coalesce(slots.item_slot, slots.parent_slot) as listed_position,
         slots.item_slot is null and slots.parent_slot is not null as is_by_parent,
-        -- A logged position that isn't past its page's start counts from that start.
-        credits.position
-        + case when credits.position <= serps.start_position then serps.start_position else 0 end as own_position
+        {{ own_position('credits', 'serps') }} as own_position
     from {{ ref('int_credited_events') }} as credits
     left join pages as serps
         on credits.serp_id = serps.serp_id and credits.at_us < {{ horizon('serps.search_day') }}

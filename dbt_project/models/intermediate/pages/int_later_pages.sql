@@ -1,4 +1,4 @@
-{% set of_search = ['surface', 'query', 'filters', 'sort'] %}
+{% set of_search = ['surface', 'query', 'seed_item_id', 'filters', 'sort'] %}
 
 -- A later page finds its first page through its user, or else through its search id.
 with links as (

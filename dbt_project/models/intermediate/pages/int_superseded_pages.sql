@@ -5,7 +5,9 @@ with bursts as (
     select pages.*
     from {{ ref('int_pages') }} as pages
     semi join {{ ref('int_timeline') }} as timeline on pages.serp_id = timeline.row_key and timeline.is_in_burst
-    where {{ limit('typing') }} > 0 and {{ near_built('pages.at_us', back=['paging', 'typing'], ahead=['typing']) }}
+    where
+        {{ limit('typing') }} > 0 and {{ near_built('pages.at_us', back=['paging', 'typing'], ahead=['typing']) }}
+        and pages.seed_item_id is null and not {{ is_one_of('pages.surface', var('recommendation_surfaces')) }}
 ),
 
 followed as (

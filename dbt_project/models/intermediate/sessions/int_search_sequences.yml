@@ -11,5 +11,8 @@ models:
       - {name: serp_id, data_type: bigint}
       - {name: is_session_start, data_type: boolean}
       - {name: is_session_clicked, data_type: boolean}
+      - {name: is_refined, data_type: boolean}
+      - {name: is_refinement, data_type: boolean}
+      - {name: is_journey_clicked, data_type: boolean}
       - {name: next_query, data_type: string}
       - {name: is_next_clicked, data_type: boolean}

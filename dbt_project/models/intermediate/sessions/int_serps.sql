@@ -13,6 +13,7 @@ with joined as (
         pages.surface,
         pages.query,
         pages.query_raw,
+        pages.seed_item_id,
         pages.filters,
         pages.sort,
         pages.page,

@@ -18,7 +18,7 @@ DESCRIPTIVE = (
 
 _BULK_ACTIONS = ("index", "create", "delete")
 _OF_QUERIES = ("total_hits", "filters", "sort", "surface", "latency_ms", "ranker", "experiment", "variant", "teams")
-_OF_PAGES = ("page", "page_size", "offset")
+_OF_PAGES = ("page", "page_size", "offset", "item_kinds", "seed_item_id")
 _OF_EVENTS = ("event_id", "line_id", "dwell_ms", "quantity", "revenue", "currency")
 _PATHS = {
     **{
@@ -39,6 +39,7 @@ _PATHS = {
     "event_attributes": "event_attributes",
     "item_id": "event_attributes.object.object_id",
     "position": "event_attributes.position.ordinal",
+    "item_kind": "event_attributes.item_kind",
     "order_id": "event_attributes.object.transaction_id",
     "dwell_seconds": "event_attributes.dwell_time",
     "inner_session_id": "event_attributes.session_id",

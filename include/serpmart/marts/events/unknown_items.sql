@@ -1,7 +1,6 @@
 {{ config(materialized='table') }}
--- The days and surfaces whose lists hold something other than item ids. The facts have no clicked_impressions there.
-select search_date, surface
-from {{ ref('fct_search') }}
-where clicks is not null and impressions is not null
-group by search_date, surface
-having count(clicked_impressions) = 0
+-- The days and surfaces whose lists don't hold item ids. They are left out of the marts about items.
+select search_date, surface from {{ ref('unmatched_lists') }}
+union
+select search_date, surface from {{ ref('fct_search') }}
+where {{ is_in('surface', settings.definitions.suggestion_surfaces) }}

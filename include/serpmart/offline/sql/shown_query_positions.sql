@@ -2,12 +2,14 @@
     'search_date': 'date', 'surface': 'string', 'query': 'string', 'item_id': 'string', 'position': 'int',
     'impressions': 'bigint'
 }) }}
--- Impressions by query, item and position. It depends on no event and no user.
+-- Organic impressions by query, item and position. It depends on no event and no user.
 with cells as (
     select pages.query_no, shown.item_id, shown."position", count(*) as impressions
     from {{ ref('fct_impression') }} as shown
     inner join {{ ref('click_model_pages') }} as pages using (serp_id)
-    where shown."position" <= {{ deepest_position }} and shown.item_id is not null
+    where
+        shown."position" <= {{ deepest_position }} and shown.item_id is not null
+        and coalesce(shown.item_kind, 'organic') = 'organic'
     group by pages.query_no, shown.item_id, shown."position"
 ),
 

@@ -9,6 +9,8 @@ with clicked as (
     from {{ ref('counted_events') }} as events
     inner join {{ ref('click_model_pages') }} as pages using (serp_id)
     inner join {{ ref('click_model_queries') }} as queries on pages.query_no = queries.query_no
+    anti join {{ ref('promoted_impressions') }} as promoted
+        on events.serp_id = promoted.serp_id and events."position" = promoted."position"
     where events.kind = 'click' and events.is_shown
     group by queries.search_date, queries.surface, queries.query, events.item_id, events."position"
 ),

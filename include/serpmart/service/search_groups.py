@@ -1,0 +1,82 @@
+"""`mart_seed_daily` and `mart_filter_daily`: searches by the item that they recommend for, and by filter."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+
+from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Table
+from serpmart.config import Settings
+from serpmart.marts.mart import DailyMart, DayContext, Mart, sql_mart
+from serpmart.metrics.registry import BUILT_IN, count, ratio
+
+_SHARED = {metric.name: metric for metric in BUILT_IN}
+_METRICS = [
+    _SHARED[name]
+    for name in (
+        *("searches", "zero_hit_searches", "known_hit_searches", "zero_hit_rate", "clicked_searches", "ctr"),
+        *("converted_searches", "cvr", "revenue"),
+    )
+]
+
+SEED_DAILY = Table(
+    "mart_seed_daily",
+    "Recommendations by day, surface and the item that they were made for.",
+    (METRIC_DATE, SURFACE, Column("seed_item_id", "string", "That item."), *_METRICS),
+    key=("metric_date", "surface", "seed_item_id"),
+    is_partitioned=True,
+)
+
+# fmt: off
+FILTER_DAILY = Table(
+    "mart_filter_daily",
+    "Searches by day, surface and filter. A search with several filters counts under each filter_name.",
+    (
+        METRIC_DATE,
+        SURFACE,
+        Column("filter_name", "string", "A key of the JSON in `filters`, or the name in a `name=value` part."),
+        Column("filter_value", "string", f"Its value, or {NO_VALUE}. Several chosen values have | between them."),
+        *_METRICS,
+        count("surface_searches", name_en="All searches", name_ja="全検索数", per_search="1", is_additive=False,
+              description="All of the surface's searches that day, on each filter's row."),
+        ratio("filter_rate", name_en="Filter use rate", name_ja="絞り込み利用率", numerator="searches",
+              denominator="surface_searches", description="Searches with the filter ÷ all searches."),
+    ),
+    key=("metric_date", "surface", "filter_name", "filter_value"),
+    is_partitioned=True,
+)
+# fmt: on
+
+
+def marts(settings: Settings) -> list[Mart]:
+    return [sql_mart(SEED_DAILY), DailyMart(FILTER_DAILY, _filter_daily, reads=[FILTER_DAILY.name, "used_filters"])]
+
+
+def _filter_daily(context: DayContext) -> str | None:
+    import pandas as pd
+
+    texts = context.engine.frame(context.sql("used_filters")).filters
+    if texts.empty:
+        return None
+    parts = [(text, *part) for text in texts for part in split_filters(text).items()]
+    context.engine.put("filter_parts", pd.DataFrame(parts, columns=["filters", "filter_name", "filter_value"]))
+    return context.sql(FILTER_DAILY.name, table=FILTER_DAILY)
+
+
+def split_filters(text: str) -> dict[str, str]:
+    """Each filter's name and value, from a JSON object, a JSON list or parts with & between them."""
+    filters: object = text.split("&")
+    with suppress(ValueError, RecursionError):
+        if text.startswith(("{", "[")):
+            filters = json.loads(text)
+    if not isinstance(filters, dict):
+        chosen = defaultdict(list)
+        for part in _texts(filters):
+            name, _, value = part.partition("=" if "=" in part else ":") if part[:1] not in "{[" else (part, "", "")
+            chosen[name].append(value)
+        filters = chosen
+    return {name: "|".join(_texts(value)) or NO_VALUE for name, value in filters.items()}
+
+
+def _texts(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in values]

@@ -1,0 +1,2 @@
+select distinct filters from {{ ref('fct_search') }}
+where filters is not null
