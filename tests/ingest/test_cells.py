@@ -203,7 +203,8 @@ def test_copies_of_a_line_that_differ_in_how_they_came_are_not_refused(shop):
     reloaded = line(occurred_at=at("12:05"), size="M", referrer="orders", screen_size="800x600")
     shop.deliver("events", [first, again | {"revenue": "100.00"}, reloaded, *clicks])
     shop.deliver(
-        "events", [line(event_id=size + when, occurred_at=at(when), size=size) for size in "ML" for when in TWICE]
+        "events",
+        [line(order_id="o2", event_id=s + when, occurred_at=at(when), size=s) for s in "ML" for when in TWICE],
     )
     assert land(shop).refused == []
 

@@ -1,4 +1,4 @@
-"""The folders that ship beside the code: `dags`, `dbt_project` and `expectations`."""
+"""The folders that ship beside the code: `dags`, `dbt_project`, `expectations` and the mappings in `examples`."""
 
 from pathlib import Path
 

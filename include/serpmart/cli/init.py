@@ -4,10 +4,20 @@ from typing import Annotated
 import typer
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make it.")] = Path()) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make it.")] = Path(),
+    mapping: Annotated[
+        str | None, typer.Option("--from", metavar="NAME", help="Add a mapping: algolia, ga4, segment or snowplow.")
+    ] = None,
+) -> None:
     """Make a workspace: a commented serpmart.yml and empty inbox folders."""
+    from serpmart.ingest.logs.mappings import add_mapping, find_mapping
     from serpmart.workspace import SETTINGS_FILE, Workspace
 
-    root = Workspace.create(folder).root
-    print(f"Workspace ready: {root}")
-    print(f"Set the timezone in {SETTINGS_FILE}, put logs under inbox/, then: serpmart run -w {folder}")
+    source = find_mapping(mapping) if mapping is not None else None
+    workspace = Workspace.create(folder)
+    print(f"Workspace ready: {workspace.root}")
+    for note in add_mapping(workspace, source) if source else ():
+        print(note)
+    print(f"Set the timezone in {SETTINGS_FILE}, and put logs under inbox/{source.name if source else ''}.")
+    print(f"See how they are read with: serpmart check -w {folder}\nThen: serpmart run -w {folder}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, create_model, model_validator
 
-from serpmart.config.base import Section
+from serpmart.config.base import Section, ZoneName
 from serpmart.config.logs import LOGS
 
 
@@ -55,17 +55,31 @@ class Reading(Section):
     """The names of the columns, in order, for CSV and TSV files that have no header."""
 
 
-class SearchReading(Reading):
+class LogReading(Reading):
+    timezone: ZoneName | None = None
+    """The zone of this folder's times that are logged without one, such as UTC, if it is not the workspace's."""
+
+
+class SearchReading(LogReading):
     first_page: Literal[0, 1] = 1
     """The number that your logs give the first page."""
 
 
-class PositionReading(Reading):
+class PositionReading(LogReading):
     position_base: Literal[0, 1] = 1
     """The position that your logs give the top item."""
 
 
-class UbiReading(SearchReading):
+class _RevenueReading(LogReading):
+    revenue_per: Literal["line", "unit"] = "line"
+    """Whether revenue is the line's total, or the price of one unit, which is then multiplied by quantity."""
+
+
+class EventReading(_RevenueReading, PositionReading):
+    pass
+
+
+class UbiReading(_RevenueReading, SearchReading):
     position_base: Literal[0, 1] | dict[str, Literal[0, 1]] = {}
     """The ordinal of the top item: 0, 1 or one for each application. By default, 0 on a day that logs any 0."""
 
@@ -91,10 +105,9 @@ class _Shared(Section):
     """A file is refused whole when more than this share of its rows, and more than 10, are unreadable."""
 
 
-_READINGS = {"pages": SearchReading, "positions": PositionReading, None: Reading}
-_LOG_SECTIONS: dict[str, Any] = {
-    name: (_READINGS[log.numbered], Field(default_factory=_READINGS[log.numbered])) for name, log in LOGS.items()
-}
+_READINGS = {"pages": SearchReading, "positions": PositionReading, None: LogReading}
+_LOG_READINGS = {name: _READINGS[log.numbered] for name, log in LOGS.items()} | {"events": EventReading}
+_LOG_SECTIONS: dict[str, Any] = {name: (kind, Field(default_factory=kind)) for name, kind in _LOG_READINGS.items()}
 _Logs: Any = create_model("_Logs", __base__=Section, **_LOG_SECTIONS)
 
 
@@ -104,7 +117,7 @@ class Inputs(_Logs, _Shared):
     blocklist: Reading = Field(default_factory=Reading)
     judgments: Reading = Field(default_factory=Reading)
     runs: Reading = Field(default_factory=Reading)
-    folders: dict[str, Reading] = {}
+    folders: dict[str, LogReading] = {}
     """The settings above, except `columns`, for each folder that a SELECT reads, as in {app: {header: [id, time]}}."""
 
     def reading(self, folder: str) -> Reading:

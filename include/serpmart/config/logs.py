@@ -1,8 +1,9 @@
 """Each kind of log: its columns, how they are parsed and stored, and what rejects a row.
 
 The inbox folder, the settings section and the raw table of a log all follow from its entry in LOGS.
-The SQL here is DuckDB's. In it, a field's name stands for its parsed value. `_first_page`, `position_base` and
-`position_group` come from the folder's settings.
+The SQL here is DuckDB's. In it, a field's name stands for its parsed value. `_first_page`, `_is_unit_price`,
+`position_base` and `position_group` come from the folder's settings.
+In a reason, `<advice>` says how to count from 0 in that folder.
 """
 
 from dataclasses import dataclass, field
@@ -72,7 +73,7 @@ def _joined(*values: str) -> str:
 
 def _position_checks(lowest: int) -> dict[str, str]:
     return {
-        "position = 0 and position_base = 1": "position is 0: if positions count from 0, set position_base to 0",
+        "position = 0 and position_base = 1": "position is 0: if positions count from 0, <advice>",
         f"position not between {lowest} and {MAX_POSITION}": f"position is not between 1 and {MAX_POSITION:,}",
     }
 
@@ -141,7 +142,7 @@ SEARCHES = Log(
         "prefix(item_ids[1], '{')": "item_ids holds objects: map it to the ids within, as in {item_ids: results.*.id}",
         "len(teams) > 0 and len(teams) is distinct from len(item_ids)": "teams and item_ids differ in length",
         "len(item_kinds) > coalesce(len(item_ids), 0)": "item_kinds is longer than item_ids",
-        "page = 0 and _first_page = 1": "page is 0: if pages count from 0, set inputs.<folder>.first_page to 0",
+        "page = 0 and _first_page = 1": "page is 0: if pages count from 0, <advice>",
         f"page not between 0 and {MAX_PAGE}": f"page is not between 1 and {MAX_PAGE:,}",
         f"page_size not between 0 and {MAX_LIST_ITEMS}": f"page_size is not between 0 and {MAX_LIST_ITEMS:,}",
         f'"offset" not between 0 and {MAX_POSITION}': f"offset is not between 0 and {MAX_POSITION:,}",
@@ -187,6 +188,7 @@ _EVENT_KEY = _joined(
     *("event_id", "type", "user_id", "client_id", "session_id", "search_id", "item_id", "position", "position_group"),
     *("dwell_ms", "order_id", "quantity", "concat(revenue, chr(31) || line_id)"),
 )
+_REVENUE = "if(_is_unit_price, round(revenue * coalesce(quantity, 1), 6), revenue / sharers)"
 
 EVENTS = Log(
     name="events",
@@ -201,9 +203,12 @@ EVENTS = Log(
         Field("position", "integer", _POSITION, type="int", may_be_unknown=True),
         Field("dwell_ms", "number", "if(dwell_ms >= 0, dwell_ms, null)", prepared=_WITHOUT_MS, may_be_unknown=True),
         Field("quantity", "number", may_be_unknown=True),
-        Field("revenue", "number", "revenue / sharers", "One revenue for a list of items is divided among them."),
+        Field("revenue", "number", _REVENUE, "One revenue for a list of items is divided among them."),
     ),
-    derived=(Derived("position_group", "string", "case when position >= 0 then position_group end"),),
+    derived=(
+        Derived("position_group", "string", "case when position >= 0 then position_group end"),
+        Derived("unread_cells", "string", "null", "For an order line, a digest of each unread column's cell, as JSON."),
+    ),
     checks=_position_checks(-1),  # trackers write -1 for an event that has no position
     numbered="positions",
     key=("fields_key", _EVENT_KEY),

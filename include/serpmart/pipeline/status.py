@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
-from serpmart.base.tables import Metric
+from serpmart.base.tables import Metric, Need
 from serpmart.engines.sql import identifier
+from serpmart.experiments.marts.tables import AB_TESTS
+from serpmart.experiments.verdict import Verdict
 from serpmart.pipeline.damage import describe, find_damage
 from serpmart.pipeline.reach import DayDependencies
 from serpmart.pipeline.state import buildable_days, current_inputs, first_day_with_facts, read_days
@@ -76,10 +78,23 @@ def _unfilled(workspace: Workspace, since: date) -> dict[str, list[str]]:
                 (row,) = engine.db.execute(query, [since]).fetchall()
                 filled |= {name for name, values in zip(wanting, row, strict=True) if values}
                 needs = wanting | needs
+        variants = []
+        if AB_TESTS.name in stored:
+            variants = engine.db.execute(
+                f"""select experiment, list(distinct variant order by variant),
+                    arg_max(verdict, metric_date) = '{Verdict.NO_CONTROL}'
+                from ({scan(engine, workspace.lake, stored[AB_TESTS.name])})
+                where metric_date >= ? group by experiment order by experiment""",
+                [since],
+            ).fetchall()
     unfilled: dict[str, list[str]] = {}
     # If some metric that needs an input has a value, that input is not missing.
-    present = {needs[name] for name in filled}
+    present = {needs[name] for name in filled} | ({Need.VARIANTS} if variants else set())
     for name, need in needs.items():
         if need not in present:
             unfilled.setdefault(need, []).append(name)
+    for experiment, names, has_no_control in variants:
+        if has_no_control:
+            need = f"the name of the control (set experiments.plans.{experiment}.control to {' or '.join(names)})"
+            unfilled[need] = [name for name, own in needs.items() if own == Need.VARIANTS]
     return unfilled

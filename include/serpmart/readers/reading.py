@@ -28,7 +28,7 @@ _UNSUPPORTED = {
     b"Obj\x01": "Avro",
 }
 # A name like this is probably a value: a number, a time, an id, an address or binary data.
-_LIKE_A_VALUE = re.compile(r"^\W*\d|\d{3}|[@\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]")
+LIKE_A_VALUE = re.compile(r"^\W*\d|\d{3}|[@\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]")
 
 
 def read_table(
@@ -85,7 +85,7 @@ def explained(member: Member | None = None) -> Iterator[None]:
 def list_columns(content: Content, known: Collection[str]) -> str:
     """A sentence with the file's column names, unless they may be a row of user data: a file may have no header."""
     has_header = not content.is_grid or not set(map(fold, known)).isdisjoint(map(fold, content.names))
-    if has_header and not any(map(_LIKE_A_VALUE.search, content.names)):
+    if has_header and not any(map(LIKE_A_VALUE.search, content.names)):
         return f"It has: {', '.join(' '.join(name.split())[:40] for name in content.names[:40])}"
     return "If the file has no header, name its columns with the setting `header`"
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 from pathlib import Path
+from typing import IO
 from zipfile import BadZipFile
 
 import pyarrow as pa
@@ -19,11 +20,15 @@ TITLE_ROWS = 30  # the header is among this many rows
 _BLOCK_ROWS = 20_000
 
 
+def parquet_reader(stream: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+
+
 @contextmanager
 def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
     with path.open("rb") as stream:
         try:
-            yield pq.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+            yield parquet_reader(stream)
         except OSError as error:
             # Arrow reports a damaged page as an OSError too, but with no error number.
             if error.errno:
@@ -34,19 +39,24 @@ def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
 def open_parquet(path: Path) -> Content:
     with _parquet_file(path) as file:
         names = file.schema_arrow.names
-        # Spark's and Hive's old timestamps are instants, though nothing in the file says so.
-        instants = {column.path for column in file.schema if column.physical_type == "INT96"}
 
     def blocks() -> Iterator[pa.Table]:
         with _parquet_file(path) as file:
-            for rows in file.iter_batches(_BLOCK_ROWS):
-                columns = [
-                    column.cast(pa.timestamp("us", "UTC")) if name in instants else column
-                    for name, column in zip(names, rows.columns, strict=True)
-                ]
-                yield block(columns, len(rows))
+            for rows in parquet_batches(file):
+                yield block(rows.columns, len(rows))
 
     return Content(tuple(names), blocks)
+
+
+def parquet_batches(file: pq.ParquetFile, row_groups: Sequence[int] | None = None) -> Iterator[pa.RecordBatch]:
+    # Spark's and Hive's old timestamps are instants, though nothing in the file says so.
+    instants = {column.path for column in file.schema if column.physical_type == "INT96"}
+    for rows in file.iter_batches(_BLOCK_ROWS, row_groups):
+        columns = [
+            column.cast(pa.timestamp("us", "UTC")) if name in instants else column
+            for name, column in zip(rows.schema.names, rows.columns, strict=True)
+        ]
+        yield pa.record_batch(columns, rows.schema.names)
 
 
 def open_workbook(path: Path, expected: Collection[str], data_columns: Collection[Collection[str]]) -> Content:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
 
 import duckdb
 import numpy as np
@@ -14,13 +13,12 @@ import pyarrow as pa
 from serpmart.base.errors import DataError
 from serpmart.ingest.deliveries import Delivery
 from serpmart.ingest.logs.blocks import Converted, convert
-from serpmart.ingest.logs.folders import SELECTS, Folder
+from serpmart.ingest.logs.contents import Contents
+from serpmart.ingest.logs.folders import Folder
 from serpmart.ingest.logs.order_lines import OrderLines
-from serpmart.ingest.logs.selects import Reshaping, closed_database
-from serpmart.readers.archives import Member
 from serpmart.readers.content import TEXT, Content
 from serpmart.readers.layout import Layout, fetch_block, register_block
-from serpmart.readers.reading import explained, locate, open_content
+from serpmart.readers.reading import explained, locate
 from serpmart.storage.ledger import REJECTS
 from serpmart.storage.raw_store import Change
 from serpmart.storage.writer import DayWriter
@@ -52,7 +50,8 @@ class Batch:
         self._writer = self._cleanup.enter_context(closing(DayWriter(change)))
         self.next_row_id = first_row_id
         self.filled: set[str] = set()  # the columns in which some row has a value
-        self._order_lines = OrderLines(self._db, folder, workspace.settings)
+        self._order_lines = OrderLines(change, folder, workspace.settings)
+        self._contents = self._cleanup.enter_context(Contents(workspace, self._db, folder))
         self._deliveries: dict[str, Delivery] = {}
         self._waiting: dict[_Route, _Blocks] = defaultdict(list)
         self._waiting_bytes = 0
@@ -67,36 +66,15 @@ class Batch:
                 try:
                     for member in delivery.members:
                         with explained(member):
-                            (self._reshape if self._folder.selects else self._read)(delivery, member)
+                            for input, content in self._contents.of(member, delivery.file.name):
+                                self._add(delivery, input, content)
                 except DataError as error:
                     delivery.refusal = str(error)
             self._flush(leaving=0)
-        for id, message, are_separate in self._order_lines.find():
-            delivery = self._deliveries[id]
-            if are_separate:
-                delivery.refusal = delivery.refusal or message
-            else:
-                delivery.warnings.append(message)
-
-    @cached_property
-    def _select_db(self) -> duckdb.DuckDBPyConnection:
-        return self._cleanup.enter_context(closed_database(self._workspace))
-
-    def _read(self, delivery: Delivery, member: Member) -> None:
-        input = self._folder.name
-        self._add(
-            delivery, input, open_content(self._db, member.path, self._folder.wanted(input), self._folder.row_reading)
-        )
-
-    def _reshape(self, delivery: Delivery, member: Member) -> None:
-        reshaping = Reshaping(self._select_db, member.path, member.full_name(delivery.file.name), self._folder.reading)
-        for input, query in self._folder.selects.items() if reshaping.has_columns else ():
-            label = f"{SELECTS}/{self._folder.name}/{input}.sql"
-            self._add(delivery, input, reshaping.result(label, query, self._folder.wanted(input).numbers))
-        if faults := reshaping.faults():
-            self._add(delivery, next(iter(self._folder.selects)), Content((), lambda: iter([faults])))
+        self._order_lines.judge(self._deliveries.values())
 
     def _add(self, delivery: Delivery, input: str, content: Content) -> None:
+        self._contents.require_columns(input, content)
         layout = locate(content, self._folder.wanted(input), self._folder.row_reading)
         for rows in content.blocks():
             self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
@@ -139,7 +117,7 @@ class Batch:
             self.filled.update(name for name in texts.column_names if texts[name].null_count < len(texts))
             self._count(rows)
         if "events" in converted.rows:
-            self._order_lines.add(converted, layout)
+            converted.rows["events"] = self._order_lines.with_unread_cells(converted, layout)
         for input, rows in converted.rows.items():
             if rows["reason"].null_count < len(rows):
                 rejected = rows.filter(rows["reason"].is_valid())

@@ -41,6 +41,7 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
     date_format = folder.reading.date_format
     values = [identifier(name) for name in texts.column_names if name in _CARRIED]
     values.append(f"{getattr(folder.row_reading, 'first_page', 1)} as _first_page")
+    values.append(f"{getattr(folder.row_reading, 'revenue_per', '') == 'unit'} as _is_unit_price")
     reasons, unknown = {}, {}
     for field in log.fields:
         parsed, is_unreadable = _parse(field, texts[field.name], date_format)
@@ -51,8 +52,7 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
             reasons[is_unreadable] = f"{field.name} {_PARSERS[field.kind][1]}"
         if field.is_required and field.kind != "time":
             reasons[f"{identifier(field.name)} is null"] = f"{field.name} is missing"
-    section = log.name if folder.selects else folder.name
-    reasons |= {test: text.replace("<folder>", section) for test, text in log.checks.items()}
+    reasons |= {test: text.replace("<advice>", folder.advice_to_count_from_0(log)) for test, text in log.checks.items()}
 
     utc = ZoneInfo("UTC")
     is_plausible = f"moment.us between {day_start(inputs.earliest_day, utc)} and {day_end(inputs.latest_day, utc) - 1}"
@@ -62,9 +62,13 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
         case when moment.us is null then {_why_no_time(log.time, date_format)}
             when not {is_plausible} then {literal(implausible)} end,
         case {" ".join(f"when {test} then {literal(text)}" for test, text in reasons.items())} end)"""
+    logged_us, has_zone = "moment.us", "coalesce(moment.has_zone, true)"
+    if folder.timezone:
+        in_zone = f"epoch_us(timezone({literal(folder.timezone)}, make_timestamp(moment.us)))"
+        logged_us, has_zone = f"if(moment.has_zone, moment.us, {in_zone})", "true"
     stored = {
-        "logged_us": f"case when {is_plausible} then moment.us end",
-        "has_zone": "coalesce(moment.has_zone, true)",
+        "logged_us": f"case when {is_plausible} then {logged_us} end",
+        "has_zone": has_zone,
         "unreadable": _names_where(unknown),
         **{one.name: one.value for one in log.fields + log.derived if one.value},
     }

@@ -19,6 +19,8 @@ from serpmart.storage.ledger import REJECTS, SHOWN_ID_LENGTH
 from serpmart.storage.raw import LOG_TABLES
 from serpmart.storage.raw_store import Change, is_aside, label_of, of_input, rows_of
 
+_NOT_COMPARED = ("row_id", "delivery_id", "unread_cells")
+
 
 @dataclass(frozen=True)
 class _Overlap:
@@ -106,7 +108,7 @@ class Corrections:
     def _keys(self, files: Mapping[Path, str], id: str) -> str:
         queries = []
         for input, table in LOG_TABLES.items():
-            fields = ", ".join(f'"{name}"' for name in table.column_names if name not in ("row_id", "delivery_id"))
+            fields = ", ".join(f'"{name}"' for name in table.column_names if name not in _NOT_COMPARED)
             (id_value, with_id), (owner, content) = LOGS[input].recognised_by
             rows = self._engine.scan(table, of_input(files, input))
             queries.append(f"""

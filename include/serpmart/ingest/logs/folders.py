@@ -23,6 +23,7 @@ READER_VERSION = 2
 class Folder:
     name: str
     selects: dict[str, str]  # the SELECT for each input that it feeds; none for a folder in serpmart's own shape
+    views: dict[str, str]  # the SELECTs that those share, by their files' names, which start with _
     reading: Reading
     digest: str  # of everything that decides which rows its files give
     segments: tuple[str, ...]
@@ -33,6 +34,21 @@ class Folder:
         if self.selects:
             return Reading(date_format=self.reading.date_format, ignored_columns=self.reading.ignored_columns)
         return self.reading
+
+    @property
+    def timezone(self) -> str | None:
+        """The zone of its times that have none, unless that is the workspace's."""
+        return getattr(self.reading, "timezone", None)
+
+    def select_path(self, name: str) -> str:
+        return f"{SELECTS}/{self.name}/{name}.sql"
+
+    def advice_to_count_from_0(self, log: Log) -> str:
+        """What to do if the log's pages or positions count from 0. The settings for it don't apply to a SELECT."""
+        column, setting = ("page", "first_page") if log.numbered == "pages" else ("position", "position_base")
+        if self.selects:
+            return f"select {column}::int + 1 as {column} in {self.select_path(log.name)}"
+        return f"set inputs.{self.name}.{setting} to 0"
 
     def log(self, input: str) -> Log:
         """The input's declaration, with a field for each segment that it doesn't have already."""
@@ -57,7 +73,7 @@ def log_folders(workspace: Workspace) -> dict[str, Folder]:
     selects: dict[str, dict[str, str]] = {name: {} for name in _LOG_FOLDERS}
     for path in sorted((workspace.root / SELECTS).glob("*/[!.]*.sql")):
         folder = path.parent.name
-        if path.stem not in LOGS:
+        if path.stem not in LOGS and not path.stem.startswith("_"):
             hint = did_you_mean(path.stem, LOGS)
             raise UsageError(f"{path} must be named after one of the inputs {', '.join(LOGS)}.{hint}")
         if folder in INBOX_FOLDERS and folder not in _LOG_FOLDERS:
@@ -88,15 +104,20 @@ def _check_names(folder: Folder) -> None:
             raise UsageError(f"inputs.{folder.name}.columns: {folder.name} has no column '{name}'.{hint}")
 
 
-def _folder(name: str, selects: dict[str, str], settings: Settings) -> Folder:
+def _folder(name: str, queries: dict[str, str], settings: Settings) -> Folder:
+    selects = {stem: query for stem, query in queries.items() if stem in LOGS}
+    views = {stem: query for stem, query in queries.items() if stem not in LOGS}
+    if views and not selects:
+        raise UsageError(f"{SELECTS}/{name} has no file that is named after one of the inputs {', '.join(LOGS)}.")
     inputs = settings.inputs
     reading = inputs.reading(name)
     segments = sorted(settings.segments) if name in ("searches", "ubi") or "searches" in selects else []
     limits = (inputs.earliest_day, inputs.latest_day, inputs.unreadable_share)
-    deciding = repr((READER_VERSION, reading.model_dump_json(exclude_defaults=True), selects, segments, limits))
+    deciding = repr((READER_VERSION, reading.model_dump_json(exclude_defaults=True), queries, segments, limits))
     deciding += settings.timezone if selects else ""
     stored_segments = dict.fromkeys([*segments, *(ubi.SEGMENTS if name == "ubi" and not selects else ())])
-    folder = Folder(name, selects, reading, hashlib.sha256(deciding.encode()).hexdigest()[:16], tuple(stored_segments))
+    digest = hashlib.sha256(deciding.encode()).hexdigest()[:16]
+    folder = Folder(name, selects, views, reading, digest, tuple(stored_segments))
     if not selects:
         _check_names(folder)
     return folder

@@ -40,15 +40,12 @@ class Reshaping:
         rows = self._db.sql(f"select {FAULT}, {TEXT} from lines where {FAULT} is not null").to_arrow_table()
         return block([], len(rows), rows[FAULT], rows[TEXT])
 
+    def add_view(self, label: str, name: str, query: str) -> None:
+        self._bound(label, query).create_view(name)
+
     def result(self, label: str, query: str, numbers: Collection[str]) -> Content:
         """Run a SELECT on the file. In its result, the columns named in `numbers` have a decimal point."""
-        try:
-            rows = self._db.sql(query)
-        except _FAILURES as error:
-            # DuckDB suggests column names, which are user data in a file that has no header.
-            cause = str(error).splitlines()[0].rstrip(".!")
-            columns = list_columns(self._file, re.findall(r"\w+", query))
-            raise DataError(f"{label} failed on it: {cause}{_line_of(error)}. {columns}") from None
+        rows = self._bound(label, query)
 
         def blocks() -> Iterator[pa.Table]:
             with _explaining_errors(label):
@@ -59,6 +56,15 @@ class Reshaping:
                     self._db.execute("drop table selected")
 
         return Content(tuple(rows.columns), blocks)
+
+    def _bound(self, label: str, query: str) -> duckdb.DuckDBPyRelation:
+        try:
+            return self._db.sql(query)
+        except _FAILURES as error:
+            # DuckDB suggests column names, which are user data in a file that has no header.
+            cause = str(error).splitlines()[0].rstrip(".!")
+            columns = list_columns(self._file, re.findall(r"\w+", query))
+            raise DataError(f"{label} failed on it: {cause}{_line_of(error)}. {columns}") from None
 
     def _blocks(self, query: str) -> Iterator[pa.Table]:
         for batch in self._db.sql(query).to_arrow_reader(_BLOCK_ROWS):
@@ -92,10 +98,10 @@ class Reshaping:
             select * replace ({swapped}) from selected"""
 
 
-def closed_database(workspace: Workspace) -> duckdb.DuckDBPyConnection:
+def closed_database(workspace: Workspace, timezone: str) -> duckdb.DuckDBPyConnection:
     """Open a database that can read no file. A result that used other files would not be updated with them."""
     db = database(workspace)
-    db.execute(f"set global TimeZone = {literal(workspace.settings.timezone)}")
+    db.execute(f"set global TimeZone = {literal(timezone)}")
     db.execute("set enable_external_access = false; set python_enable_replacements = false")
     return db
 
