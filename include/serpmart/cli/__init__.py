@@ -10,6 +10,7 @@ from serpmart.base.errors import SerpmartError, is_damaged_file, is_full_disk
 # Each is a module of this package with a function of the same name.
 _COMMANDS = (
     "init",
+    "check",
     "run",
     "status",
     "rejects",
