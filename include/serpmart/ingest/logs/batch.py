@@ -25,6 +25,8 @@ from serpmart.storage.writer import DayWriter
 from serpmart.workspace import Workspace
 
 _QUERY_BYTES = 48_000_000
+# What a query holds for a row besides its text. It is most of the memory where rows are short, as impressions are.
+_ROW_BYTES = 200
 # Planning and checking a block use one core. A second block keeps the other cores busy.
 _BLOCKS_AT_ONCE = 2
 _MAX_ROW_TEXT = 20_000
@@ -78,7 +80,7 @@ class Batch:
         layout = locate(content, self._folder.wanted(input), self._folder.row_reading)
         for rows in content.blocks():
             self._waiting[_Route(input, layout, rows.schema)].append((delivery, rows))
-            self._waiting_bytes += rows.nbytes
+            self._waiting_bytes += rows.nbytes + _ROW_BYTES * len(rows)
             if self._waiting_bytes > _QUERY_BYTES:
                 self._flush(leaving=_BLOCKS_AT_ONCE)
 
