@@ -5,10 +5,10 @@ from xml.etree.ElementTree import TreeBuilder
 
 from serpmart.report import write_report
 
-_VOID = {"meta", "link"}
+_VOID = {"meta", "link", "input"}
 
 
-class _Parser(HTMLParser):
+class Parser(HTMLParser):
     def __init__(self):
         super().__init__()
         self.tree = TreeBuilder()
@@ -31,7 +31,7 @@ def text(element):
 
 class Page:
     def __init__(self, path):
-        parser = _Parser()
+        parser = Parser()
         parser.feed(path.read_text(encoding="utf-8"))
         self.path, self.root = path, parser.tree.close()
 

@@ -143,6 +143,12 @@ def bars(lengths: Sequence[float | None], marks: Sequence[float | None] = ()) ->
     return [_strip(x, [("bar", 0, length or None)], ticks.get(row)) for row, length in enumerate(lengths)]
 
 
+def spans(ends: Sequence[tuple[float, float]]) -> list[Markup]:
+    """A bar between two values for each row of a table, all on one scale from zero."""
+    x = _strip_scale([0, *(end for pair in ends for end in pair)])
+    return [_strip(x, [("bar", *pair)], None) for pair in ends]
+
+
 def intervals(estimates: Sequence[Sequence[float | None]], has_zero_line: bool = True) -> list[Markup]:
     """A low end, an estimate and a high end for each row of a table, all on one scale."""
     zero = 0 if has_zero_line else None

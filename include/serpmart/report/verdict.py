@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serpmart.alerts.wording import alert_text, name_with_place
+from serpmart.alerts.wording import alert_text, check_text, name_with_place
 from serpmart.base.periods import Period
 from serpmart.explain import Cause, Explanation
 from serpmart.explain.results import RANKER
@@ -13,7 +13,7 @@ from serpmart.report.blocks import Cell, Tone
 from serpmart.report.comparison import lead_metric
 from serpmart.report.incidents import Incident
 from serpmart.report.sections.alerts import change_text, concern_lines
-from serpmart.report.sections.quality import failed_checks, finding
+from serpmart.report.sections.quality import failed_checks
 from serpmart.report.source import Source
 from serpmart.report.wording import Wording
 
@@ -32,9 +32,9 @@ class Verdict:
 
 
 def verdict(source: Source, say: Wording, incidents: Sequence[Incident], explanation: Explanation | None) -> Verdict:
-    concerns = concern_lines(source, say)
+    concerns = concern_lines(source, say, is_brief=True)
     if source.is_blocked:
-        reasons = [finding(say, check) for check in failed_checks(source) if check["severity"] == "block"]
+        reasons = [Cell(check_text(say, check)) for check in failed_checks(source) if check["severity"] == "block"]
         return Verdict("warn", say("verdict.blocked"), (reasons + concerns)[:_MOST_REASONS])
     if not source.figures:
         return Verdict("warn", say("verdict.no_searches"), concerns[:_MOST_REASONS])
@@ -80,7 +80,7 @@ def _compared(source: Source, say: Wording, explanation: Explanation | None) -> 
     if explanation and not explanation.is_beyond_noise:
         text = say.sentences(text, say("explain.chance"))
     elif explanation and explanation.causes:
-        text += "\n" + _cause(say, explanation.causes[0], explanation)
+        return [_with_cause(say, text, explanation.causes[0], explanation)]
     return [Cell(text)]
 
 
@@ -109,7 +109,7 @@ def _without_news(source: Source, say: Wording) -> tuple[Tone, str, list[Cell]]:
     if "normal" in statuses:
         judged = {row["metric"] for row in rows if row["status"] == "normal"}
         in_range = Cell(say("verdict.normal_why", n=len(judged)))
-        if warnings := [finding(say, check) for check in failed_checks(source)]:
+        if warnings := [Cell(check_text(say, check)) for check in failed_checks(source)]:
             return "quiet", say("verdict.doubtful"), [in_range, *warnings][:_MOST_REASONS]
         return "", say("verdict.normal"), [in_range]
     return "quiet", say("verdict.early"), [Cell(say("verdict.early_why"))]
@@ -148,8 +148,13 @@ def _reason(source: Source, say: Wording, incident: Incident) -> Cell:
     if Period.day(alert.metric_date) != source.period:
         text = say("verdict.earlier" if source.is_one_day else "alerts.dated", day=alert.metric_date, text=text)
     if incident.explanation and incident.cause:
-        text += "\n" + _cause(say, incident.cause, incident.explanation)
+        return _with_cause(say, text, incident.cause, incident.explanation)
     return Cell(text)
+
+
+def _with_cause(say: Wording, text: str, cause: Cause, explanation: Explanation) -> Cell:
+    """A change and its main cause. The items behind it, if any, are in small print."""
+    return Cell(f"{text}\n{_cause(say, cause, explanation)}", results_of_cause(say, cause, explanation))
 
 
 def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
@@ -157,5 +162,4 @@ def _cause(say: Wording, cause: Cause, explanation: Explanation) -> str:
         return say("cause.scattered_mix" if cause.kind == "mix" else "cause.everywhere")
     unit = UNITS.get(cause.kind, explanation.metric.unit)
     before, after = say.number(cause.before, unit), say.number(cause.after, unit)
-    text = say(f"cause.{cause.kind}", what=group_of_cause(say, cause), before=before, after=after)
-    return say.sentences(text, results_of_cause(say, cause, explanation))
+    return say(f"cause.{cause.kind}", what=group_of_cause(say, cause), before=before, after=after)

@@ -51,11 +51,16 @@ def change_text(source: Source, say: Wording, metric: str) -> str:
     )
 
 
-def concern_lines(source: Source, say: Wording) -> list[Cell]:
-    """A line for each concern. Held days are listed for the period or a week, unless they are the verdict."""
+def concern_lines(source: Source, say: Wording, is_brief: bool = False) -> list[Cell]:
+    """A line for each concern. Held days are listed for the period or a week, unless they are the verdict.
+
+    A brief line about a broken query leaves out its items.
+    """
     lines = []
     for concern in source.concerns:
         text = say("alerts.failed", text=concern.text) if concern.kind == "failure" else concern.text
+        if is_brief and concern.query:
+            text = text.removesuffix(explained.changed_results(say, concern.query.changes)).strip()
         if concern.day:
             is_verdict = source.is_blocked and concern.day == source.report_day
             if is_verdict or concern.day < min(source.first, source.report_day - timedelta(days=7)):
@@ -106,7 +111,7 @@ def _parts(say: Wording, explanation: Explanation, cause: Cause | None) -> Listi
     splits = {split.dimension: split for split in explanation.splits}
     split = splits.get((cause and cause.dimension) or QUERY, explanation.splits[0])
     metric, shown = explanation.metric, split.parts[:_PARTS]
-    is_of_traffic = metric.name == "searches" or (cause is not None and cause.kind in ("mix", "traffic"))
+    is_of_traffic = metric.is_traffic or (cause is not None and cause.kind in ("mix", "traffic"))
     format_group = say.query if split.dimension == QUERY else say.group
     labels = [say("alerts.rare") if part.group is None else format_group(part.group) for part in shown]
     figures = [

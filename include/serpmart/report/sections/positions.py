@@ -22,11 +22,13 @@ def blocks(source: Source, say: Wording) -> Iterator[Block]:
 
 
 def _by_position(source: Source, say: Wording) -> Iterator[Block]:
+    rates = ", ".join(
+        f"""sum(case when {days} then clicked_impressions end) / nullif(sum(case when {days} then impressions end), 0)
+            as {name}"""
+        for name, days in (("now", IN_PERIOD), ("before", IN_AGAINST))
+    )
     rows = source.rows(f"""
-        select position,
-            sum(clicked_impressions) filter ({IN_PERIOD}) / nullif(sum(impressions) filter ({IN_PERIOD}), 0) as now,
-            sum(clicked_impressions) filter ({IN_AGAINST}) / nullif(sum(impressions) filter ({IN_AGAINST}), 0) as before
-        from mart_position_daily
+        select position, {rates} from mart_position_daily
         where ({IN_PERIOD} or {IN_AGAINST}) and surface = $surface and position between 1 and {_DEPTH}
             and clicked_impressions is not null
         group by position order by position""")
