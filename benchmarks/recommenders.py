@@ -1,6 +1,6 @@
 """`serpmart evaluate` beside RecTools on a recommender's run, as whole processes. It checks that their figures agree.
 
-python benchmarks/recommenders.py [--users 1000000] [--only PATTERN] [--keep DIR] [--python .tools/rectools/bin/python]
+python benchmarks/recommenders.py [--users 1000000] [--only PATTERN] [--patience SECONDS] [--keep DIR] [--python PATH]
 
 RecTools needs an environment of its own, which .ci/run shows how to make. For diversity it takes minutes and many GB.
 """
@@ -44,13 +44,15 @@ def write_inputs(folder: Path, users: int) -> None:
     subprocess.run([sys.executable, "-c", "import sys, duckdb; duckdb.execute(sys.argv[1])", copies], check=True)
 
 
-def compare(case: str, folder: Path, python: Path) -> None:
+def compare(case: str, folder: Path, python: Path, patience: float) -> None:
     test, run, train, items = (folder / f"{name}.parquet" for name in ("test", "run", "train", "items"))
     options = ["--train", train, "--items", items, "--format", "json", *(f"--metric={name}" for name in CASES[case])]
     ours = measure([sys.executable, "-m", "serpmart", "evaluate", test, run, *options])
-    theirs = measure([python, REPOSITORY / "tests/offline/rectools_metrics.py", folder, "parquet", *CASES[case]])
-    found, expected = json.loads(ours.printed)[run.name], json.loads(theirs.printed)
-    verdict = "same" if all(abs(found[name] - expected[name]) < 1e-9 for name in CASES[case]) else "DIFFERENT"
+    theirs = measure([python, REPOSITORY / "tests/offline/rectools_metrics.py", folder, *CASES[case]], patience)
+    verdict = "RecTools was stopped"
+    if theirs.printed:
+        found, expected = json.loads(ours.printed)[run.name], json.loads(theirs.printed)
+        verdict = "same" if all(abs(found[name] - expected[name]) < 1e-9 for name in CASES[case]) else "DIFFERENT"
     usage = " | ".join(f"{one.seconds:.1f} s, {one.megabytes:,.0f} MB" for one in (ours, theirs))
     print(f"| {case} | {usage} | {ours.seconds / theirs.seconds:.2f} | {verdict} |", flush=True)
 
@@ -59,6 +61,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--users", type=int, default=1_000_000)
     parser.add_argument("--only", default="", help="the cases whose names match")
+    parser.add_argument("--patience", type=float, default=600, help="the seconds after which RecTools is stopped")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs for the next time")
     parser.add_argument("--python", type=Path, default=REPOSITORY / ".tools/rectools/bin/python", help="with RecTools")
     arguments = parser.parse_args()
@@ -70,4 +73,4 @@ if __name__ == "__main__":
         print("| Metrics at 10 | serpmart | RecTools | Share of its time | Figures |\n|---|---|---|--:|---|")
         for case in CASES:
             if re.search(arguments.only, case):
-                compare(case, folder, arguments.python)
+                compare(case, folder, arguments.python, arguments.patience)

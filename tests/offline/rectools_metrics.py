@@ -1,6 +1,6 @@
-"""RecTools' metrics of the files in a folder, as JSON. It runs in an environment of its own, as its pins differ.
+"""RecTools' metrics of the Parquet files in a folder, as JSON. It runs in an environment of its own, as its pins differ.
 
-python rectools_metrics.py FOLDER SUFFIX METRIC...
+python rectools_metrics.py FOLDER METRIC...
 """
 
 import json
@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 from rectools import metrics
 
-folder, suffix, *names = sys.argv[1:]
-read = pd.read_parquet if suffix == "parquet" else pd.read_csv
-run, train, test, items = (read(Path(folder, f"{name}.{suffix}")) for name in ("run", "train", "test", "items"))
+folder, *names = sys.argv[1:]
+run, train, test, items = (
+    pd.read_parquet(Path(folder, f"{name}.parquet")) for name in ("run", "train", "test", "items")
+)
 features = items.set_index("item_id").apply(lambda column: pd.factorize(column)[0])
 measures = {
     "coverage": lambda k: metrics.CatalogCoverage(k, normalize=True),

@@ -152,7 +152,7 @@ def test_the_metrics_equal_rectools_on_movietweetings(movies, tmp_path):
         for name, table in {"run": run, "train": train, "test": test, "items": items}.items():
             table.to_parquet(tmp_path / f"{name}.parquet")
         script = Path(__file__).with_name("rectools_metrics.py")
-        expected = json.loads(subprocess.check_output([python, script, tmp_path, "parquet", *names]))
+        expected = json.loads(subprocess.check_output([python, script, tmp_path, *names]))
         # RecTools has no Gini. This is its definition: the mean difference between two items ÷ twice the mean.
         counts = run[run["rank"] <= 10]["item_id"].value_counts().reindex(ids, fill_value=0).to_numpy()
         expected["gini@10"] = np.abs(counts[:, None] - counts).mean() / (2 * counts.mean())

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from serpmart.offline.comparison import Comparison
 
 _ROUNDING = 1e-12
-# They describe the judgments. A run that finds new items lowers the judged share, and is no worse for that.
-_NOT_QUALITY = ("judged", "unjudged")
 
 
 @dataclass(frozen=True)
@@ -46,9 +44,7 @@ class Gate:
         self._choices = parse_all(asked or DEFAULT_METRICS)
         compared = parse_all(asked or DEFAULT_METRICS[:1]) if if_worse else {}
         self._compared = [
-            label
-            for label, choice in compared.items()
-            if isinstance(choice, Choice) and choice.measure.name not in _NOT_QUALITY
+            label for label, choice in compared.items() if isinstance(choice, Choice) and choice.measure.is_relevance
         ]
         if if_worse and not self._compared:
             raise UsageError("--fail-if-worse needs a metric of relevance to compare, such as -m ndcg@10.")

@@ -125,6 +125,7 @@ def test_meilisearch_is_scored_as_trec_eval_scores_its_answers(meilisearch, item
     finish(
         meilisearch.post("/indexes/items/documents", json=[{"id": i["item_id"], "title": i["title"]} for i in items])
     )
+    meilisearch.patch("/experimental-features", json={"scoreDetails": True})
     system = example("meilisearch", f"{meilisearch.base_url}/indexes/items/search")
     monkeypatch.setenv("MEILISEARCH_KEY", KEY)
     found = scores(system, tmp_path)["ndcg@10"]

@@ -46,15 +46,19 @@ def read(db: duckdb.DuckDBPyConnection, path: Path, role: Role, store: Callable[
             select query, item_id,
                 if(query is not null and item_id is not null and isfinite(number), number, error('not plain')) as value
             from (
-                select {parse.label(query) if queries[0] in QUERY_COLUMNS else parse.id_text(query)} as query,
-                    {parse.id_text(item)} as item_id, {"-" * (values[0] in RANK_COLUMNS)}{value} as number
-                from (
-                    select {unescaped(query)} as {query}, {unescaped(item)} as {item}, {value}
-                    from read_csv({file_list([path])}, header = true, auto_detect = false, columns = {types},
-                        nullstr = ['', '\\N', 'NULL'], quote = '"', escape = '"', compression = 'none',
-                        hive_partitioning = false, buffer_size = 8000000)
-                )
+                select {parse.label(unescaped(query)) if queries[0] in QUERY_COLUMNS else _id(query)} as query,
+                    {_id(item)} as item_id, {"-" * (values[0] in RANK_COLUMNS)}{value} as number
+                from read_csv({file_list([path])}, header = true, auto_detect = false, columns = {types},
+                    nullstr = ['', '\\N', 'NULL'], quote = '"', escape = '"', compression = 'none',
+                    hive_partitioning = false, buffer_size = 8000000)
             )""")
     except (duckdb.InvalidInputException, duckdb.ConversionException):
         return False
     return True
+
+
+def _id(column: str) -> str:
+    """As `parse.id_text`. Most ids start with a letter or digit and end with a digit, which is quicker to check."""
+    has_plain_ends = f"{column} between '0' and '{{' and ascii(reverse({column})) between 48 and 57"
+    is_whole = f"not suffix({column}, '.0') and not contains({column}, '+')"
+    return f"case when {has_plain_ends} and {is_whole} then {column} else {parse.id_text(unescaped(column))} end"

@@ -4,6 +4,7 @@ body:
   q: "{query}"
   limit: 10
   attributesToRetrieve: [id]
-  showRankingScoreDetails: true  # Only these details show that a search ran out of time.
+  # Only these details show that a search ran out of time. If an old version calls them experimental, remove the line.
+  showRankingScoreDetails: true
 headers: {Authorization: "Bearer ${MEILISEARCH_KEY}"}
 items: hits.*.id
