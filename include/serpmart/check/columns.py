@@ -37,7 +37,7 @@ _STORED_AS = {
     "variant": "map_values(experiments)[1]",
     "offset": "page_offset",
     "query": "query_raw",
-    "item_ids": "array_to_string(item_ids, '|')",
+    "item_ids": "'[' || array_to_string(item_ids[:8], ', ') || ']'",
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from serpmart.base.days import MINUTE
 from serpmart.check.columns import Columns
 from serpmart.check.names import likely_kind
-from serpmart.check.results import Finding, Result
+from serpmart.check.results import Finding, Result, format_share
 from serpmart.check.trial import Trial
 from serpmart.engines.sql import is_in, literal
 
@@ -61,6 +61,10 @@ def check_clicks(trial: Trial, columns: Columns, result: Result) -> Iterator[Fin
         from events
         left join (select item_id, min(parent_item_id) as parent from items group by item_id) using (item_id)
         where {is_click} and is_of_start and {in_span}""")
+    # A click on a variant finds its parent in the list, but a sample of the catalogue has few of the variants.
+    knows_parents = (
+        not trial.one("select count(parent_item_id) from items")[0] or trial.sampled["items"].start_share == 1
+    )
     for folder, clicks, named, found, listed, placed, unnamed, shown in trial.db.sql("""
         select folder, count(*), count(search_id), count(*) filter (has_search),
             count(item_id) filter (has_list), count(*) filter (has_item),
@@ -79,7 +83,9 @@ def check_clicks(trial: Trial, columns: Columns, result: Result) -> Iterator[Fin
         if named * reach >= _ENOUGH and found < named * reach / 2:
             reason = f"inbox/{folder}: only {_share(found, named)} clicks find their search, so search_id is probably"
             yield _other_column(trial, columns, folder, "search_id", "searches", f"{reason} another id.")
-        elif (listed >= _ENOUGH and placed < listed / 2) or (unnamed * reach >= _ENOUGH and not shown):
+        elif knows_parents and (
+            (listed >= _ENOUGH and placed < listed / 2) or (unnamed * reach >= _ENOUGH and not shown)
+        ):
             reason = f"inbox/{folder}: only {_share(placed + shown, listed + unnamed)} clicks find their item, so"
             yield _other_column(trial, columns, folder, "item_id", "shown", f"{reason} item_id is probably another id.")
 
@@ -138,4 +144,4 @@ def _other_column(trial: Trial, columns: Columns, folder: str, ours: str, table:
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part:,} of {whole:,} ({part / whole:.0%})"
+    return f"{part:,} of {whole:,} ({format_share(part / whole)})"

@@ -6,7 +6,7 @@ import yaml
 from rich.cells import cell_len
 
 from serpmart.base.errors import format_count
-from serpmart.check.results import Mapped, Result
+from serpmart.check.results import Mapped, Result, format_share
 
 _MOST_NAMES = 40
 _BAR_WIDTH = 40
@@ -40,7 +40,7 @@ def format_result(result: Result, timezone: str) -> Iterator[str]:
 
 
 def _columns(mapped: Mapped) -> Iterator[str]:
-    rows = [(use.name, use.source, _percent(use.fill_rate), ", ".join(use.examples)) for use in mapped.columns]
+    rows = [(use.name, use.source, format_share(use.fill_rate), ", ".join(use.examples)) for use in mapped.columns]
     yield f"  {mapped.input}, {format_count(mapped.rows, 'row')}"
     yield from _table([("COLUMN", "SOURCE", "FILLED", "EXAMPLES"), *rows])
     if mapped.absent:
@@ -50,11 +50,6 @@ def _columns(mapped: Mapped) -> Iterator[str]:
         names = [f"{name} ({match}?)" if match else name for name, match in ordered[:_MOST_NAMES]]
         more = f" and {len(ordered) - _MOST_NAMES:,} more" * (len(ordered) > _MOST_NAMES)
         yield f"  {'Attributes' if mapped.input == 'items' else 'Ignored'}: {', '.join(names)}{more}"
-
-
-def _percent(share: float) -> str:
-    """Never 0% or 100%, unless it is so."""
-    return f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}"
 
 
 def _table(rows: list) -> list[str]:

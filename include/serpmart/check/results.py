@@ -53,3 +53,8 @@ class Result:
                     section = section.setdefault(name, {})
                 section[key] = value
         return nested
+
+
+def format_share(share: float) -> str:
+    """A percentage that is 0% or 100% only if it is exactly so."""
+    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"

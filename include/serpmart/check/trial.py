@@ -26,7 +26,8 @@ from serpmart.storage.raw import LOG_TABLES
 from serpmart.storage.raw_store import database
 from serpmart.workspace import INBOX_FOLDERS, STATE_FOLDER, Workspace
 
-_FOLDER_BYTES = 3_000_000
+_FOLDER_BYTES = 2_000_000
+_CATALOGUE_BYTES = 500_000  # its rows are short
 _LEAST_FILE_BYTES = 100_000
 _MOST_FILES = 24
 _MOST_SELECT_FILES = 4  # each SELECT is planned again for each file
@@ -111,7 +112,7 @@ class Trial:
             chosen = (waiting or found)[-(_MOST_SELECT_FILES if folder and folder.selects else _MOST_FILES) :]
             size, cuts = sum(file.size for file in chosen), {}
             for file in chosen:
-                budget = max(_FOLDER_BYTES * file.size // size, _LEAST_FILE_BYTES)
+                budget = max((_FOLDER_BYTES if folder else _CATALOGUE_BYTES) * file.size // size, _LEAST_FILE_BYTES)
                 target = self.workspace.root / "inbox" / file.name
                 try:
                     with suppress(FileNotFoundError), inbox.open(file) as source:

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import typer
@@ -7,6 +8,7 @@ from serpmart.cli.options import WorkspaceFolder
 
 def check(folder: WorkspaceFolder = Path()) -> None:
     """Show how a sample of the waiting logs would be read, and what looks wrong. Nothing is stored."""
+    gc.disable()  # most of the time goes to imports, which make many objects and free none
     from serpmart.check import check as check_sample
     from serpmart.check.output import format_result
     from serpmart.workspace import Workspace
