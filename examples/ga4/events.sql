@@ -4,7 +4,7 @@ with events as (
     select
         *,
         -- The refund of a whole order has no items.
-        coalesce(nullif(from_json(row_json -> 'items', '["json"]'), []), [null]) as items
+        coalesce(nullif(from_json(event -> 'items', '["json"]'), []), [null]) as items
     from _events
     where event_name in ('select_item', 'add_to_cart', 'purchase', 'refund')
 ),

@@ -79,7 +79,7 @@ def overwritten(tmp_path_factory):
     for version in (0, 1):
         for input, (_, cases) in CASES.items():
             for name, case in cases.items():
-                shop.deliver(input, [row | {"note": name} for row in case[version]], name)
+                shop.deliver(input, [row | {"source_file": name} for row in case[version]], name)
         report = land(shop)
     return shop, report
 

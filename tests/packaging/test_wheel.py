@@ -9,6 +9,7 @@ import sys
 import duckdb
 import pytest
 
+from serpmart.ingest.logs.mappings import MAPPINGS
 from tests.support import REPOSITORY, cli, program
 
 
@@ -71,7 +72,8 @@ def test_the_demo_connects_to_nothing_not_even_the_mirror_and_webhook_of_its_env
 
 
 def test_the_wheel_carries_every_file_of_the_package_and_its_shipped_folders(installed):
-    places = {name: f"serpmart/_shipped/{name}" for name in ("dags", "dbt_project", "expectations")}
+    folders = ("dags", "dbt_project", "expectations", *(f"examples/{name}" for name in MAPPINGS))
+    places = {name: f"serpmart/_shipped/{name}" for name in folders}
     for ours, theirs in (places | {"include/serpmart": "serpmart"}).items():
         listed = subprocess.check_output([program("git"), "ls-files"], cwd=REPOSITORY / ours, text=True).splitlines()
         assert listed

@@ -78,8 +78,12 @@ class Columns:
         """Yield the sampled files. Of two samples of one file, only its start, whose rows are neighbours."""
         names = [file.name for file in self._trial.inbox.files(folder)]
         for name in (name for name in names if f"{name}{START}" not in names):
-            with suppress(DataError), unpacked(self._trial.workspace.root / "inbox" / name) as members:
-                yield from ((member, name.removesuffix(START)) for member in members)
+            try:
+                with unpacked(self._trial.workspace.root / "inbox" / name) as members:
+                    yield from ((member, name.removesuffix(START)) for member in members)
+            except DataError as error:
+                if folder == "items":  # the trial has reported those of logs
+                    self.findings.append(Finding(f"inbox/{name} would be refused: {error}."))
 
     def _read_logs(self, name: str) -> None:
         folder = self._trial.folders[name]
@@ -166,6 +170,7 @@ class Columns:
             name.removeprefix("_source."): fits
             for name, fits in fitting.items()
             if not any(_steps(name)[: len(path)] == path or (fold(name),) == path for path in known)
+            and fold(name)
             and not LIKE_A_VALUE.search(name)
         }
 

@@ -44,7 +44,7 @@ def cut(source: IO[bytes], size: int, target: Path, budget: int) -> Cut:
     head = source.read(HEAD_BYTES)
     source.seek(0)
     # A damaged file is copied whole too, so that ingest says what is wrong with it.
-    with suppress(EOFError, gzip.BadGzipFile, zlib.error, pa.ArrowException):
+    with suppress(EOFError, OSError, zlib.error, pa.ArrowException):
         if head.startswith(b"PAR1"):
             return _cut_parquet(source, target, budget)
         if head.startswith(_GZIP):
