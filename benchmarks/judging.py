@@ -2,8 +2,8 @@
 
     python benchmarks/judging.py RUNS
 
-RUNS is a folder of ten or more runs of Cranfield's queries. The first use grades their top tens with a small
-cross-encoder, which takes about five CPU-minutes. Later uses read the cache.
+RUNS is a folder of ten or more runs of Cranfield's queries. The first use grades their top fives with a small
+cross-encoder, which takes about three CPU-minutes. Later uses read the cache.
 """
 
 import argparse
@@ -21,7 +21,6 @@ from serpmart.offline.statistics import estimate_corrected, estimate_mean
 
 CRANFIELD = Path(__file__).resolve().parents[2] / "shared" / "data" / "cranfield"
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-METRIC = "ndcg@10"
 SAMPLE, DRAWS = 40, 1000
 
 
@@ -40,16 +39,18 @@ def intervals(people: np.ndarray, model: np.ndarray) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path)
-    parser.add_argument("--budget", default="20000")
+    parser.add_argument("--depth", default="5", help="how far down to grade, and the cutoff of ndcg")
     arguments = parser.parse_args()
     runs, judgments = sorted(arguments.runs.glob("*.csv")), CRANFIELD / "judgments.csv"
+    metric = f"ndcg@{arguments.depth}"
     with TemporaryDirectory() as scratch:
         grades = Path(scratch) / "model.jsonl"
-        options = ["--items", CRANFIELD / "items.jsonl.gz", "--judgments", judgments, "--budget", arguments.budget]
+        options = ["--items", CRANFIELD / "items.jsonl.gz", "--judgments", judgments, "--depth", arguments.depth]
+        options += ["--budget", "100000"]
         judge = [sys.executable, "-m", "serpmart", "judge", *runs, *options, "--local", "--model", MODEL, "-o", grades]
         subprocess.run(judge, check=True)
-        people, model = (serpmart.evaluate(by, runs, METRIC, per_query=True)[METRIC] for by in (judgments, grades))
-        print(serpmart.evaluate(judgments, runs[0], METRIC, model_grades=grades).attrs["notes"][1])
+        people, model = (serpmart.evaluate(by, runs, metric, per_query=True)[metric] for by in (judgments, grades))
+        print(serpmart.evaluate(judgments, runs[0], metric, model_grades=grades).attrs["notes"][1])
 
     people, model = people.unstack("run"), model.unstack("run")
     table = pd.DataFrame({run: intervals(people[run].to_numpy(), model[run].to_numpy()) for run in people}).T

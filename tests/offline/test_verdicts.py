@@ -111,6 +111,15 @@ def test_bounds_against_every_grading_of_the_unjudged_items(seed):
     assert list(bounds.loc["ndcg@3"]) == pytest.approx(list(expected["ndcg_cut_3"]), abs=0.02)
 
 
+def test_a_weighted_difference_has_the_robust_error_of_a_weighted_mean():
+    draw = np.random.default_rng(0)
+    places, weights = draw.integers(1, 5, len(QUERIES)), draw.uniform(1, 9, len(QUERIES))
+    other = {query: [*"WXY"[: place - 1], "A"] for query, place in zip(QUERIES, places, strict=True)}
+    row = compared(each(["A"]), each(["Z", "A"]), other, "mrr", weights=dict(zip(QUERIES, weights, strict=True)))
+    fit = sm.WLS(1 / places - 1 / 2, np.ones(len(QUERIES)), weights).fit(cov_type="HC1", use_t=True)
+    assert (row.ci_low, row.ci_high, row.t_test_p) == pytest.approx((*fit.conf_int()[0], fit.pvalues[0]))
+
+
 def test_the_command_gives_the_bounds_and_no_winner(tmp_path):
     files = {"qrels": each({"A": 2, "B": 1, "C": 0}), "old": each(list("ABC")), "new": each(list("XYA"))}
     for name, content in files.items():

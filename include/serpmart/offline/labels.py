@@ -81,7 +81,9 @@ class Labels:
             select count(*), count_if(is_model)
             from (select bool_and(is_model) as is_model from labels where value >= 0 group by query, item_id)""")
         notes = [f"{by_model:,} of the {pairs:,} judged pairs are model-labelled.", *self._agreement()]
-        if self._counts[1] and (obstacle := self._obstacle()):
+        if self.can_correct:
+            notes.append("Corrected figures hold only if the queries that people graded are a random sample.")
+        elif self._counts[1] and (obstacle := self._obstacle()):
             notes.append(f"The scores are not corrected for the model's errors: {obstacle}.")
         return notes
 

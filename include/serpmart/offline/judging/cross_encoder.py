@@ -1,11 +1,11 @@
 """A cross-encoder on this machine as a judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from serpmart.base.errors import UsageError
-from serpmart.offline.judging.grading import Question
+from serpmart.offline.judging.grading import Answers, Question
 
 # Trained for search in 14 languages, Japanese among them, and small enough for a CPU.
 DEFAULT_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -25,7 +25,7 @@ class CrossEncoder:
     def cost(self, questions: Sequence[Question]) -> str:
         return f"{self.model} runs on this machine, and is downloaded on first use. No text is sent anywhere."
 
-    def answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, float]]:
+    def answer(self, questions: Sequence[Question]) -> Answers:
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
         from transformers.utils.logging import disable_progress_bar

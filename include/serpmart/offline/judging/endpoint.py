@@ -3,15 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from threading import Event
 from typing import Any
 
 import httpx
 
 from serpmart.base.errors import DataError, UsageError, format_count
-from serpmart.offline.judging.grading import Question
+from serpmart.offline.judging.grading import Answers, Question
 
 KEY_VARIABLE = "SERPMART_JUDGE_KEY"
 PROMPT = """You grade search results. The user's message is a JSON object with a search query and the text of one item.
@@ -68,7 +68,7 @@ class Endpoint:
         money = "" if self._price is None else f", which cost about {tokens * self._price / 1e6:,.4f}"
         return f"Their texts go to {self.model} at {self._host}: about {tokens:,} input tokens{money}."
 
-    def answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, float]]:
+    def answer(self, questions: Sequence[Question]) -> Answers:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         failures: list[str] = []
         in_a_row = 0
@@ -78,10 +78,11 @@ class Endpoint:
             ThreadPoolExecutor(_CONCURRENCY) as pool,
         ):
             try:
-                for question, grade in zip(questions, pool.map(lambda q: self._ask(client, q), questions), strict=True):
-                    if isinstance(grade, int):
+                asked = {pool.submit(self._ask, client, question): question for question in questions}
+                for future in as_completed(asked):
+                    if isinstance(grade := future.result(), int):
                         in_a_row = 0
-                        yield question, grade / _TOP_GRADE
+                        yield asked[future], grade / _TOP_GRADE
                     else:
                         failures.append(grade)
                         in_a_row += 1

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +17,7 @@ from serpmart.readers.rankings.roles import MODEL_COLUMN
 
 # A query's text and an item's.
 Question = tuple[str, str]
+Answers = Generator[tuple[Question, float], None, None]
 
 
 class Judge(Protocol):
@@ -27,7 +28,7 @@ class Judge(Protocol):
     def cost(self, questions: Sequence[Question]) -> str:
         """A sentence on what answering would take."""
 
-    def answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, float]]:
+    def answer(self, questions: Sequence[Question]) -> Answers:
         """Yield relevance from 0 to 1. If any question gets no answer, raise DataError after yielding the others."""
 
 
@@ -41,11 +42,12 @@ class Cache:
         row = self._db.execute("select relevance from answers where digest = ?", [self._digest(question)]).fetchone()
         return row[0] if row else None
 
-    def fill(self, questions: Sequence[Question]) -> Iterator[None]:
-        """Ask the judge, and yield after storing each answer, so that an interrupted run loses none."""
-        for question, relevance in self._judge.answer(questions):
-            self._db.execute("replace into answers values (?, ?)", [self._digest(question), relevance])
-            yield
+    def fill(self, questions: Sequence[Question], on_answer: Callable[[], None]) -> None:
+        """Ask the judge, and store each answer as it comes, so that an interrupted run keeps them."""
+        with closing(self._judge.answer(questions)) as answers:
+            for question, relevance in answers:
+                self._db.execute("replace into answers values (?, ?)", [self._digest(question), relevance])
+                on_answer()
 
     def _digest(self, question: Question) -> bytes:
         return hashlib.sha256(json.dumps([self._judge.identity, *question]).encode()).digest()

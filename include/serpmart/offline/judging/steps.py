@@ -1,9 +1,10 @@
 """The steps of `serpmart judge`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from serpmart.base.errors import DataError, UsageError, format_count
 from serpmart.offline.judging.grading import GradeFile, Judge, open_cache
@@ -50,12 +51,10 @@ def grade_pairs(
             note(judge.cost(asked))
             confirm()
         try:
-            console = Console(stderr=True)
-            answers = cache.fill(asked) if asked else ()
-            for _ in track(
-                answers, "Grading", len(asked), console=console, transient=True, disable=not console.is_terminal
-            ):
-                pass
+            if asked:
+                console = Console(stderr=True)
+                with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+                    cache.fill(asked, partial(progress.advance, progress.add_task("Grading", total=len(asked))))
         finally:
             relevance = {pair: cache.get(question) for pair, question in questions.items()}
             if grades := {pair: round(top_grade * value) for pair, value in relevance.items() if value is not None}:

@@ -16,7 +16,10 @@ from serpmart.storage.reference.versions import Window
 from serpmart.workspace import Workspace
 
 # Other columns may hold costs or sellers' details, so they are read only if the user names them.
-TEXT_COLUMNS = ("title", "name", "description", "text", "contents", "body", "category", "brand")
+TEXT_COLUMNS = (
+    *("title", "name", "item_name", "product_name", "商品名"),
+    *("description", "商品説明", "text", "contents", "body", "category", "brand"),
+)
 LONGEST_TEXT = 2000
 _QUERIES = Columns(
     {"query": (*QUERY_COLUMNS, "text")},
