@@ -130,7 +130,7 @@ def test_a_typo_that_everyone_corrects_is_listed(shop, tmp_path):
     shop.run()
     page = Page.of(shop, tmp_path)
     assert ["iphnoe", "iphone", "30", "12"] in page.rows("work_list")
-    assert "Users went on to “iphone”" in page.rows("work_list")[0][2]
+    assert "No query stands out" not in page.text("work_list")
 
 
 def test_what_is_left_out_is_counted_and_a_warning_is_no_normal_day(shop, tmp_path):

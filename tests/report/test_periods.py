@@ -87,9 +87,9 @@ def test_a_periods_figures_are_those_of_its_searches(troubled, tmp_path, period,
 
 @slow
 def test_a_part_of_a_week_says_so_and_compares_totals_by_the_day(eventful, tmp_path):
-    """The week has 7 to 12 December, and the three days before have 120 clicked searches each."""
+    """The week has 7 to 12 December, with alerts on the 8th and 10th. The 9th has 240 clicks, others 120."""
     page = Page.of(eventful, tmp_path, "2026-W50", against="2026-12-01..2026-12-03")
-    assert page.headline == "Alerts on 1 of 6 days"
+    assert page.headline == "Alerts on 2 of 6 days"
     assert "There are no figures for 1 of the 7 days: Sun 13 Dec." in page.text("verdict")
     assert page.tiles["Searches"][:2] == ("2,400", "±0% in the daily mean")
     assert page.tiles["Click-through rate"][:2] == ("35.0%", "+5.0 pt from 30.0%")

@@ -53,10 +53,11 @@ class Contents:
     say: Wording
 
 
-def contents(workspace: Workspace, source: Source, say: Wording) -> Contents:
+def contents(workspace: Workspace, source: Source, say: Wording, explains_change: bool = True) -> Contents:
+    """Without `explains_change`, the causes of the change between two periods are left out. They take most time."""
     concerns = read_concerns(workspace, source.db, Record.read(workspace), say, source.report_day)
     source.concerns = list(filter(source.is_about, concerns))
-    found, explanation = incidents(source), explain_change(source)
+    found, explanation = incidents(source), explain_change(source) if explains_change else None
     sections = {
         "change": _filled(alerts.change_blocks(source, say, explanation)),
         "alerts": _filled(alerts.blocks(source, say, found)),
