@@ -68,7 +68,8 @@ class OrderLines:
         register_block(self._db, rows, "lines")
         read = {_steps(".".join(path)) for _, paths in layout.sources for path in paths}
         keys = self._db.sql(f"select distinct unnest(json_keys({TEXT})) from lines").fetchall()
-        if not any(key == "_source" or self._may_tell_apart(key, read) for (key,) in keys):
+        partly_read = {"source", *(steps[0] for steps in read if steps[1:])}
+        if not any(fold(key) in partly_read or self._may_tell_apart(key, read) for (key,) in keys):
             return events
         name = """regexp_replace(replace(fullkey, '"', ''), '^[$][.](_source[.])?', '')"""
         cells = f"""
