@@ -1,6 +1,7 @@
 """Reading `warehouse.duckdb`."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def connect(workspace: Workspace) -> "DuckDBPyConnection":
-    """A read-only connection that sees the latest publish until it is closed."""
+def connect(workspace: Workspace, *, is_copy: bool = False) -> "DuckDBPyConnection":
+    """A read-only connection that sees the latest publish until it is closed. A copy holds no lock on the file."""
     import duckdb
 
     from serpmart.engines import duck
@@ -25,13 +26,14 @@ def connect(workspace: Workspace) -> "DuckDBPyConnection":
         raise UsageError(f"Nothing is published in {workspace.root} yet. Put logs under inbox/, then: serpmart run")
     # Attached, because `duckdb.connect` would share an older file that this process still has open under that name.
     db = duck.connect(threads=workspace.settings.resources.threads)
-    try:
-        _attach(db, workspace.warehouse)
-    except (duckdb.IOException, duckdb.BinderException):
-        # Read a copy, which is small. Either a client has locked the file by opening it for writing, as notebooks do by
-        # default, or a publish replaced the file while DuckDB was opening it.
-        with TemporaryDirectory() as folder:
-            _attach(db, Path(shutil.copy(workspace.warehouse, folder)))
+    if not is_copy:
+        # This fails if a client has locked the file by opening it for writing, as notebooks do by default, or if a
+        # publish replaced the file while DuckDB was opening it. Then read a copy, which is small.
+        with suppress(duckdb.IOException, duckdb.BinderException):
+            _attach(db, workspace.warehouse)
+            return db
+    with TemporaryDirectory() as folder:
+        _attach(db, Path(shutil.copy(workspace.warehouse, folder)))
     return db
 
 

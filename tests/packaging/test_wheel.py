@@ -51,6 +51,7 @@ def test_the_demo_takes_14_days_through_the_wheels_dag(demo, installed):
     assert str(folder / "demo-2" / "warehouse.duckdb") in printed
     report = folder / "demo-2" / "reports" / "latest.html"
     assert str(report) in printed
+    assert printed.endswith("serve -w demo-2\n         then open http://127.0.0.1:8050/\n")
     assert "ltr_ab" in report.read_text(encoding="utf-8")
     log = (folder / "demo-2" / ".serpmart" / "airflow" / "demo.log").read_text()
     assert str(installed / "serpmart" / "_shipped" / "dags") in log

@@ -16,6 +16,7 @@ _COMMANDS = (
     "rejects",
     "verify",
     "report",
+    "serve",
     "airflow",
     "demo",
     "sql",

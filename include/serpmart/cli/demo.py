@@ -1,4 +1,5 @@
 import shlex
+import sys
 from datetime import date, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -8,6 +9,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from serpmart.base.errors import UsageError
+from serpmart.cli.serve import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from serpmart.workspace import Workspace
@@ -97,3 +99,7 @@ def _print_places(workspace: "Workspace", folder: str) -> None:
     print(f"Report   {workspace.reports / 'latest.html'}")
     print(f'Next     serpmart sql -w {folder} "select * from mart_search_daily"')
     print(f"         serpmart airflow -w {folder}")
+    # `make demo` doesn't put the command on the PATH.
+    command = shlex.quote(sys.argv[0]) if Path(sys.argv[0]).name == "serpmart" else "serpmart"
+    print(f"Explore  {command} serve -w {folder}")
+    print(f"         then open http://127.0.0.1:{DEFAULT_PORT}/")

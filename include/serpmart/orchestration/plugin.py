@@ -10,8 +10,8 @@ from serpmart.orchestration import listener
 from serpmart.orchestration.timetable import WorkspaceDays
 
 
-async def _report_page(scope: Any, receive: Any, send: Any) -> None:
-    from serpmart.orchestration.report_page import app
+async def _explorer(scope: Any, receive: Any, send: Any) -> None:
+    from serpmart.orchestration.explorer import app
 
     await app(scope, receive, send)
 
@@ -32,7 +32,7 @@ class SerpmartPlugin(AirflowPlugin):
     name = "serpmart"
     timetables = [WorkspaceDays]
     listeners = [listener]
-    fastapi_apps = [{"name": "serpmart", "app": _report_page, "url_prefix": "/serpmart"}]
+    fastapi_apps = [{"name": "serpmart", "app": _explorer, "url_prefix": "/serpmart"}]
     external_views = [
-        {"name": "Report", "href": "serpmart/report", "destination": "nav", "url_route": "serpmart-report"}
+        {"name": "Explorer", "href": "serpmart/report", "destination": "nav", "url_route": "serpmart-report"}
     ]

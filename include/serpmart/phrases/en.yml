@@ -145,6 +145,8 @@ segment:
   sort: Sort order
   query_band: Query frequency
   category: Category
+  brand: Brand
+  seller: Seller
   device: Device
   query: Query
   top_category: Category shown
@@ -320,6 +322,210 @@ quality:
   unknown_events_key: To count one, list it under events in serpmart.yml.
   blocked_days: Earlier days that are blocked
   day: Day
+# The explorer.
+web:
+  title: Search explorer
+  pages: Pages
+  skip: Skip to the content
+  other_language: 日本語
+  permalink: Link to this view
+  period: Period
+  against: Compared with
+  surface: Surface
+  segment: Segment
+  not_used: Not used here
+  earlier: The period before
+  later: The period after
+  from: From
+  to: To
+  apply: Apply
+  automatic: Automatic
+  usual: The usual range
+  all_searches: All searches
+  latest_day: Latest day
+  latest_week: Latest week
+  week_before: The week before
+  latest_month: Latest month
+  month_before: The month before
+  last_days: "Last {n} days"
+  days_before: "The {n} days before"
+  days_before_one: The day before
+  four_weeks_before: 4 weeks earlier
+  year_before: 52 weeks earlier
+  ascending: sorted, smallest first
+  descending: sorted, largest first
+  previous_rows: ‹ Previous
+  next_rows: Next ›
+  no_rows: Nothing matches in this period.
+  was: "from {value}"
+  was_per_day: a day
+  earlier_value: "{name} (earlier)"
+  per_day: "This period has {n} published days and the other has {before}, so changes in totals are of the mean per day."
+  nothing_to_compare: "No searches are published for {period}, so there is nothing to compare with."
+  no_days: "No searches are published for {period}."
+  no_segments: "This page's figures are of all searches. They are not kept by segment, so “{segment}” is not applied."
+  list_has_no_segments: This list is not kept by segment. Choose All searches to see it.
+  expired: "A query's figures by segment need the facts, which are kept from {day}. Choose later periods, or All searches."
+  wrong_settings: "No run can work until this is fixed. This page uses the last valid settings.\n{text}"
+  no_page: There is no such page
+  not_ready: There is nothing to show yet
+  bad_address: This view can't be shown
+  forbidden: The explorer is for those who may read the DAG serpmart_daily
+  start_again: Go to the overview
+  new_tables: "This page needs a table that is not published yet. Run: serpmart run"
+  unreadable: "A stored file can't be read. Run: serpmart verify"
+  no_table: This page has no such table.
+  bad_start: In the address, start must be a row's number.
+  bad_character: The address has a NUL character.
+  unknown_surface: "No search has the surface {name}."
+  unknown_segment: "Write a segment as name=value, such as device=mobile. The names are {names}."
+  find_query: Find a query
+  find_item: Find an item by title or id
+  find_value: Find by name
+  searches_change: Change in searches
+  ctr_change: Change in CTR
+  search_gain: Searches gained
+  click_gain: Clicked searches gained
+  new: new
+  since: Since
+  named_items: Items that explain it
+  daily_click_loss: Clicks lost a day
+  none_broken: No query is broken as of the period's last day.
+  typed_next: Typed next
+  synonyms: Synonyms file
+  not_searched: "Nobody searched for this in {period}."
+  changes: What changed in the results
+  clicks_changed: "Clicks per 100 searches went from {before} to {after}."
+  none_named: No change in the results explains a difference beyond chance.
+  no_lists: The results can't be compared, as one of the periods has no known list for this query.
+  only_some_days: "The results for {period} are from {n} of its days. The facts of the others are gone, or too large to read at once."
+  same_list: No item entered, left or moved.
+  change: Change
+  shown_per_100: Shown per 100 searches
+  clicks_per_100: Clicks per 100 searches
+  effects: What each item did to the clicks
+  effects_key: "An effect is in clicks per 100 searches that found something, beyond what the change of position alone would give. Everything else adds {rest}."
+  results: Typical results
+  results_key: Items on at least a fifth of the searches come first, by position. Titles and prices are the latest.
+  no_results: No results are known for this query in this period.
+  picture: Picture
+  open: Open
+  price: Price
+  typed: What users typed
+  typed_before: Before this query
+  typed_after: After this query
+  none_before: Nobody typed another query just before this one.
+  none_after: Nobody typed another query just after this one.
+  times: Times
+  then_clicked: Then clicked
+  status: Status
+  all_shown: No item of the catalogue matches that was never shown.
+  values_key: Each item counts under its value in the latest catalogue.
+  item_queries_key: From each day's 10,000 commonest queries, and the 50 items that each showed most.
+  not_shown: "It was not shown in {period}."
+  parent: Variant of
+  blocked_for: "Blocked:"
+  removed_on: Removed on
+  item_page: Item page
+  log_title: From the log to the figure
+  log_key: Why another dashboard may show another number.
+  flow_searches: From logged requests to searches counted
+  flow_clicks: From logged events to clicks counted
+  step: Step
+  rows: Rows
+  of_delivered: Of those delivered
+  remaining: Remaining
+  definitions: Click-through rate under other definitions
+  definition: Definition
+  numerator: Numerator
+  denominator: Denominator
+  definitions_key: All are from the same logs. Each is a ratio of sums over the period.
+  collection: Judgments
+  baseline: Baseline
+  candidate: Candidate
+  two_systems: A comparison needs two systems. Deliver another run (inbox/runs), or log ranker on searches.
+  no_shared_queries: These systems were scored on no query in common.
+  results_for: "Results for {query}"
+  worst_first: Each query, the worst change first
+  online_and_offline: The same rankers, online and offline
+  rankers: Rankers
+  online: Online change
+  offline: Offline difference
+  difference: Difference
+  judged: "{share} judged"
+  queries: Queries
+  wins: Higher
+  losses: Lower
+  reversible: unjudged items could reverse it
+  reversible_key: "Neither system can be called better: grading their unjudged items could reverse the difference. See serpmart judge."
+  summary_key: Means over the queries that both were scored on, with a paired t interval. An unjudged item counts as irrelevant, so a system with fewer judged items may be better than it scores.
+  unjudged: unjudged
+  grade: Grade
+  share: Share of all
+  from_mart: "Summed from {table}."
+  from_mart_all: "Summed from {table}. All surfaces are included."
+web_page:
+  report: Overview
+  queries: Queries
+  items: Items
+  systems: Systems
+  log: Log to figure
+  tables: Tables
+web_list:
+  top: Top
+  top_key: The most searched queries.
+  rising: Rising
+  rising_key: Queries that were searched more than before.
+  falling: Falling
+  falling_key: Queries that were searched less than before.
+  losing_clicks: Losing clicks
+  losing_clicks_key: Clicked searches gained is the change in CTR × this period's searches. Open a query to see what changed in its results.
+  zero_hit: Zero-hit
+  zero_hit_key: Queries that found nothing at least once.
+  never_clicked: Never clicked
+  never_clicked_key: Queries that found something, and had no click.
+  broken: Still broken
+  broken_key: Their click-through rate fell when their results changed, and has not recovered by the period's last day.
+  corrections: Corrections
+  corrections_key: What users typed in place of a query that failed. The synonyms file is in Solr's format, which Elasticsearch and OpenSearch read too.
+  shown: Items shown
+  never_shown: Never shown
+  never_shown_key: Items of the latest catalogue that had no impression in the period.
+  queries: Queries that show it
+web_unshown:
+  live: It is in the catalogue, and nothing that we know of keeps it out of the results.
+  blocked: It is on the blocklist.
+  removed: It was removed from the catalogue.
+  out_of_stock: It is out of stock.
+  not_indexed: It is in the catalogue, but has not reached the search index.
+  not_in_catalogue: The catalogue has no item with this id.
+  no_catalogue: To see why, add a catalogue (inbox/items).
+  variant: It is a variant, and results show its parent.
+web_mart:
+  mart_search_daily: Days
+  mart_segment_daily: Segments
+  mart_position_daily: Positions
+  mart_item_kind_daily: Sponsored and pinned
+  mart_filter_daily: Filters
+  mart_seed_daily: Recommendations
+  mart_suggestion_daily: Suggestions
+  mart_action_daily: Actions
+  mart_blocked_item_daily: Blocked items
+  mart_target_daily: Targets
+web_key:
+  metric_date: Day
+  segment_name: Segment
+  segment_value: Value
+  position: Position
+  item_kind: Kind
+  filter_name: Filter
+  filter_value: Value
+  seed_item_id: Recommended for
+  surface: Surface
+  action_type: Action
+  item_id: Item
+  reason: Reason
+  target: Target
 # Units after a number in a sentence.
 suffix:
   milliseconds: " ms"

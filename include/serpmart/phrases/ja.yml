@@ -143,6 +143,8 @@ segment:
   sort: 並び順
   query_band: クエリの頻度
   category: カテゴリ
+  brand: ブランド
+  seller: 販売者
   device: デバイス
   query: クエリ
   top_category: 表示カテゴリ
@@ -318,6 +320,210 @@ quality:
   unknown_events_key: 集計に含めるには、serpmart.yml の events に名前を追加してください。
   blocked_days: 公開を保留している過去の日
   day: 日付
+# The explorer.
+web:
+  title: 検索エクスプローラー
+  pages: ページ
+  skip: 本文へ移動
+  other_language: English
+  permalink: この表示へのリンク
+  period: 期間
+  against: 比較対象
+  surface: 掲載面
+  segment: セグメント
+  not_used: 適用なし
+  earlier: 前の期間
+  later: 次の期間
+  from: 開始日
+  to: 終了日
+  apply: 適用
+  automatic: 自動
+  usual: 通常の範囲
+  all_searches: すべての検索
+  latest_day: 最新の日
+  latest_week: 最新の週
+  week_before: その前の週
+  latest_month: 最新の月
+  month_before: その前の月
+  last_days: "直近{n}日間"
+  days_before: "直前の{n}日間"
+  days_before_one: 前日
+  four_weeks_before: 4週間前
+  year_before: 52週間前
+  ascending: 昇順
+  descending: 降順
+  previous_rows: ‹ 前へ
+  next_rows: 次へ ›
+  no_rows: この期間に該当するものはありません。
+  was: "{value} から"
+  was_per_day: 1日平均で
+  earlier_value: "比較期間の{name}"
+  per_day: "公開済みの日数がこの期間は{n}日、比較期間は{before}日のため、合計の増減は1日平均で比べています。"
+  nothing_to_compare: "{period}には公開済みの検索がないため、比較できません。"
+  no_days: "{period}には公開済みの検索がありません。"
+  no_segments: "このページの数値は、すべての検索が対象です。セグメント別には集計していないため、「{segment}」は適用されていません。"
+  list_has_no_segments: この一覧はセグメント別には集計していません。「すべての検索」を選ぶと表示されます。
+  expired: "クエリをセグメント別に見るには明細が必要ですが、保存されているのは{day}以降の分です。それ以降の期間か、「すべての検索」を選んでください。"
+  wrong_settings: "修正するまで実行できません。このページは、最後に読み込めた設定で表示しています。\n{text}"
+  no_page: ページが見つかりません
+  not_ready: まだ表示できるものがありません
+  bad_address: この条件では表示できません
+  forbidden: エクスプローラーを開くには、DAG serpmart_daily の閲覧権限が必要です
+  start_again: 概要へ
+  new_tables: "このページに必要なテーブルがまだ公開されていません。serpmart run を実行してください。"
+  unreadable: "保存されたファイルを読み取れません。serpmart verify を実行してください。"
+  no_table: このページにその表はありません。
+  bad_start: アドレスの start には行番号を指定してください。
+  bad_character: アドレスに NUL 文字が含まれています。
+  unknown_surface: "掲載面{name}の検索はありません。"
+  unknown_segment: "セグメントは device=mobile のように「名前=値」で指定してください。使える名前は {names} です。"
+  find_query: クエリを探す
+  find_item: 商品名や ID で探す
+  find_value: 名前で探す
+  searches_change: 検索数の増減率
+  ctr_change: クリック率の増減
+  search_gain: 検索数の増減
+  click_gain: クリックされた検索の増減
+  new: 新規
+  since: 発生日
+  named_items: 要因のアイテム
+  daily_click_loss: 1日あたりのクリック損失
+  none_broken: 期間の最終日の時点で、悪化したままのクエリはありません。
+  typed_next: 次に入力されたクエリ
+  synonyms: 同義語ファイル
+  not_searched: "{period}には、このクエリの検索はありません。"
+  changes: 検索結果の変化
+  clicks_changed: "100検索あたりのクリック数は、{before}から{after}になりました。"
+  none_named: 検索結果の変化による、偶然を超える差は見つかりません。
+  no_lists: どちらかの期間でこのクエリの検索結果が分からないため、比較できません。
+  only_some_days: "{period}の検索結果は、そのうち{n}日分のものです。ほかの日は明細が残っていないか、一度に読むには多すぎます。"
+  same_list: 登場・消失したアイテムも、順位が動いたアイテムもありません。
+  change: 変化
+  shown_per_100: 表示／100検索
+  clicks_per_100: クリック／100検索
+  effects: 各アイテムのクリックへの影響
+  effects_key: "影響は、ヒットのあった100検索あたりのクリック数の増減のうち、順位の変化だけでは説明できない分です。その他の影響は合計 {rest} です。"
+  results: 主な検索結果
+  results_key: 検索の2割以上で表示されたアイテムを、順位の順に先に並べています。商品名と価格は最新のものです。
+  no_results: この期間、このクエリの検索結果は記録されていません。
+  picture: 画像
+  open: 開く
+  price: 価格
+  typed: 前後に入力されたクエリ
+  typed_before: このクエリの前
+  typed_after: このクエリの後
+  none_before: 直前に入力された別のクエリはありません。
+  none_after: 直後に入力された別のクエリはありません。
+  times: 回数
+  then_clicked: 再検索後のクリック率
+  status: 状態
+  all_shown: 一度も表示されなかったアイテムに、該当するものはありません。
+  values_key: 各アイテムは、最新のカタログでの値で集計しています。
+  item_queries_key: 各日の上位10,000クエリと、それぞれで表示の多い50アイテムから集計しています。
+  not_shown: "{period}には表示されていません。"
+  parent: 親アイテム
+  blocked_for: NGの理由
+  removed_on: 削除日
+  item_page: 商品ページ
+  log_title: ログから数値まで
+  log_key: ほかのダッシュボードと数値が違う理由を確認できます。
+  flow_searches: リクエストのログから検索数まで
+  flow_clicks: イベントのログからクリック数まで
+  step: 段階
+  rows: 行数
+  of_delivered: 届いた行に対する割合
+  remaining: 残り
+  definitions: ほかの定義でのクリック率
+  definition: 定義
+  numerator: 分子
+  denominator: 分母
+  definitions_key: いずれも同じログから、期間の合計どうしの比として求めています。
+  collection: 判定データ
+  baseline: 基準
+  candidate: 候補
+  two_systems: 比較には2つのシステムが必要です。別のラン（inbox/runs）を追加するか、検索ログに ranker を記録してください。
+  no_shared_queries: この2つのシステムに共通の評価クエリはありません。
+  results_for: "{query}の検索結果"
+  worst_first: クエリ別（悪化の大きい順）
+  online_and_offline: 同じランカーのオンラインとオフライン
+  rankers: ランカー
+  online: オンラインの変化
+  offline: オフラインの差
+  difference: 差
+  judged: "判定済み {share}"
+  queries: クエリ数
+  wins: 上回った数
+  losses: 下回った数
+  reversible: 未判定のアイテム次第で逆転の可能性あり
+  reversible_key: 未判定のアイテムを判定すると差が逆転する可能性があるため、どちらが良いとは言えません。serpmart judge で判定できます。
+  summary_key: 両方で評価されたクエリの平均で、区間は対応のある t 区間です。未判定のアイテムは不適合として扱うため、判定済みの割合が低いシステムは、実際にはスコアより良い可能性があります。
+  unjudged: 未判定
+  grade: 判定
+  share: 全体に占める割合
+  from_mart: "{table} の合計です。"
+  from_mart_all: "{table} の合計です。すべての掲載面を含みます。"
+web_page:
+  report: 概要
+  queries: クエリ
+  items: アイテム
+  systems: システム
+  log: ログと数値
+  tables: 集計表
+web_list:
+  top: 上位
+  top_key: 検索数の多いクエリです。
+  rising: 増加
+  rising_key: 比較期間より検索が増えたクエリです。
+  falling: 減少
+  falling_key: 比較期間より検索が減ったクエリです。
+  losing_clicks: クリック率の低下
+  losing_clicks_key: クリックされた検索の増減は、クリック率の増減 × この期間の検索数です。クエリを開くと、検索結果の変化を確認できます。
+  zero_hit: ゼロ件ヒット
+  zero_hit_key: 結果がゼロ件になったことのあるクエリです。
+  never_clicked: クリックなし
+  never_clicked_key: 結果はあったのに、一度もクリックされなかったクエリです。
+  broken: 悪化したまま
+  broken_key: 検索結果が変わったときにクリック率が下がり、期間の最終日まで回復していないクエリです。
+  corrections: 入力の訂正
+  corrections_key: うまくいかなかったクエリの代わりに入力されたクエリです。同義語ファイルは Solr 形式で、Elasticsearch と OpenSearch でも使えます。
+  shown: 表示されたアイテム
+  never_shown: 表示なし
+  never_shown_key: 最新のカタログのうち、期間中に一度も表示されなかったアイテムです。
+  queries: 表示されるクエリ
+web_unshown:
+  live: カタログには掲載されており、表示を妨げる要因は見つかりません。
+  blocked: NGリストに登録されています。
+  removed: カタログから削除されています。
+  out_of_stock: 在庫切れです。
+  not_indexed: カタログにはありますが、検索インデックスに登録されていません。
+  not_in_catalogue: この ID のアイテムはカタログにありません。
+  no_catalogue: 理由を調べるには、カタログ（inbox/items）を追加してください。
+  variant: これはバリエーションで、検索結果には親アイテムが表示されます。
+web_mart:
+  mart_search_daily: 日別
+  mart_segment_daily: セグメント別
+  mart_position_daily: 順位別
+  mart_item_kind_daily: 広告枠・固定枠
+  mart_filter_daily: 絞り込み
+  mart_seed_daily: レコメンド
+  mart_suggestion_daily: サジェスト
+  mart_action_daily: アクション別
+  mart_blocked_item_daily: NGアイテム
+  mart_target_daily: ターゲット別
+web_key:
+  metric_date: 日付
+  segment_name: セグメント
+  segment_value: 値
+  position: 順位
+  item_kind: 種別
+  filter_name: 絞り込み条件
+  filter_value: 値
+  seed_item_id: 起点のアイテム
+  surface: 掲載面
+  action_type: アクション
+  item_id: アイテム
+  reason: 理由
+  target: ターゲット
 # Units after a number in a sentence.
 suffix:
   milliseconds: ミリ秒

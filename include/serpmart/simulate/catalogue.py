@@ -34,6 +34,8 @@ def item_changes(world: World, day: int) -> pa.Table:
         {
             "item_id": words(world.items["item_id"], item),
             "parent_item_id": pa.nulls(len(item), pa.string()),
+            "title": words(world.items["title"], item),
+            "brand": words(world.items["brand"], item),
             "category": words(CATEGORIES, rows["category"].to_numpy()),
             "price": (rows["price"].to_numpy() * discount).round(),
             "seller": ids("seller-", rows["seller"]),

@@ -91,6 +91,8 @@ MODIFIERS = (
     ("new", "新作"),
 )
 
+BRANDS = ("Maple", "Nimbus", "Orbit", "Pebble", "Summit", "Willow", "Harbor")
+
 DEVICES = ("mobile", "desktop", "app")
 USER_AGENTS = (
     "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Version/18.1 Mobile Safari/604.1",

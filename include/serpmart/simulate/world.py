@@ -5,7 +5,7 @@ import pandas as pd
 
 from serpmart.base.days import DAY, HOUR
 from serpmart.simulate.scenario import Scenario
-from serpmart.simulate.vocabulary import CATALOGUE, MODIFIERS, Product
+from serpmart.simulate.vocabulary import BRANDS, CATALOGUE, MODIFIERS, Product
 
 CANDIDATES = 40
 """The most items that a query matches."""
@@ -62,6 +62,8 @@ def _items(scenario: Scenario) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "item_id": [f"i{number:05}" for number in range(count)],
+            "title": [_title(number, _PRODUCTS[kind][1]) for number, kind in enumerate(product)],
+            "brand": [BRANDS[number % len(BRANDS)] for number in range(count)],
             "product": product,
             "category": category,
             "price": price.round(-1),
@@ -73,6 +75,11 @@ def _items(scenario: Scenario) -> pd.DataFrame:
             "created": scenario.start(0) - (age_days * DAY).astype(np.int64),
         }
     )
+
+
+def _title(number: int, product: Product) -> str:
+    name = product.japanese if number % 3 == 0 else product.english
+    return f"{BRANDS[number % len(BRANDS)]} {name} {100 + 10 * (number % _ITEMS_PER_PRODUCT)}"
 
 
 def _spellings(product: Product, modifier: str, is_japanese: bool) -> dict[str, str]:
