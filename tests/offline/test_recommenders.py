@@ -158,3 +158,16 @@ def test_the_metrics_equal_rectools_on_movietweetings(movies, tmp_path):
         expected["gini@10"] = np.abs(counts[:, None] - counts).mean() / (2 * counts.mean())
         scores = serpmart.evaluate(test, run, [*names, "gini@10"], train=train, items=items)
         assert scores.loc["run"].to_dict() == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+def test_each_reader_gives_the_same_ids(tmp_path, suffix):
+    tables = {
+        "train": pd.DataFrame({"user_id": [1, 1, 2, 3], "item_id": ["7", "7.0", " 7", "B"]}),
+        "run": pd.DataFrame({"user_id": [1, 1, 2], "item_id": ["B", "7.0", "7 "], "rank": [2, 1, 1]}),
+    }
+    files = {name: tmp_path / f"{name}.{suffix}" for name in tables}
+    for name, table in tables.items():
+        getattr(table, f"to_{suffix}")(files[name], **({"orient": "records"} if suffix == "json" else {"index": False}))
+    scores = serpmart.evaluate({1: ["B"]}, files["run"], ["mrr", "novelty@1"], train=files["train"])
+    assert scores.iloc[0].tolist() == pytest.approx([0.5, log2(3 / 2)])

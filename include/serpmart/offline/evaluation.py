@@ -80,6 +80,7 @@ class Evaluation:
         """Weight the judged queries, and leave out those that have no weight."""
         from serpmart.offline.weights import apply_weights
 
+        self.require_scores_by_query()
         self.notes += apply_weights(self.db, self._reader, source)
         (self.query_count,) = self._row("select count(*) from queries")
         self._is_weighted = True
@@ -102,15 +103,14 @@ class Evaluation:
         self.db.execute("drop table if exists run")
         label = name_of(source, name)
         self._reader.read(source, label, RUN, self._keep_run)
-        self._keep("depths", "select query_no, count(*) as depth from run where query_no is not null group by all")
-        self._note_coverage(label)
-        place_judged_items(self.db)
-        self._note_places(label)
         table = f"scores_{len(self.results)}"
-        self._keep(table, self._score_query(self._columns, "from judgments", "from places", "from depths"))
-        variety = self._variety.measure("listed", label) if self._variety else {}
-        self.results.append(Result(name, table, self._means(table) | variety))
-        if self.labels.can_correct:
+        means = self._score_queries(table, label) if self.choices else {}
+        if self._variety:
+            means |= self._variety.measure(
+                "select list_key, coalesce(own_item, item_id) as item_id, score from run", label
+            )
+        self.results.append(Result(name, table, means))
+        if self.choices and self.labels.can_correct:
             self._correct(self.results[-1])
 
     def rescore(self, judgments: str, places: str, depths: str, metrics: Sequence[str]) -> dict[str, "np.ndarray"]:
@@ -142,6 +142,15 @@ class Evaluation:
         by_query = "join queries using (query_no) order by query"
         scores = self.db.execute(f"select scores.* from {result.table} as scores {by_query}").fetchnumpy()
         return {label: scores[column] for label, column in zip(self.choices, self._columns, strict=True)}
+
+    def _score_queries(self, table: str, name: str) -> dict[str, float]:
+        """Store the current run's scores in a table, and return their means."""
+        self._keep("depths", "select query_no, count(*) as depth from run where query_no is not null group by all")
+        self._note_coverage(name)
+        place_judged_items(self.db)
+        self._note_places(name)
+        self._keep(table, self._score_query(self._columns, "from judgments", "from places", "from depths"))
+        return self._means(table)
 
     def _score_query(self, columns: Mapping[str, Choice], judgments: str, places: str, depths: str) -> str:
         judged = f"""
@@ -201,16 +210,19 @@ class Evaluation:
         return choice.measure.reads_irrelevant or 0 in (self._min_grade, choice.min_grade)
 
     def _keep_run(self, rows: str, has_ids: bool) -> None:
+        if not self.choices:
+            self._keep(
+                "run", f"select hash(query) as list_key, item_id, null::text as own_item, value as score from ({rows})"
+            )
+            return
         if has_ids:
             known = "if(query in (select query from names), query, coalesce(query_id, query))"
             rows = f"select * replace ({known} as query) from ({rows})"
-        if self._variety:
-            self._keep("listed", f"select query, item_id, value from ({rows})")
-            rows = "from listed"
+        for_variety = ", hash(query) as list_key, if(query_no is null, item_id, null) as own_item" * bool(self._variety)
         # A row of an unjudged query stores that query as its item, so that such queries can be counted.
         self._keep(
             "run",
-            f"""select query_no, if(query_no is null, query, item_id) as item_id, value as score
+            f"""select query_no, if(query_no is null, query, item_id) as item_id, value as score {for_variety}
             from ({rows}) left join names using (query)""",
         )
 
@@ -285,8 +297,9 @@ def open_evaluation(
         evaluation = Evaluation(db, Path(scratch), choices, min_grade, unjudged)
         if variety:
             evaluation.add_variety(variety, train, items, features)
-        evaluation.read_judgments(judgments, model_grades)
+        if choices:
+            evaluation.read_judgments(judgments, model_grades)
         if weights is not None:
             evaluation.read_weights(weights)
-        evaluation.notes += evaluation.labels.notes()
+        evaluation.notes += evaluation.labels.notes() if choices else []
         yield evaluation

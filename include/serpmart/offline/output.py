@@ -82,8 +82,9 @@ def print_comparisons(rows: "Sequence[Comparison]", style: str) -> None:
 
 
 def _mean_table(evaluation: Evaluation) -> tuple[list[str], Iterable[Sequence[object]]]:
-    rows = ([result.name, evaluation.query_count, *result.means.values()] for result in evaluation.results)
-    return ["run", "queries", *evaluation.results[0].means], rows
+    count = {"queries": evaluation.query_count} if evaluation.choices else {}
+    rows = ([result.name, *count.values(), *result.means.values()] for result in evaluation.results)
+    return ["run", *count, *evaluation.results[0].means], rows
 
 
 def _query_table(evaluation: Evaluation) -> tuple[list[str], Iterable[Sequence[object]]]:

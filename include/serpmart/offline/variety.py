@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -11,6 +12,7 @@ from serpmart.engines.sql import identifier
 from serpmart.metrics.ranking.names import VarietyChoice
 from serpmart.readers import parse
 from serpmart.readers.content import fold
+from serpmart.readers.rankings import plain, tables
 from serpmart.readers.rankings.roles import ITEM_COLUMNS, USER_COLUMNS
 from serpmart.readers.rankings.sources import Reader, Source, name_of
 from serpmart.readers.rankings.tables import Columns
@@ -107,41 +109,57 @@ class Variety:
             [np.insert(found[code], 0, 0) for code in codes],
         )
 
-    def measure(self, table: str, name: str) -> dict[str, float]:
-        """Measure all the lists in a table of query, item_id and value."""
-        cutoffs = sorted({choice.k for choice in self.choices.values()})
-        ((longest,),) = self._db.execute(
-            f"select max(n) from (select count(*) n from {table} group by query)"
-        ).fetchall()
-        # Lists that no cutoff shortens need no sorting.
-        top = "list(item)" if longest <= cutoffs[0] else f"max_by(item, (value, item_id), {min(cutoffs[-1], longest)})"
-        numbered = f"select *, coalesce(item_no, 0) as item from {table} left join item_numbers using (item_id)"
-        listed = self._db.sql(f"select {top} from ({numbered}) group by query").to_arrow_table()[0].combine_chunks()
-        item, owner = listed.flatten().to_numpy(), listed.value_parent_indices().to_numpy()
-        if unknown := np.sum(~self._items.in_catalogue[item]):
-            if unknown == len(item):
+    def measure(self, rows: str, name: str) -> dict[str, float]:
+        """Measure all the lists in a query of list_key, item_id and score."""
+        cutoffs = {choice.k for choice in self.choices.values()}
+        lists, _ = self._fetch(f"select list_key, item_id from ({rows})")
+        if not len(lists.item):
+            raise DataError(f"{name} holds no results.")
+        if unknown := np.sum(~self._items.in_catalogue[lists.item]):
+            if unknown == len(lists.item):
                 raise DataError(f"{name} lists no item of the catalogue. Check that both sides spell item ids alike.")
             self._note(f"{name}: {unknown:,} listed items are not in the catalogue, and count only in novelty.")
-        place = np.arange(len(item)) - listed.offsets.to_numpy()[owner]
-        tops = {k: _Lists(owner[place < k], item[place < k]) for k in cutoffs}
+        tops = dict.fromkeys(cutoffs, lists)
+        # Only lists that a cutoff shortens need sorting.
+        if np.bincount(lists.owner).max() > min(cutoffs):
+            lists, found = self._fetch(f"""
+                select list_key, item_id,
+                    row_number() over (partition by list_key order by score desc, item_id desc) as place
+                from ({rows}) qualify place <= {max(cutoffs)}""")
+            tops = {k: _Lists(lists.owner[top], lists.item[top]) for k in cutoffs for top in [found["place"] <= k]}
         # Rounded, so that the last digits don't depend on the order of the lists.
         return {
             label: round(float(_MEASURES[choice.name](tops[choice.k], self._items)), 12)
             for label, choice in self.choices.items()
         }
 
+    def _fetch(self, rows: str) -> tuple[_Lists, dict[str, np.ndarray]]:
+        """Number the lists and the items. The query's other columns are returned beside them."""
+        found = self._db.execute(f"""
+            select slots.* exclude (item_id), coalesce(item_no, 0) as item
+            from ({rows}) as slots left join item_numbers using (item_id)""").fetchnumpy()
+        # A list's rows are mostly stored together, so only the first of each stretch is looked up.
+        keys = found["list_key"]
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))[: len(keys)]
+        owner = np.repeat(np.unique(keys[starts], return_inverse=True)[1], np.diff(starts, append=len(keys)))
+        return _Lists(owner, found["item"]), found
+
     def _read_train(self, source: Source) -> int:
         """Fill `audience` with each item's number of users, and return the number of all users."""
 
-        def store(rows: str, found: list[str]) -> None:
-            ids = f"{_required_id('user_id')} as user_id, {_required_id('item_id')} as item_id"
-            self._db.execute(f"create table seen as select distinct {ids} from ({rows})")
+        def store(pairs: str) -> None:
+            self._db.execute(f"""
+                insert into audience select item_id, count(distinct user_id) from ({pairs}) group by rollup (item_id)""")
 
-        columns = Columns({"user_id": USER_COLUMNS, "item_id": ITEM_COLUMNS})
-        self._reader.read_table(source, name_of(source, "train"), columns, store)
-        self._db.execute("insert into audience select item_id, count(*) from seen group by item_id")
-        ((users,),) = self._db.execute("select count(distinct user_id) from seen").fetchall()
-        self._db.execute("drop table seen")
+        def store_text(rows: str, found: list[str]) -> None:
+            store(f"select {_required_id('user_id')} as user_id, {_required_id('item_id')} as item_id from ({rows})")
+
+        with self._reader.opened(source, name_of(source, "train")) as given:
+            if not (isinstance(given, Path) and plain.read_pairs(self._db, given, store)):
+                tables.read(self._db, given, Columns({"user_id": USER_COLUMNS, "item_id": ITEM_COLUMNS}), store_text)
+            ((users,),) = self._db.execute("delete from audience where item_id is null returning users").fetchall()
+            if not users:
+                raise DataError("it has no rows")
         return users
 
     def _read_catalogue(self, source: Source, features: Sequence[str], needs_features: bool) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import duckdb
 
 from serpmart.base.errors import DataError, UsageError
-from serpmart.readers.rankings import plain_csv, trec
+from serpmart.readers.rankings import plain, trec
 from serpmart.readers.rankings.roles import Role
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Reader:
             if isinstance(given, Path):
                 if layout := trec.layout_of(given, role, bool(self._reading and self._reading.header)):
                     return trec.read(self._db, given, layout, store_plain)
-                if not self._reading and plain_csv.read(self._db, given, role, store_plain):
+                if not self._reading and plain.read(self._db, given, role, store_plain):
                     return None
             from serpmart.readers.rankings import tabular
 

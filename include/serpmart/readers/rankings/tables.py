@@ -15,7 +15,7 @@ from serpmart.config.inputs import Reading
 from serpmart.engines.sql import identifier
 from serpmart.readers.content import FAULT, TEXT, Content, fold
 from serpmart.readers.layout import register_block, select_text
-from serpmart.readers.rankings.plain_csv import unescaped
+from serpmart.readers.rankings.plain import unescaped
 from serpmart.readers.rankings.tabular import frame_content
 from serpmart.readers.reading import Wanted, explained, list_columns, locate, open_content
 

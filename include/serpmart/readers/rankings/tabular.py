@@ -16,7 +16,7 @@ from serpmart.readers import parse
 from serpmart.readers.content import FAULT, TEXT, Content, block, fold
 from serpmart.readers.layout import Layout, register_block, select_text
 from serpmart.readers.rankings import nested
-from serpmart.readers.rankings.plain_csv import unescaped
+from serpmart.readers.rankings.plain import unescaped
 from serpmart.readers.rankings.roles import (
     ITEM_COLUMNS,
     JUDGMENTS,
