@@ -1,4 +1,4 @@
-"""RecTools' metrics of the Parquet files in a folder, as JSON. It runs in an environment of its own, as its pins differ.
+"""RecTools' metrics of the Parquet files in a folder, as JSON. Its pins differ, so it has its own environment.
 
 python rectools_metrics.py FOLDER METRIC...
 """

@@ -17,7 +17,7 @@ from tests.support import Shop, at, event, search
 
 # On each of two days. With the second day's 5 for gloves, there are 41 searches of real queries.
 TYPED = {"Red Hat": 6, "red hat": 2, "ワンピース": 4, "cap": 3, "-sale": 2, "scarf": 1, "": 4, "ann@example.com": 3}
-JUDGED = ["SKU-1", "わんぴーす", *"abcd"]
+JUDGED = ["SKU-1", "わんぴーす", "cap", *"abc"]
 
 
 def test_weighted_means_are_unbiased_and_closer_than_those_of_equal_chances():
@@ -48,6 +48,7 @@ def shop(tmp_path_factory):
     shop.deliver("searches", searches)
     shop.deliver("events", events)
     shop.deliver("judgments", [{"query": query, "item_id": "A", "grade": 1} for query in JUDGED])
+    shop.deliver("judgments", [{"query_id": 301, "item_id": "A", "grade": 1}], "topics/qrels.jsonl")
     assert shop.run().is_ok
     return shop
 
@@ -87,6 +88,12 @@ def test_qrels_of_a_period_use_only_its_clicks(shop):
     assert "No published day of 2026-11" in command("qrels", "-w", shop.root, "--date", "2026-11").stderr
 
 
+def test_a_live_rankers_results_are_its_commonest_list(shop):
+    # Of each day's three searches for it, the first and the last have the same list.
+    tops = "select string_agg(item_id, '' order by position) from mart_offline_result where query = 'cap'"
+    assert shop.rows(f"{tops} and source = 'live' group by metric_date order by metric_date") == [("BA",), ("AB",)]
+
+
 def test_a_split_of_the_facts(shop, tmp_path):
     done = command("split", "-w", shop.root, "-o", tmp_path, "--test-from", "2026-12-02", "--keep-new-users")
     train, test, popular = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("train", "test", "popular"))
@@ -115,10 +122,14 @@ def test_systems_are_replayed_into_the_marts_and_a_fall_is_an_alert(shop, monkey
             engine.answer = lambda seen, answers=answers: answers[seen.target]
             (refused,) = night(day)["refused"]
             assert refused.startswith(f"systems/down.yml has no run for 2026-12-0{day}: 6 of 6 queries failed.")
-        assert {seen.query for seen in engine.seen} == {"SKU-1", "ワンピース", *"abcd"}
+        assert {seen.query for seen in engine.seen} == {"SKU-1", "ワンピース", "cap", *"abc"}
         engine.seen.clear()
         night(2)
         assert {seen.target for seen in engine.seen} == {"/down"}
+        (shop.root / "systems" / "down.yml").write_text(yaml.safe_dump(system | {"collections": ["topics"]}))
+        assert "1 of 1 queries failed. 1 time, as for '301'" in night(2)["refused"][0]
+        assert command("retract", "-w", shop.root, "runs/2026-12-02/steady.replay").returncode == 0
+        assert night(2)["files"] == 1
     assert shop.run().is_ok
     scores = "select day(metric_date), system, value, missing_queries from mart_offline_daily"
     assert shop.rows(f"{scores} where source = 'run' and metric = 'mrr' order by all") == [

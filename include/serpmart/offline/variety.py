@@ -148,8 +148,8 @@ class Variety:
         """Fill `audience` with each item's number of users, and return the number of all users."""
 
         def store(pairs: str) -> None:
-            self._db.execute(f"""
-                insert into audience select item_id, count(distinct user_id) from ({pairs}) group by rollup (item_id)""")
+            counts = f"select item_id, count(distinct user_id) from ({pairs}) group by rollup (item_id)"
+            self._db.execute(f"insert into audience {counts}")
 
         def store_text(rows: str, found: list[str]) -> None:
             store(f"select {_required_id('user_id')} as user_id, {_required_id('item_id')} as item_id from ({rows})")

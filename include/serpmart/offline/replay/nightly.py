@@ -1,13 +1,14 @@
 """Replaying a workspace's `systems/` on its judged queries. The answers are stored as delivered runs are."""
 
 import hashlib
+from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from serpmart import warehouse
-from serpmart.base.errors import DataError, SerpmartError, UsageError
+from serpmart.base.errors import DataError, SerpmartError, UsageError, did_you_mean
 from serpmart.base.periods import Period
 from serpmart.base.queries import normalize_query
 from serpmart.engines.duck import file_list
@@ -45,15 +46,18 @@ def replay_workspace(workspace: Workspace) -> tuple[IngestReport, list[str]]:
 
     day = datetime.now(workspace.settings.zone).date() - timedelta(days=1)
     with workspace.lock("replay"):
-        queries = [Query(name, None, text) for name, text in _judged_queries(workspace, day).items()]
+        judged = _judged_queries(workspace, day)
         for file in files:
             name = f"{SYSTEMS_FOLDER}/{file.name}"
             try:
                 if sum(other.stem == file.stem for other in files) > 1:
                     raise UsageError(f"{name}: two files give the system '{file.stem}'. Rename one.")
-                requests, replay = load_system(file, name), Replay(queries)
-                if not queries:
-                    report.warnings.append(f"{name} is not replayed: there are no judgments for {day}.")
+                requests = load_system(file, name)
+                texts = _texts_to_send(judged, requests.system.collections, name)
+                replay = Replay([Query(query, None, text) for query, text in sorted(texts.items())])
+                if not texts:
+                    why = "the judged queries are all numbers. To send those, name their `collections` in the file"
+                    report.warnings.append(f"{name} is not replayed: {why if judged else 'there are no judgments'}.")
                 elif _has_run(CollectionStore(workspace), file.stem, day):
                     summaries.append(f"{name}: {day} has its run already.")
                 else:
@@ -62,7 +66,7 @@ def replay_workspace(workspace: Workspace) -> tuple[IngestReport, list[str]]:
                         raise DataError(" ".join([f"{name} has no run for {day}:", *replay.faults()]))
                     _store(workspace, replay.rows(), file.stem, day, report)
                     summaries.append(f"{name}: {replay.summary()}")
-            except SerpmartError as error:
+            except (SerpmartError, PermissionError) as error:
                 report.refused.append(str(error))
     return report, summaries
 
@@ -71,8 +75,18 @@ def _has_run(store: CollectionStore, system: str, day: date) -> bool:
     return any(entry.name == system for entry in store.runs_dated(day))
 
 
-def _judged_queries(workspace: Workspace, day: date) -> dict[str, str]:
-    """Each judged query as it is stored, with the spelling to send. Stored queries have lost their letter case."""
+def _texts_to_send(judged: dict[str, dict[str, str]], collections: list[str], name: str) -> dict[str, str]:
+    """By default, a collection of bare numbers is left out: they may be the ids of topics, which no engine knows."""
+    for unknown in sorted(set(collections) - judged.keys()):
+        raise UsageError(
+            f"{name}: there are no judgments in the collection '{unknown}'.{did_you_mean(unknown, judged)}"
+        )
+    chosen = collections or [collection for collection, texts in judged.items() if not all(map(str.isdecimal, texts))]
+    return {query: text for collection in chosen for query, text in judged[collection].items()}
+
+
+def _judged_queries(workspace: Workspace, day: date) -> dict[str, dict[str, str]]:
+    """For each collection, its queries as they are stored, in lower case, with the spellings to send."""
     from serpmart.offline.sampling import commonest_spellings
     from serpmart.readers.rankings.roles import JUDGMENTS
     from serpmart.readers.rankings.sources import Reader
@@ -80,9 +94,11 @@ def _judged_queries(workspace: Workspace, day: date) -> dict[str, str]:
     store, inbox, spellings = CollectionStore(workspace), Inbox(workspace), set()
     if not (entries := store.judgments_on(day)):
         return {}
+    collections: dict[str, set[str]] = defaultdict(set)
     with database(workspace) as db:
-        stored = file_list([store.path(entry.content) for entry in entries])
-        names = [name for (name,) in db.sql(f"select distinct query from read_parquet({stored}) order by 1").fetchall()]
+        for entry in entries:
+            stored = db.sql(f"select distinct query from read_parquet({file_list([store.path(entry.content)])})")
+            collections[entry.name].update(query for (query,) in stored.fetchall())
 
         def keep(rows: str, has_ids: bool) -> None:
             spellings.update(query for (query,) in db.sql(f"select distinct query from ({rows})").fetchall())
@@ -97,8 +113,9 @@ def _judged_queries(workspace: Workspace, day: date) -> dict[str, str]:
         # Judgments from clicks then have hiragana where users typed katakana.
         with warehouse.connect(workspace) as db:
             week = Period(day - timedelta(days=_SPELLING_DAYS), day)
-            texts |= commonest_spellings(db, [name for name in names if texts.get(name, name) == name], week)
-    return {name: texts.get(name, name) for name in names}
+            plain = {name for names in collections.values() for name in names if texts.get(name, name) == name}
+            texts |= commonest_spellings(db, sorted(plain), week)
+    return {collection: {name: texts.get(name, name) for name in names} for collection, names in collections.items()}
 
 
 def _store(workspace: Workspace, rows: "pa.Table", system: str, day: date, report: IngestReport) -> None:

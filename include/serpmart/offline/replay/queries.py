@@ -29,7 +29,7 @@ def read_queries(path: Path) -> tuple[list[Query], list[str]]:
     with TemporaryDirectory(prefix="serpmart-") as scratch, connect(Path(scratch)) as db:
 
         def keep(rows: str, found: list[str]) -> None:
-            cells = f"{parse.label('query')} as query, {parse.id_text('query_id')}, {parse.text('typed')}"
+            cells = f"{parse.label('query')} as query, {parse.id_text('query_id')}, {parse.label('typed')}"
             db.execute(f"create or replace table given (query, query_id, typed) as select {cells} from ({rows})")
 
         with Reader(db, Path(scratch), print).opened(path, str(path)) as file:

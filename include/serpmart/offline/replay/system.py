@@ -18,7 +18,7 @@ from serpmart.config.base import Section, load_yaml
 
 _QUERY = "{query}"
 # `$${NAME}` is the text `${NAME}`.
-_PLACEHOLDER = re.compile(r"\$(?P<escaped>\$)?\{(?P<variable>[A-Za-z_]\w*)\}|\{query\}")
+_PLACEHOLDER = re.compile(r"\$(?P<escaped>\$)?\{(?P<variable>[A-Za-z_]\w*)\}|\{query\}", re.ASCII)
 _EXAMPLES = Path(__file__).with_name("examples")
 _WORD = re.compile(r"[^\W_]+")
 _SHORT_WORD = 3
@@ -34,6 +34,7 @@ class System(Section):
     items: JsonPath
     total: JsonPath | None = None
     failed_if: list[JsonPath] = []
+    collections: list[str] = []
     concurrency: int = Field(4, ge=1, le=64)
     per_second: float | None = Field(None, ge=0.01)
     timeout_seconds: float = Field(30, gt=0, le=3600)
@@ -56,8 +57,6 @@ class System(Section):
             raise ValueError('params: a value is text, a number or a list. Put "{query}" in quotes')
         if _QUERY in json.dumps(self.headers) or _QUERY in re.sub(r"^([^?#]*[^/?#]/)\{query\}(?=[/?]|$)", "", self.url):
             raise ValueError("{query} goes in body, in params, or as a whole part of the url's path")
-        if _QUERY not in self.url + json.dumps([self.params, self.body], default=str):
-            raise ValueError('nothing holds the query. Write "{query}", in quotes, in body or params')
         return self
 
 
@@ -75,11 +74,13 @@ class Requests:
         if unsendable := [header for header, text in self._headers.items() if not re.fullmatch("[ -~]*", text)]:
             raise UsageError(f"{name}: the header {unsendable[0]} has a line break, or a letter that is not ASCII.")
         try:
-            self._sample = self.build("query")
+            self._sample, other = self.build("one"), self.build("another")
         except (httpx.InvalidURL, UnicodeError):
             raise UsageError(f"{name}: url is not an address. In a password, write / ? # and @ with %.") from None
-        except ValueError:
-            raise UsageError(f"{name}: body has a number that JSON can't hold.") from None
+        except (ValueError, TypeError):
+            raise UsageError(f"{name}: body has a value that JSON can't hold.") from None
+        if (other.url, other.content) == (self._sample.url, self._sample.content):
+            raise UsageError(f'{name}: nothing holds the query. Write "{_QUERY}", in quotes, in body or params.')
         if self._sample.url.scheme not in ("http", "https") or not self._sample.url.host:
             raise UsageError(f"{name}: url must start with http:// or https://, and name a host.")
 
@@ -95,7 +96,9 @@ class Requests:
 
     def digest(self) -> str:
         """Changes when the answers might. It is slow to compute, so that a password can't be guessed from it."""
-        asked = self.system.model_dump(exclude={"concurrency", "per_second", "timeout_seconds", "retries"})
+        asked = self.system.model_dump(
+            exclude={"collections", "concurrency", "per_second", "timeout_seconds", "retries"}
+        )
         return hashlib.pbkdf2_hmac("sha256", repr((asked, self._variables)).encode(), b"serpmart", 50_000).hex()[:16]
 
     def without_secrets(self, text: str, sent: httpx.Request) -> str:
