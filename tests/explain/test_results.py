@@ -132,6 +132,12 @@ def test_explain_names_the_items_by_title(dresses, db, language):
     )
 
 
+def test_items_are_named_too_when_so_many_queries_fall_that_none_is_the_cause(dresses, db):
+    found = explain(db, dresses.workspace.settings, "ctr", december(5))
+    assert found.causes[0].dimension is None
+    assert "Volume 0" in wording.cause(Phrases("en"), found.causes[0], found)
+
+
 @pytest.mark.parametrize(("query", "device"), [(None, None), (DRESS, None), (None, "mobile"), (DRESS, "mobile")])
 def test_a_period_is_a_ratio_of_sums_and_every_split_adds_up(dresses, query, device):
     options = ["--query", f" {query} "] * bool(query) + ["--segment", f"device={device}"] * bool(device)

@@ -81,4 +81,6 @@ def test_on_every_day_of_a_busy_shop_the_steps_end_at_the_published_figures(fort
         from mart_waterfall_daily group by 1 order by 1""")
     totals = "select metric_date, sum(searches), sum(item_views) from mart_search_daily group by 1 order by 1"
     assert ends[:14] == fortnight.rows(totals)[:14]
-    assert fortnight.rows("select sum(change) from mart_waterfall_daily where step = 'other_day'") == [(0,)]
+    assert fortnight.rows("select coalesce(sum(change), 0) from mart_waterfall_daily where step = 'other_day'") == [
+        (0,)
+    ]

@@ -1,7 +1,5 @@
 """All bad news that is not an alert. A day is normal, and the webhook silent, only with no alert and no concern."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -20,7 +18,6 @@ from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 _DAY = timedelta(days=1)
-_INBOX_FOLDER = re.compile(r"(?:inbox/|^)(\w+)/")
 _MOVED = (Verdict.WORSE, Verdict.HIGHER, Verdict.LOWER)
 # No guardrail is judged in these cases. A sample ratio mismatch is an alert.
 _UNJUDGED = (Verdict.NO_CONTROL, Verdict.UNDECLARED_SPLIT, Verdict.UNFAIR_TEAMS)
@@ -90,11 +87,8 @@ def _stale(say: Phrases, settings: Settings, newest: date) -> Iterator[Concern]:
 
 def _refused(say: Phrases, ledger: Ledger) -> Iterator[Concern]:
     """A count of refused files for each folder. Names and reasons are left out, as they can hold users' data."""
-    by_folder = defaultdict(list)
-    for message in [*ledger.refusals(), *ledger.reference_refusals()]:
-        named = _INBOX_FOLDER.search(message)
-        by_folder[named[1] if named else ""].append((message,))
-    for folder, causes in sorted(by_folder.items()):
+    for folder, messages in sorted(ledger.refusals_by_folder().items()):
+        causes = [(message,) for message in messages]
         effect = say("concern.not_blocked" if folder == "blocklist" else "concern.not_counted", n=len(causes))
         text = say("concern.refused", n=len(causes), folder=folder, effect=effect)
         yield Concern("refused", text, causes, folder=folder)

@@ -8,7 +8,7 @@ from serpmart.base.periods import Period
 from serpmart.config import Settings
 from serpmart.explain.causes import Inquiry
 from serpmart.explain.choosing import check_defined, choose_scope, days_with_searches, latest_day
-from serpmart.explain.companions import companions
+from serpmart.explain.companions import companions, may_blame_latency
 from serpmart.explain.groups import read_groups, together
 from serpmart.explain.metrics import find_metric
 from serpmart.explain.result_changes import result_changes
@@ -47,7 +47,8 @@ def explain(
     if not (whole.before.denominator and whole.after.denominator):
         raise UsageError(f"{metric} is unknown for these searches, as {declared.denominator} is 0 in one period.")
 
-    inquiry, changed_with_it = Inquiry(declared, dimensions), companions(db, dimensions, scope)
+    inquiry = Inquiry(declared, dimensions, may_blame_latency(db, scope))
+    changed_with_it = companions(db, dimensions, scope)
     searched = days_with_searches(db, scope.surface)
     found = Explanation(
         declared,

@@ -40,8 +40,8 @@ class _Suspect:
 
 
 class Inquiry:
-    def __init__(self, metric: Splittable, dimensions: dict[str, list[Group]]) -> None:
-        self._metric = metric
+    def __init__(self, metric: Splittable, dimensions: dict[str, list[Group]], may_blame_latency: bool = True) -> None:
+        self._metric, self._may_blame_latency = metric, may_blame_latency
         self._whole = whole = together(next(iter(dimensions.values())))
         self._as_logged = {
             name: [whole] if is_relabelled(name, groups) else groups for name, groups in dimensions.items()
@@ -200,7 +200,7 @@ class Inquiry:
         if is_of_events and suspect.dimension not in (QUERY, TOP_CATEGORY) and has_tracking_gap(suspect.group):
             return "tracking"
         is_behaviour = is_of_events or metric.needs in (None, Need.QUERY, Need.QUERY_AND_USER)
-        if is_behaviour and before.latency and after.latency and metric.better != "neither":
+        if is_behaviour and self._may_blame_latency and before.latency and after.latency and metric.better != "neither":
             is_worse = (rates[1] < rates[0]) == (metric.better == "higher")
             if (after.latency / before.latency if is_worse else before.latency / after.latency) >= 1.5:
                 return "latency"

@@ -22,6 +22,17 @@ def companions(db: Connection, dimensions: dict[str, list[Group]], scope: Scope)
     return [*_slow_hours(db, scope), *found, *_system_changes(db, scope), *_unmatched(db, scope)]
 
 
+def may_blame_latency(db: Connection, scope: Scope) -> bool:
+    """Over several days, only if the median day's latency changed. One slow day can raise a whole week's mean."""
+    if scope.period.length == scope.against.length == 1:
+        return True
+    query = "select median(mean_latency_ms) as latency from mart_search_daily where surface = $surface and "
+    before, after = (
+        read_rows(db, query + within(one), surface=scope.surface)[0] for one in (scope.against, scope.period)
+    )
+    return _differs(before, after, "latency", 1.2)
+
+
 def _tracking(dimensions: dict[str, list[Group]], whole: Group) -> Iterator[Companion]:
     segments = {
         f"{dimension}={group.name}": group

@@ -76,14 +76,18 @@ class Group:
 
 def together(groups: Iterable[Group], name: str | None = None) -> Group:
     groups = list(groups)
-    return Group(name, sum((g.before for g in groups), Sums()), sum((g.after for g in groups), Sums()))
+    return Group(name, _total(group.before for group in groups), _total(group.after for group in groups))
+
+
+def _total(rows: Iterable[Sums]) -> Sums:
+    return Sums(*map(sum, zip(*(vars(row).values() for row in rows), strict=True)))
 
 
 def read_groups(db: Connection, settings: Settings, metric: Splittable, scope: Scope) -> dict[str, list[Group]]:
     """The groups of each dimension. Together, a dimension's groups hold every search of both periods once."""
     columns = [metric.numerator or metric.name, metric.denominator or "searches", *_EVIDENCE]
     sums = ", ".join(
-        f"cast(coalesce(sum({identifier(column)}) filter ({within(period)}), 0) as double) as {side}_{n}"
+        f"cast(coalesce(sum(if({within(period)}, {identifier(column)}, 0)), 0) as double) as {side}_{n}"
         for side, period in (("before", scope.against), ("after", scope.period))
         for n, column in enumerate(columns)
     )

@@ -15,6 +15,8 @@ QUERY = "query"
 TOP_CATEGORY = "top_category"
 RANKER = "ranker"
 HOUR = "hour"
+# A query with this share of the change has its results compared, even if no cause names it.
+_LARGE_PART = 0.15
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,11 @@ class Explanation:
             return []
         if cause.dimension == QUERY:
             return [] if cause.group is None else [cause.group]
-        return list(cause.queries) if self.query is None else [self.query]
+        if self.query is not None:
+            return [self.query]
+        parts = [part for split in self.splits if split.dimension == QUERY for part in split.parts]
+        large = [part.group for part in parts if part.group and part.rate * self.change > _LARGE_PART * self.change**2]
+        return list(cause.queries) or large
 
     @property
     def change(self) -> float:

@@ -40,10 +40,10 @@ def ingest(
             fetching.land_logs(first, last)
             _ingest_logs(workspace, ledger, folders, report, progress)
             fetches, unreached = fetching.reference()
-            inbox, refused_logs = Inbox(workspace, fetches), len(report.refused)
+            inbox = Inbox(workspace, fetches)
             ingest_reference(workspace, inbox, report, unreached)
             ingest_collections(workspace, inbox, report, unreached)
-            ledger.keep_reference_refusals(report.refused[refused_logs:])
+            ledger.keep_reference_refusals(report.reference_folders)
         finally:
             sweep(ledger)
     return report

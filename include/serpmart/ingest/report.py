@@ -1,6 +1,6 @@
 """What one ingest read."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 class IngestReport(BaseModel):
@@ -10,3 +10,9 @@ class IngestReport(BaseModel):
     unreadable: dict[str, int] = {}  # cells that are unknown in rows that count, by "input.column"
     refused: list[str] = []  # whole messages, each naming a file and its cause
     warnings: list[str] = []
+    # The inbox folder of each message in `refused` that is not about a log.
+    reference_folders: dict[str, str] = Field({}, exclude=True)
+
+    def refuse_reference(self, folder: str, message: str) -> None:
+        self.refused.append(message)
+        self.reference_folders[message] = folder

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -103,13 +103,21 @@ class Ledger:
         """A message for each refused file of the catalogue, the blocklist, judgments and runs."""
         return [text for (text,) in self.query("select message from refused_reference order by message")]
 
-    def keep_reference_refusals(self, messages: Iterable[str]) -> None:
-        """Replace the stored messages. Quoted text is left out, because it may name a user."""
-        kept = sorted(_QUOTED.sub("'...'", message) for message in messages)
-        if kept != self.reference_refusals():
+    def refusals_by_folder(self) -> dict[str, list[str]]:
+        """The messages of both kinds, by the folder of the inbox."""
+        logs = self.query("select name, refusal from seen where refusal is not null order by name")
+        found = defaultdict(list)
+        for name, message in [*logs, *self.query("select folder, message from refused_reference order by message")]:
+            found[name.partition("/")[0]].append(message)
+        return found
+
+    def keep_reference_refusals(self, folders: Mapping[str, str]) -> None:
+        """Replace the stored messages, each with its folder. Quoted text is left out, because it may name a user."""
+        kept = sorted((_QUOTED.sub("'...'", message), folder) for message, folder in folders.items())
+        if kept != self.query("select message, folder from refused_reference order by message, folder"):
             with self.transaction() as db:
                 db.execute("delete from refused_reference")
-                db.executemany("insert into refused_reference values (?)", [(message,) for message in kept])
+                db.executemany("insert into refused_reference values (?, ?)", kept)
 
     def names(self) -> set[str]:
         """The names of the files of logs that were read or refused."""

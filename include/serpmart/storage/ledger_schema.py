@@ -72,6 +72,12 @@ MIGRATIONS = [
     _FIRST,
     _RECOVERY,
     "drop table stale",
+    # Every ingest writes these rows again. Those stored before start with `inbox/folder/` or `folder/`.
+    """
+    alter table refused_reference add column folder text;
+    update refused_reference set folder = replace(message, 'inbox/', '');
+    update refused_reference set folder = substr(folder, 1, instr(folder, '/') - 1)
+    """,
 ]
 
 

@@ -44,9 +44,9 @@ def ingest_collections(workspace: Workspace, inbox: Inbox, report: IngestReport,
                             _store(workspace, file, path, store.path(content), report)
                     known = Entry(folder=folder, name=name, day=day, stamp=file.stamp + how, content=content)
             except UnreachableFileError as error:
-                report.refused.append(f"{file.name}: {error}.")
+                report.refuse_reference(folder, f"{file.name}: {error}.")
             except (DataError, UsageError, PermissionError, FileNotFoundError) as error:
-                report.refused.append(str(error))
+                report.refuse_reference(folder, str(error))
             if known:
                 present[file.name] = known
     entries = _history(store.entries, present, report) | present

@@ -53,7 +53,7 @@ class Loader:
             except (DataError, OSError) as error:
                 before = "What it held before stays in force." if unit in self._shelf.seen else ""
                 before = f"No file of {day} was taken, and the {self._name} stay as they were." if day else before
-                self._report.refused.append(f"inbox/{file.name} was refused: {error}. {before}".strip())
+                self._report.refuse_reference(self._name, f"inbox/{file.name} was refused: {error}. {before}".strip())
                 return False
         self._store.manifest.attributes = sorted(attributes)
         self._report_rows(unit, len(files))
