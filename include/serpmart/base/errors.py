@@ -13,7 +13,7 @@ class DataError(SerpmartError):
 
 
 class MirrorError(SerpmartError):
-    """The lake is published, but the PostgreSQL mirror is behind it. The text holds no secret and no row."""
+    """The lake is published, but the mirror or a destination is behind it. The text holds no secret and no row."""
 
 
 class UsageError(SerpmartError):

@@ -21,6 +21,12 @@ _PACKAGES = {
     "snowflake": "snowflake-sqlalchemy",
 }
 _SECRET_OPTION = re.compile(r"pass|pwd|secret|token|key(?!_?(file|path))|credentials(?!_path)|odbc_connect", re.I)
+# How databases quote a cell that they could not convert or store. `forget` can't erase a scheduler's logs.
+_VALUE = re.compile(
+    r"""(?i)((?:\b(?:value|entry|timestamp|date|time|boolean)|out of range"""
+    r"""|(?:syntax|literal|value) for [\w ]+):? (?=['"])"""
+    r"|\b(?:bad|invalid) \w+(?: value)?: |malformed \w+ literal: ).*"
+)
 _SSL_FILES = ("ca", "cert", "key")
 _LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "options")
 _SNOWFLAKE_EXTRAS = ("warehouse", "role", "authenticator", "private_key_file")
@@ -72,7 +78,8 @@ def safe_message(error: BaseException, url: "URL") -> str:
             text = text.replace(written, "***")
     text = re.sub(r"://[^/\s]*@", "://***@", text)
     text = re.split(r"\n(?:DETAIL|CONTEXT|LINE \d+|Query was|\[SQL):|\n\s*\n", text.strip())[0]
-    return " ".join(text.split())[:_MESSAGE_LENGTH].rstrip(".") or type(error).__name__
+    text = _VALUE.sub(r"\1...", " ".join(text.split()))
+    return text[:_MESSAGE_LENGTH].rstrip(".") or type(error).__name__
 
 
 def url_of(connection: Mapping[str, Any]) -> str:

@@ -678,7 +678,7 @@ concern:
   unfair_teams: "The experiment {experiment} can't be judged: its teams are not shown equally."
 failure:
   run: serpmart run stopped on an error.
-  fetch: A file in the inbox could not be fetched.
+  fetch: A file in the inbox, or the rows of a source, could not be fetched.
   task: "The task {task} of {dag} failed, in the run {run}."
 webhook:
   query: "serpmart: queries are broken"

@@ -676,7 +676,7 @@ concern:
   unfair_teams: "実験{experiment}は、チームの表示に偏りがあるため判定できません。"
 failure:
   run: serpmart run がエラーで停止しました。
-  fetch: inbox のファイルを取得できませんでした。
+  fetch: inbox のファイル、またはデータベースの行を取得できませんでした。
   task: "{dag} のタスク {task} が失敗しました（実行: {run}）。"
 webhook:
   query: "serpmart: 悪化したままのクエリがあります"

@@ -25,9 +25,12 @@ from serpmart.workspace import Workspace
 
 _NAME = "serpmart"
 _BATCH_ROWS = 50_000
+_SNOWFLAKE_NAMES = {"private_key_file": "private_key_path", "private_key_file_pwd": "private_key_passphrase"}
 _SETTINGS = {
     "RUNTIME__DLTHUB_TELEMETRY": "false",
     "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
+    # It would load Airflow, and ask it for each of its settings.
+    "PROVIDERS__ENABLE_AIRFLOW_SECRETS": "false",
     # Its log may quote rows, and a staging table would keep a forgotten user's.
     "RUNTIME__LOG_LEVEL": "CRITICAL",
     "LOAD__TRUNCATE_STAGING_DATASET": "true",
@@ -87,16 +90,18 @@ def _working_folder(workspace: Workspace) -> Iterator[Path]:
 
 
 def _destination(url: URL) -> Any:
-    written = url.render_as_string(hide_password=False)
     if url.get_backend_name() == "snowflake":
-        return dlt.destinations.snowflake(written, keep_staged_files=False)
+        # dlt takes no schema after the database, and has names of its own for a key file.
+        options = {_SNOWFLAKE_NAMES.get(name, name): value for name, value in url.query.items()}
+        url = url.set(database=(url.database or "").partition("/")[0], query=options)
+        return dlt.destinations.snowflake(url.render_as_string(hide_password=False), keep_staged_files=False)
     if url.get_backend_name() == "bigquery":
         key = url.query.get("credentials_path")
         credentials = json.loads(Path(str(key)).read_bytes()) if key else None
         return dlt.destinations.bigquery(
             credentials, location=str(url.query.get("location", "US")), project_id=url.host
         )
-    return dlt.destinations.sqlalchemy(written)
+    return dlt.destinations.sqlalchemy(url.render_as_string(hide_password=False))
 
 
 def _holds(stored: StoredTable) -> dict[str, Any]:

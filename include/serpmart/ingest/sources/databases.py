@@ -20,9 +20,10 @@ from serpmart.ingest.sources.values import as_text, to_arrow, with_zones
 
 _BATCH_ROWS = 20_000
 _BATCH_BYTES = 4_000_000
-# libpq reports a lost connection with no SQLSTATE, or one of these.
+# SQLSTATEs of a lost connection, a conflict, a lack of resources and a shutdown.
 _POSTGRES_PASSING = ("08", "40", "53", "57P")
-_DATA_EXCEPTION = "22"
+# It is not tried again, as a server may lock the account.
+_WRONG_LOGIN = re.compile("password|denied|authenticat|credentials", re.IGNORECASE)
 
 
 class Database:
@@ -33,13 +34,17 @@ class Database:
         self._options = {key: value for key, value in self._dialect.connect_args.items() if key not in url.query}
         self._is_adbc = url.drivername == "postgresql"
         self._connection: Any = None
+        self._cursor: Any = None
         with self._explaining_errors():
             self._connection = self._connect_adbc() if self._is_adbc else self._connect()
 
     def close(self) -> None:
         with suppress(Exception):  # it may be lost already
+            # PyMySQL would read the rest of a result later, and print a traceback when it can't.
+            if hasattr(unread := getattr(self._cursor, "_result", None), "unbuffered_active"):
+                unread.unbuffered_active = False
             if not self._is_adbc:
-                self._connection.invalidate()  # or the driver would first read the rest of a result
+                self._connection.invalidate()
             self._connection.close()
 
     def rows(self, query: Query) -> Generator[pa.Table]:
@@ -59,15 +64,19 @@ class Database:
         is_streamed = self._connection.dialect.supports_server_side_cursors
         options = {"stream_results": is_streamed, "max_row_buffer": _BATCH_ROWS}
         result = self._connection.exec_driver_sql(sql, execution_options=options)
+        self._cursor = result.cursor
         names, codes = list(result.keys()), [column[1] for column in result.cursor.description]
         offsets = {
             name: session_offset(query) for name, code in zip(names, codes, strict=True) if self._has_offset(code)
         }
-        # A driver's values have no declared types, so they become text, as in a file.
+        # A column's type may differ between batches, so all become text, as in a CSV file.
         yield pa.Table.from_arrays([pa.array([], pa.string())] * len(names), names)
-        for rows in result.partitions(_BATCH_ROWS):
-            table = pa.Table.from_arrays([to_arrow(values) for values in zip(*rows, strict=True)], names)
-            yield as_text(with_zones(table, query, offsets))
+        if self._dialect.has_arrow_batches:
+            batches = (batch.to_arrow().columns for batch in result.cursor.get_result_batches() if batch.rowcount)
+        else:
+            batches = (list(map(to_arrow, zip(*rows, strict=True))) for rows in result.partitions(_BATCH_ROWS))
+        for columns in batches:
+            yield as_text(with_zones(pa.Table.from_arrays(columns, names), query, offsets))
 
     def _has_offset(self, type_code: object) -> bool:
         return self._dialect.offset_type is not None and type_code == self._dialect.offset_type
@@ -84,7 +93,7 @@ class Database:
         with ExitStack() as cleanup:
             cursor = cleanup.enter_context(self._connection.cursor())
             for statement in setup:
-                cursor.executescript(statement)
+                cursor.execute(statement)
             fields = cursor.adbc_execute_schema(sql)
             aliases = [f"c{number}" for number in range(len(fields))]
             columns = ", ".join(_readable(alias, field.type) for alias, field in zip(aliases, fields, strict=True))
@@ -105,13 +114,14 @@ class Database:
             raise
         except Exception as error:  # each driver has errors of its own
             state, message = getattr(error, "sqlstate", None) or "", safe_message(error, self._url)
-            if isinstance(error, exc.DataError) or state.startswith(_DATA_EXCEPTION):
-                message = re.sub(r"""(['"]).*\1""", "'...'", message)
+            if not self._connection:
+                raise (UsageError if _WRONG_LOGIN.search(message) else LostConnectionError)(message) from None
             if self._is_adbc:
-                is_lost = not state or state.startswith(_POSTGRES_PASSING)
+                # Once rows are being sent, ADBC gives no SQLSTATE. The server's own errors then say ERROR.
+                is_lost = state.startswith(_POSTGRES_PASSING) or not (state or "ERROR:" in message)
             else:
                 is_lost = getattr(error, "connection_invalidated", False) or isinstance(error, OSError)
-            raise (LostConnectionError if is_lost or not self._connection else SourceError)(message) from None
+            raise (LostConnectionError if is_lost else SourceError)(message) from None
 
 
 def _readable(column: str, kind: pa.DataType) -> str:
@@ -119,4 +129,8 @@ def _readable(column: str, kind: pa.DataType) -> str:
     plain = (pa.types.is_string, pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_timestamp)
     if any(is_plain(kind) for is_plain in plain) or kind == pa.list_(pa.string()):
         return column
-    return f"to_json({column})::text" if pa.types.is_nested(kind) else f"{column}::text"
+    if pa.types.is_nested(kind):
+        return f"to_json({column})::text"
+    if isinstance(kind, pa.OpaqueType):
+        return f"trim_scale({column})::text" if kind.type_name == "numeric" else f"to_json({column}) #>> '{{}}'"
+    return f"{column}::text"

@@ -19,6 +19,7 @@ class Dialect:
     setup: tuple[str, ...] = ()  # run before each query; may use {zone} and {offset}
     takes_offset: bool = False  # in a bound; a column without a zone ignores it
     offset_type: object = None  # the driver's code for instants that it returns at the session's {offset}
+    has_arrow_batches: bool = False  # its cursor has `get_result_batches`
 
     def statements(self, query: Query) -> list[str]:
         """The statements that set up the session, then the query itself."""
@@ -58,6 +59,11 @@ DIALECTS = {
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
     "bigquery": Dialect(takes_offset=True),
-    "snowflake": Dialect(SNOWFLAKE_WITHOUT_TELEMETRY, ("alter session set timezone = '{zone}'",), takes_offset=True),
+    "snowflake": Dialect(
+        SNOWFLAKE_WITHOUT_TELEMETRY,
+        ("alter session set timezone = '{zone}'",),
+        takes_offset=True,
+        has_arrow_batches=True,
+    ),
     "duckdb": Dialect(setup=("set timezone = '{zone}'",)),
 }

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from serpmart.base.errors import SerpmartError
+from serpmart.config import Settings
 from serpmart.ingest.inbox import Fetch
 from serpmart.ingest.sources.query import Query, last_ended_day
 from serpmart.workspace import Workspace
@@ -18,28 +19,33 @@ def sample_sources(workspace: Workspace, inbox: Path, rows: int) -> list[str]:
 
     Logs are of the latest day of the past week that has any, or else of the first day.
     """
-    settings, failures = workspace.settings, []
-    for name, source in settings.sources.items():
-        from serpmart.ingest.sources.client import Client
+    return [
+        failure for name in workspace.settings.sources for failure in _sample(workspace.settings, name, inbox, rows)
+    ]
 
-        with closing(Client(name, inbox)) as client:
 
-            def save(queries: dict[str, str], day: date | None, name: str = name, client: Client = client) -> bool:
-                """Return whether any query gave rows or failed."""
-                before, fetches = len(failures), []
-                for folder, text in queries.items():
-                    try:
-                        fetches.append(client.fetch(Query(settings, name, folder, text, day), None, limit=rows))
-                    except SerpmartError as error:
-                        failures.append(f"sources.{name}.{folder} was not fetched: {str(error).rstrip('.')}.")
-                for fetch in fetches:
-                    _place(fetch, inbox)
-                return len(failures) > before or any(fetch.size for fetch in fetches)
+def _sample(settings: Settings, name: str, inbox: Path, rows: int) -> list[str]:
+    from serpmart.ingest.sources.client import Client
 
-            days = _days_to_try(source.first_day, last_ended_day(settings)) if source.logs else ()
-            if source.logs and not any(save(source.logs, day) for day in days):
-                failures.append(f"sources.{name} has no logs in the past week, nor on its first_day.")
-            save(source.reference, None)
+    source, failures = settings.sources[name], list[str]()
+
+    def save(queries: dict[str, str], day: date | None) -> int:
+        """Return how many rows the queries gave."""
+        fetches = []
+        for folder, text in queries.items():
+            try:
+                fetches.append(client.fetch(Query(settings, name, folder, text, day), None, limit=rows))
+            except SerpmartError as error:
+                failures.append(f"sources.{name}.{folder} was not fetched: {str(error).rstrip('.')}.")
+        for fetch in fetches:
+            _place(fetch, inbox)
+        return sum(fetch.size for fetch in fetches)
+
+    with closing(Client(name, inbox)) as client:
+        days = _days_to_try(source.first_day, last_ended_day(settings))
+        if source.logs and not any(save(source.logs, day) or failures for day in days):
+            failures.append(f"sources.{name} has no logs in the past week, nor on its first_day.")
+        save(source.reference, None)
     return failures
 
 
