@@ -122,7 +122,7 @@ def test_the_table_compares_with_the_first_run(files):
     lines = [line.split() for line in cli("evaluate", *files, "-m", "mrr").stdout.splitlines()]
     assert lines[:3] == [["run", "queries", "mrr"], ["old.txt", "2", "0.7500"], ["new.txt", "2", "1.0000"]]
     assert lines[-2][:2] == ["mrr", "0.2500"]
-    assert lines[-2][-3:] == ["1", "1", "0"]
+    assert lines[-2][-5:] == ["1", "1", "0", "no", "winner"]
     assert " ".join(lines[-1]) == "Most improved by mrr: =1+1 (+0.5000)"
 
 

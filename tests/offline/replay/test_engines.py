@@ -136,7 +136,7 @@ def test_meilisearch_is_scored_as_trec_eval_scores_its_answers(meilisearch, item
     by_trec_eval = pytrec_eval.RelevanceEvaluator(grades, ["ndcg_cut.10"]).evaluate(run)
     expected = dict.fromkeys(grades, 0) | {query: one["ndcg_cut_10"] for query, one in by_trec_eval.items()}
     assert found.to_dict() == pytest.approx(expected, abs=1e-9)
-    assert found.mean() > 0.01
+    assert (found > 0).sum() >= 2  # Few, as it needs the first word of a question to be in the title.
 
     monkeypatch.setenv("MEILISEARCH_KEY", "another-key")
     assert "HTTP 403 Forbidden. Check the key" in replay(system, tmp_path).stderr
