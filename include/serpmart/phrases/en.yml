@@ -679,6 +679,7 @@ concern:
 failure:
   run: serpmart run stopped on an error.
   fetch: A file in the inbox, or the rows of a source, could not be fetched.
+  own_models: A dbt model or test of this workspace failed. The run's summary says which.
   task: "The task {task} of {dag} failed, in the run {run}."
 webhook:
   query: "serpmart: queries are broken"

@@ -677,6 +677,7 @@ concern:
 failure:
   run: serpmart run がエラーで停止しました。
   fetch: inbox のファイル、またはデータベースの行を取得できませんでした。
+  own_models: このワークスペースの dbt モデルまたはテストが失敗しました。詳細は実行のサマリーにあります。
   task: "{dag} のタスク {task} が失敗しました（実行: {run}）。"
 webhook:
   query: "serpmart: 悪化したままのクエリがあります"

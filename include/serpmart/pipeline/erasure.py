@@ -75,6 +75,9 @@ def _remove_rows(workspace: Workspace, stale: list[date]) -> None:
     with Lake(workspace).publishing(declared) as publish, open_duck(workspace, publish.scratch) as engine:
         # These totals include many days. The next publish computes them again.
         publish.replace(declared[TOTALS], None, [])
+        # Any column of these could name the user. The run builds them again.
+        for table in publish.own_tables:
+            publish.replace_own(table, [])
         tombstones = Tombstones(Ledger(workspace), engine.db)
         is_user = tombstones.match("user_id", *WHO)
 

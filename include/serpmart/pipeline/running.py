@@ -19,6 +19,7 @@ from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
 from serpmart.pipeline.erasure import finish_forgetting
 from serpmart.pipeline.outcome import Outcome, RunReport, format_blocked
+from serpmart.pipeline.own_models.building import publish_own_models
 from serpmart.pipeline.planning import open_chunk, plan
 from serpmart.pipeline.progress import Progress
 from serpmart.pipeline.publishing import publish_chunk
@@ -145,6 +146,10 @@ def finish(
 
     report.warnings += finish_forgetting(workspace) + drop_old_days(workspace)
     _delete_unneeded_results(workspace)
+    own = publish_own_models(workspace)
+    report.failures += own.failures
+    report.notices += own.notices
+    report.warnings += own.mart_warnings
     notices = report.notices + _unreached_files(workspace, report)
     try:
         report.warnings += publish.refresh(workspace, lake_tables(workspace.settings))

@@ -39,6 +39,8 @@ class StoredTable:
     is_declared: bool = True
     # Columns that are no longer declared. Their values stay in the files, and readers don't see them.
     hidden_columns: tuple[Column, ...] = ()
+    # Built by one of the workspace's own dbt models, which declares it.
+    is_own: bool = False
 
     @property
     def with_hidden_columns(self) -> Table:
@@ -85,10 +87,15 @@ class Manifest:
         manifest_record(lake).write(vars(self) | {"tables": tables})
 
     def declared(self) -> dict[str, Table]:
-        return {name: stored.table for name, stored in self.tables.items() if stored.is_declared}
+        """The tables that serpmart itself declares."""
+        return {name: s.table for name, s in self.tables.items() if s.is_declared and not s.is_own}
+
+    def versions(self) -> dict[str, str]:
+        """The publish that last changed each public table."""
+        return {stored.table.name: stored.changed_by for stored in self.public()}
 
     def public(self) -> list[StoredTable]:
-        return [stored for stored in self.tables.values() if stored.is_declared and stored.table.is_public]
+        return [s for s in self.tables.values() if s.is_declared and (s.is_own or s.table.is_public)]
 
 
 def manifest_record(lake: Path) -> Record:

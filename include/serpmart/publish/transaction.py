@@ -35,8 +35,17 @@ class Publish:
 
     @property
     def tables(self) -> list[Table]:
-        """Every table that the lake holds, with those that are no longer declared."""
-        return [stored.table for stored in self._manifest.tables.values()]
+        """Every table of ours that the lake holds, with those that are no longer declared."""
+        return [stored.table for stored in self._manifest.tables.values() if not stored.is_own]
+
+    @property
+    def own_tables(self) -> list[Table]:
+        """The tables of the workspace's own models."""
+        return [stored.table for stored in self._manifest.public() if stored.is_own]
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return self._manifest.versions()
 
     def files(self, table: Table, first: date | None = None, last: date | None = None) -> list[Path]:
         """The files that a commit would list. An unpartitioned table's file holds its other days too."""
@@ -54,9 +63,26 @@ class Publish:
         elif files or stored.files:
             self._merge_days(stored, days, files)
 
+    def replace_own(self, table: Table, files: Sequence[Path]) -> None:
+        """Replace the table of one of the workspace's own models. Its columns may differ from last time."""
+        if before := self._manifest.tables.get(table.name):
+            self._drop(before, None)
+        stored = self._manifest.tables[table.name] = StoredTable(table, self._manifest.publish_id, is_own=True)
+        for file in files:
+            self._add(stored, WHOLE, file)
+        self._stamp(stored, None)
+
+    def withdraw_own(self, table: Table) -> None:
+        self.replace_own(table, [])
+        self._manifest.tables[table.name].is_declared = False
+
     def declare(self, tables: dict[str, Table]) -> None:
         for name, stored in self._manifest.tables.items():
-            stored.is_declared = name in tables
+            if stored.is_own and name in tables:  # a later release has taken the name
+                self.replace_own(as_stored(tables[name]), [])
+                self._manifest.tables[name].is_own = False
+            elif not stored.is_own:
+                stored.is_declared = name in tables
         for name, table in tables.items():
             declared = as_stored(table)
             if name not in self._manifest.tables:
