@@ -4,10 +4,11 @@ WORKDIR /opt/serpmart
 COPY constraints.txt pyproject.toml README.md LICENSE ./
 RUN pip install --no-cache-dir --constraint constraints.txt uv \
     && uv pip install --system --no-cache --compile-bytecode --constraints constraints.txt \
-        --requirements pyproject.toml --extra postgres --extra s3
+        --requirements pyproject.toml --extra mysql --extra postgres --extra s3
 
 COPY dags dags
 COPY dbt_project dbt_project
+COPY examples examples
 COPY expectations expectations
 COPY include include
 RUN uv pip install --system --no-cache --compile-bytecode --no-deps .

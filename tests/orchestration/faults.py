@@ -15,7 +15,7 @@ def task_policy(task):
 
 def break_if_asked(context):
     from serpmart.base.errors import UsageError
-    from serpmart.orchestration import tasks
+    from serpmart.orchestration import steps
 
     order = Path(__file__).with_name(f"{context['run_id']}.json")
     task_id, fault = json.loads(order.read_text()) if order.exists() else (None, None)
@@ -27,4 +27,4 @@ def break_if_asked(context):
             os.kill(os.getpid(), signal.SIGKILL)
         raise UsageError("A planted mistake.") if fault == "mistake" else RuntimeError(PRIVATE)
 
-    tasks.checked_workspace = fail
+    steps.checked_workspace = fail

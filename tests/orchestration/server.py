@@ -24,7 +24,7 @@ def eventually(look):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := look()):
         assert time.monotonic() < deadline, f"nothing came in {PATIENCE_SECONDS} s"
-        time.sleep(2)
+        time.sleep(1)
     return found
 
 
@@ -69,16 +69,19 @@ class Server:
                 line = self.process.stdout.readline()
                 assert line, f"Airflow didn't start: {self.greeting}"
                 self.greeting += line
-            self.password = json.loads((self.home / "password.json").read_text())["admin"]
-            self.client, self.stranger = (
-                httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE_SECONDS) for _ in range(2)
-            )
-            token = self.call("POST", "/auth/token", username="admin", password=self.password)["access_token"]
-            self.client.headers["Authorization"] = f"Bearer {token}"
+            self.log_in()
         except BaseException:
             self.stop()
             raise
         return self
+
+    def log_in(self):
+        self.password = json.loads((self.home / "password.json").read_text())["admin"]
+        # On a busy machine, the server can close an idle connection just as it is used again.
+        options = {"trust_env": False, "timeout": PATIENCE_SECONDS, "headers": {"Connection": "close"}}
+        self.client, self.stranger = (httpx.Client(base_url=self.url, **options) for _ in range(2))
+        token = self.call("POST", "/auth/token", username="admin", password=self.password)["access_token"]
+        self.client.headers["Authorization"] = f"Bearer {token}"
 
     def __exit__(self, *_):
         self.client.close()
@@ -119,6 +122,22 @@ class Server:
 
     def clear(self, dag, run_id):
         self.call("POST", f"dags/{dag}/dagRuns/{run_id}/clear", dry_run=False)
+
+    def clear_task(self, dag, run_id, task, **more):
+        """Have one task try again now."""
+        body = {"dag_run_id": run_id, "task_ids": [task], "dry_run": False, "only_failed": False}
+        self.call("POST", f"dags/{dag}/clearTaskInstances", **body, **more)
+
+    def start_backfill(self, **form):
+        """Through Airflow's own backfill, once the runs of any earlier one have ended."""
+        self.close_backfills()
+        self.call("POST", "backfills", dag_id=DAILY, **form)
+
+    def close_backfills(self):
+        """Airflow allows one at a time, and takes up to 30 seconds to notice that one has ended."""
+        for one in self.call("GET", f"backfills?dag_id={DAILY}")["backfills"]:
+            if not one["completed_at"]:
+                self.client.put(f"/api/v2/backfills/{one['id']}/cancel")
 
     def ended(self, dag, run_id):
         def look():

@@ -1,11 +1,11 @@
-"""Each task of each DAG fails in turn under the real scheduler, on a first try and on a re-run of a green run."""
+"""Each task of each DAG fails in turn under the real scheduler, on a first try or on a re-run of a green run."""
 
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from itertools import cycle
 from pathlib import Path
-from random import Random
 
 import pytest
 
@@ -22,8 +22,18 @@ TASKS = {
     BACKFILL: ["read_form", "ingest", "plan", "build_and_publish", "report"],
 }
 REASONS = {"mistake": "A planted mistake.", "bug": "RuntimeError. See the task's log.", "kill": "See the task's log."}
-CASES = [(dag, task, attempt) for attempt in ("first", "again") for dag in TASKS for task in TASKS[dag]]
-FAULTS = dict(zip(CASES, Random(7).choices(list(REASONS), k=len(CASES)), strict=True))
+# Every task fails in one kind of try. In the other kind, those do that leave the run in a state of their own.
+LANES = {
+    (DAILY, "again"): TASKS[DAILY],
+    (DAILY, "first"): ["ingest", "chunk.audit"],
+    (BACKFILL, "first"): TASKS[BACKFILL],
+    (BACKFILL, "again"): ["build_and_publish"],
+}
+CASES = [(dag, task, attempt) for (dag, attempt), tasks in LANES.items() for task in tasks]
+FAULTS = dict(zip(CASES, cycle(REASONS), strict=False))
+FAULTS |= {(DAILY, "report", "again"): "kill", (BACKFILL, "report", "first"): "bug"}
+# These are cleared without the tasks after them. The first two are in a green run, which must not stay green.
+CLEARED_ALONE = [(DAILY, "ingest", "again"), (BACKFILL, "build_and_publish", "again"), (DAILY, "report", "again")]
 
 
 def run_id_of(dag, task, attempt):
@@ -73,21 +83,23 @@ def runs(airflow):
         if attempt == "again":
             green = start(dag, run_id_of(dag, None, attempt))
             assert green["state"] == "success", green["note"]
-        for case in [(dag, task, attempt) for task in TASKS[dag]]:
+        for case in [(dag, task, attempt) for task in LANES[dag, attempt]]:
             plant(case)
-            if attempt == "again":
+            if case in CLEARED_ALONE:
+                airflow.clear_task(dag, run_id_of(*case), case[1])
+            elif attempt == "again":
                 airflow.clear(dag, run_id_of(*case))
             ended[case] = (start if attempt == "first" else airflow.ended)(dag, run_id_of(*case))
 
     with ThreadPoolExecutor(4) as pool:
-        for lane in [pool.submit(try_each, dag, attempt) for dag in TASKS for attempt in ("first", "again")]:
+        for lane in [pool.submit(try_each, dag, attempt) for dag, attempt in LANES]:
             lane.result()
     return ended
 
 
 def test_the_cases_are_every_task(airflow):
     for dag, names in TASKS.items():
-        assert {task["task_id"] for task in airflow.call("GET", f"dags/{dag}/tasks")["tasks"]} == set(names)
+        assert {task["task_id"] for task in airflow.call("GET", f"dags/{dag}/tasks")["tasks"]} == {*names, "notify"}
 
 
 @pytest.mark.parametrize(("dag", "task", "attempt"), CASES)
@@ -98,6 +110,8 @@ def test_the_run_fails_and_its_summary_is_true(runs, shop, hook, dag, task, atte
     assert run["note"].endswith("Mine.")
     assert PRIVATE not in run["note"] + str(hook.messages)
     assert (day in published(shop)) == (task == "report" or attempt == "again")
+    told = "".join(message["text"] for message in hook.messages).replace("\u200b", "")
+    assert f"The task {task} of {dag} failed, in the run {run['dag_run_id']}." in told
     if (task, fault) == ("report", "kill"):
         assert lines == ["No summary: the task report did not finish. See the tasks' logs."]
         return
@@ -105,5 +119,3 @@ def test_the_run_fails_and_its_summary_is_true(runs, shop, hook, dag, task, atte
     assert lines[0] == f"Failed {task}{where}: {REASONS[fault]}"
     claims = [line for line in lines[1:] if line.startswith(("Failed", "Published", "No logs"))]
     assert claims == [f"Published {day}"] * (task == "report")
-    told = "".join(message["text"] for message in hook.messages).replace("\u200b", "")
-    assert f"The task {task} of {dag} failed, in the run {run['dag_run_id']}." in told

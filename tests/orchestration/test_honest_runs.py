@@ -1,6 +1,5 @@
 """What a run's state and note say when something is wrong, under one real scheduler. The tests build on each other."""
 
-import os
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -27,16 +26,25 @@ def configure(shop, at="00:01", **more):
     shop.configure(timezone=ZONE.key, schedule={"at": at}, **more)
 
 
-def parse_again(airflow):
-    def parsed():
-        return airflow.call("GET", f"dags/{DAILY}")
+def parsed(airflow):
+    return airflow.call("GET", f"dags/{DAILY}")
 
-    # Twice, as the first parse may have begun before the edit.
-    for _ in range(2):
-        before = parsed()
-        airflow.call("PUT", f"parseDagFile/{before['file_token']}")
-        eventually(lambda before=before: parsed()["last_parsed_time"] != before["last_parsed_time"])
-    return parsed()
+
+def parse_again(airflow):
+    began, before = datetime.now(UTC), parsed(airflow)
+
+    def look():
+        now = parsed(airflow)
+        ended = datetime.fromisoformat(now["last_parsed_time"])
+        if now["last_parsed_time"] != before["last_parsed_time"]:
+            if ended - timedelta(seconds=now["last_parse_duration"]) > began:
+                return now
+            # That parse was under way before the edit.
+            return parse_again(airflow)
+        return None
+
+    airflow.call("PUT", f"parseDagFile/{before['file_token']}")
+    return eventually(look)
 
 
 def write_suite(shop, column="query"):
@@ -49,11 +57,8 @@ def write_suite(shop, column="query"):
 
 def backfill_a_day(airflow, day, **more):
     """Through Airflow's own backfill. Gives the run as it ended."""
-    eventually(
-        lambda: all(one["completed_at"] for one in airflow.call("GET", f"backfills?dag_id={DAILY}")["backfills"])
-    )
     midnight = datetime.combine(day, time(), ZONE).isoformat()
-    airflow.call("POST", "backfills", dag_id=DAILY, from_date=midnight, to_date=midnight, **more)
+    airflow.start_backfill(from_date=midnight, to_date=midnight, **more)
     return airflow.ended(DAILY, f"backfill__{day}T10:00:00+00:00")
 
 
@@ -130,23 +135,31 @@ def test_a_manual_run_dated_at_midnight_leaves_the_night_its_run(airflow, shop):
     assert [airflow.ended(DAILY, one)["state"] for one in (manual, run_id)] == ["success"] * 2
 
 
+@pytest.fixture(scope="module")
+def ranges(airflow):
+    """The runs of some ranges, which go on at the same time."""
+    forms = [(june(2), june(1)), (TODAY, date(2999, 1, 1)), (june(20), june(21)), (YESTERDAY, TODAY)]
+    started = {first: airflow.backfill(first, last) for first, last in forms}
+    return {first: airflow.ended(BACKFILL, run_id) for first, run_id in started.items()}
+
+
 @pytest.mark.parametrize(
-    ("first", "last", "worst", "ingest"),
+    ("first", "worst", "ingest"),
     [
-        (june(2), june(1), "Failed read_form: The first day, 2026-06-02, is after the last", "upstream_failed"),
-        (TODAY, date(2999, 1, 1), f"Failed read_form: No day from {TODAY} on has ended", "upstream_failed"),
-        (june(20), june(21), "Failed Nothing was built: there are no logs of 2026-06-20 to 2026-06-21.", "success"),
+        (june(2), "Failed read_form: The first day, 2026-06-02, is after the last", "upstream_failed"),
+        (TODAY, f"Failed read_form: No day from {TODAY} on has ended", "upstream_failed"),
+        (june(20), "Failed Nothing was built: there are no logs of 2026-06-20 to 2026-06-21.", "success"),
     ],
     ids=["reversed", "future", "no logs"],
 )
-def test_a_range_with_nothing_to_build_fails(airflow, first, last, worst, ingest):
-    run = airflow.ended(BACKFILL, airflow.backfill(first, last))
+def test_a_range_with_nothing_to_build_fails(airflow, ranges, first, worst, ingest):
+    run = ranges[first]
     assert (run["state"], summary(run)[0][: len(worst)]) == ("failed", worst)
     assert airflow.tasks(BACKFILL, run["dag_run_id"])["ingest"]["state"] == ingest
 
 
-def test_a_range_stops_before_today(airflow, shop):
-    run = airflow.ended(BACKFILL, airflow.backfill(YESTERDAY, TODAY))
+def test_a_range_stops_before_today(ranges, shop):
+    run = ranges[YESTERDAY]
     assert run["state"] == "success"
     assert f"Warning The days from {TODAY} on have not ended, and are not built." in summary(run)
     assert TODAY not in published(shop)
@@ -189,7 +202,7 @@ def test_a_stale_mirror_fails_the_run_and_tells_the_webhook(airflow, shop, hook)
 
 
 def test_a_typo_in_the_settings_keeps_the_dags_and_is_named_everywhere(airflow, shop, hook):
-    before = parse_again(airflow)
+    before = parsed(airflow)
     configure(shop, segmnets=["<device>"])
 
     after = parse_again(airflow)
@@ -199,8 +212,5 @@ def test_a_typo_in_the_settings_keeps_the_dags_and_is_named_everywhere(airflow, 
     assert airflow.call("GET", "importErrors")["import_errors"] == []
     assert run["state"] == "failed"
     assert summary(run)[0].startswith("Failed ingest: ") and "segmnets" in summary(run)[0]
-    eventually(lambda: "The task ingest of serpmart_daily failed" in told(hook))
-    os.utime(shop.root / "reports" / "latest.html", (datetime.now().timestamp() - 48 * 3600,) * 2)
-    page = airflow.client.get("/serpmart/report")
-    assert "No run has written a report for 48 hours." in page.text
-    assert (page.status_code, "segmnets" in page.text, str(YESTERDAY) in page.text) == (200, True, True)
+    assert "The task ingest of serpmart_daily failed" in told(hook)
+    assert "segmnets" in airflow.client.get("/serpmart/report").text

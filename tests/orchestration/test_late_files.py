@@ -2,6 +2,7 @@ import gzip
 import json
 
 from serpmart import pipeline
+from serpmart.orchestration import steps
 from serpmart.orchestration.late_files import as_one_ingest
 from tests.support import at, search
 
@@ -34,3 +35,14 @@ def test_a_file_that_is_whole_by_the_last_look_is_no_fault(shop):
     read = as_one_ingest(before_the_wait, as_one_ingest(first_look, pipeline.ingest_logs(shop.workspace)))
 
     assert (read["refused"], read["rows_read"]) == ([], 1)
+
+
+def test_a_replay_adds_its_refusals_and_ends_none_of_the_inboxs():
+    wanted = {"replayed": {"refused": ["systems/live.yml failed."]}}
+    done = {"ingested": {"refused": ["inbox/a.csv is wrong."]}, "wanted": wanted, "outcomes": [], "failures": []}
+    lines = steps.summarize(done, "Stopped.").splitlines()
+    assert lines == [
+        "Failed     report: Stopped.",
+        "Refused    inbox/a.csv is wrong.",
+        "Refused    systems/live.yml failed.",
+    ]

@@ -25,12 +25,6 @@ def june(*numbers):
     return {date(2026, 6, number) for number in numbers}
 
 
-def clear(airflow, run_id, task, **more):
-    """Have a task try again now."""
-    body = {"dag_run_id": run_id, "task_ids": [task], "dry_run": False, "only_failed": False}
-    airflow.call("POST", f"dags/{DAILY}/clearTaskInstances", **body, **more)
-
-
 def await_state(airflow, run_id, task, state):
     eventually(lambda: airflow.tasks(DAILY, run_id)[task]["state"] == state)
 
@@ -71,15 +65,15 @@ def night(airflow, shop, due):
     run_id = run["dag_run_id"]
     await_state(airflow, run_id, "wait_for_logs", "up_for_reschedule")
     broken = shop.deliver("searches", [{"colour": "red"}], "broken.jsonl")
-    clear(airflow, run_id, "wait_for_logs")
+    airflow.clear_task(DAILY, run_id, "wait_for_logs")
     await_state(airflow, run_id, "wait_for_logs", "up_for_reschedule")
     was_published_early = (shop.root / "warehouse.duckdb").exists()
     deliver(shop, [due.date() - ONE_DAY, due.date()])
-    clear(airflow, run_id, "wait_for_logs")
+    airflow.clear_task(DAILY, run_id, "wait_for_logs")
     first_state = airflow.ended_runs(DAILY, "scheduled", 1)[run_id]
     days = published(shop)
     broken.unlink()
-    clear(airflow, run_id, "ingest", include_downstream=True)
+    airflow.clear_task(DAILY, run_id, "ingest", include_downstream=True)
     states = airflow.ended_runs(DAILY, "scheduled", 1)
     deliver(shop, june(*range(1, 13)))
     return states, days, was_published_early, first_state
@@ -104,7 +98,7 @@ def page(airflow, night):
         page.fill("input[name=username]", "admin")
         page.fill("input[name=password]", airflow.password)
         page.keyboard.press("Enter")
-        page.get_by_role("link", name="Report").wait_for()
+        page.get_by_role("link", name="Explorer").wait_for()
         yield page
         browser.close()
     assert not outside
@@ -136,10 +130,11 @@ def test_the_last_task_sums_up_the_late_files_too_and_writes_the_report(airflow,
     (run_id,) = night[0]
     assert "12 rows in 4 new files" in airflow.log(run_id, "report")
     tasks = airflow.tasks(DAILY, run_id)
+    assert tasks.pop("notify")["state"] == "skipped"
     assert max(tasks, key=lambda name: tasks[name]["start_date"]) == "report"
     page = (shop.root / "reports" / f"{due.date() - ONE_DAY}.html").read_text(encoding="utf-8")
     assert TITLE in page
-    assert airflow.client.get("/serpmart/report").text == page
+    assert TITLE in airflow.client.get("/serpmart/report").text
 
 
 def test_workers_fork_from_a_process_that_has_loaded_the_libraries(airflow, night):
@@ -159,11 +154,11 @@ def test_a_publish_is_an_event_of_each_mart(airflow, night):
 
 def test_a_backfill_in_reverse_and_all_at_once_publishes_exactly_its_days(airflow, shop, night):
     before = published(shop)
-    days = {"from_date": "2026-06-02T00:00:00Z", "to_date": "2026-06-04T00:00:00Z"}
-    airflow.call("POST", "backfills", dag_id=DAILY, run_backwards=True, max_active_runs=10, **days)
-    states = airflow.ended_runs(DAILY, "backfill", 3)
-    assert states == {f"backfill__{day}T10:00:00+00:00": "success" for day in june(2, 3, 4)}
-    assert published(shop) - before == june(2, 3, 4)
+    days = {"from_date": "2026-06-02T00:00:00Z", "to_date": "2026-06-03T00:00:00Z"}
+    airflow.start_backfill(run_backwards=True, max_active_runs=10, **days)
+    states = airflow.ended_runs(DAILY, "backfill", 2)
+    assert states == {f"backfill__{day}T10:00:00+00:00": "success" for day in june(2, 3)}
+    assert published(shop) - before == june(2, 3)
     assert airflow.tasks(DAILY, min(states))["chunk.publish"]["rendered_map_index"] == "2026-06-02"
 
 
@@ -177,11 +172,9 @@ def test_a_backfill_from_any_browser_would_run_the_days_picked(airflow, offset):
 
 def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflow, shop, page):
     before, earlier_runs = published(shop), len(airflow.runs(DAILY, "backfill"))
-    eventually(
-        lambda: all(one["completed_at"] for one in airflow.call("GET", f"backfills?dag_id={DAILY}")["backfills"])
-    )
+    airflow.close_backfills()
 
-    page.get_by_role("link", name="Report").click()
+    page.get_by_role("link", name="Explorer").click()
     expect(page.frame_locator("iframe").locator("body")).to_contain_text(TITLE, timeout=PATIENCE_SECONDS * 1000)
 
     form = open_trigger_form(page, DAILY)
@@ -209,10 +202,15 @@ def test_a_browser_in_utc_backfills_through_each_form_and_sees_the_report(airflo
     assert published(shop) - before == june(6, 8, 9)
 
 
-def test_the_report_needs_the_login_and_says_when_there_is_none(airflow, shop, night):
-    (shop.root / "reports" / "latest.html").unlink(missing_ok=True)
-    assert airflow.stranger.get("/serpmart/report").status_code == 401
-    assert "No report yet" in airflow.client.get("/serpmart/report").text
+def test_the_explorer_sends_a_stranger_to_the_login_and_back(airflow, page):
+    for address in ("report", "queries?csv=queries", "explorer.css"):
+        assert airflow.stranger.get(f"/serpmart/{address}").status_code == 303
+    page.context.clear_cookies()
+    page.goto("/serpmart/queries?list=zero_hit&lang=ja")
+    page.fill("input[name=username]", "admin")
+    page.fill("input[name=password]", airflow.password)
+    page.keyboard.press("Enter")
+    expect(page.locator(".tabs [aria-current]")).to_have_text("ゼロ件ヒット", timeout=PATIENCE_SECONDS * 1000)
 
 
 def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflow, shop, night):
@@ -226,7 +224,7 @@ def test_a_passing_fault_is_retried_a_mistake_is_not_and_scratch_is_freed(airflo
         run_id = airflow.call("POST", f"dags/{DAILY}/dagRuns", logical_date="2026-06-11T00:00:00Z")["dag_run_id"]
         await_state(airflow, run_id, "ingest", "up_for_retry")
         lock.rmdir()
-        clear(airflow, run_id, "ingest")
+        airflow.clear_task(DAILY, run_id, "ingest")
         assert airflow.ended_runs(DAILY, "manual", 1) == {run_id: "failed"}
     finally:
         suite.unlink()

@@ -18,6 +18,9 @@ _COMMANDS = (
     "report",
     "serve",
     "airflow",
+    "dags",
+    "step",
+    "dbt",
     "demo",
     "sql",
     "explain",
@@ -38,7 +41,7 @@ _HELP = "Daily search and recommendation quality marts from your own logs."
 
 app = typer.Typer(help=_HELP, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _COMMANDS:
-    app.command(_name)(getattr(import_module(f"serpmart.cli.{_name}"), _name))
+    app.command(_name, hidden=_name == "step")(getattr(import_module(f"serpmart.cli.{_name}"), _name))
 
 
 def main() -> None:

@@ -1,20 +1,15 @@
-"""What the DAGs and the plugin take from the Airflow that they run in."""
+"""The workspace that the DAGs, their steps and the plugin work on."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
-
-from airflow.sdk import Connection
-from airflow.sdk.exceptions import AirflowNotFoundException
 
 from serpmart.base.durable import read_json, write_json
 from serpmart.base.errors import SerpmartError, UsageError
 from serpmart.config import Settings
 from serpmart.workspace import SETTINGS_FILE, Workspace
 
-_LIBPQ_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "sslcrl", "options")
 _KEPT_SETTINGS: dict[str, Any] = {"timezone": True, "schedule": True, "alerts": {"webhook", "language"}}
 
 
@@ -49,15 +44,11 @@ def open_workspace() -> Workspace:
     return workspace
 
 
-def export_mirror_connection(workspace: Workspace) -> None:
-    """Pass the Airflow connection named in the settings to the PostgreSQL mirror, for this task's process only."""
-    if not (name := workspace.settings.publish.postgres.connection):
-        return
+def mart_names(settings: Settings) -> list[str]:
+    from serpmart.pipeline.tables import lake_tables
+
     try:
-        found = Connection.get(name)
-    except AirflowNotFoundException:
-        raise UsageError(f"publish.postgres.connection: Airflow has no connection named '{name}'.") from None
-    parts = {"host": found.host, "port": found.port, "dbname": found.schema, "user": found.login}
-    parts |= {"password": found.password} | {key: found.extra_dejson.get(key) for key in _LIBPQ_EXTRAS}
-    given = {key: value for key, value in parts.items() if value}
-    os.environ["SERPMART_POSTGRES_URL"] = f"postgresql://?{urlencode(given, quote_via=quote)}"
+        tables = lake_tables(settings)
+    except SerpmartError:  # a wrong setting must fail a run, and not the DAG's file
+        tables = lake_tables(Settings())
+    return [name for name in tables if name.startswith("mart_")]

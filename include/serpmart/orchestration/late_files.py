@@ -20,12 +20,16 @@ def as_one_ingest(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, A
     gone = [f"{refusal} It has since been changed or removed." for refusal in first.refused if refusal not in standing]
     # The later ingest repeats a reminder that still holds.
     warnings = [line for line in first.warnings if not line.endswith(STILL_REFUSED)] + gone
-    warnings += [line for line in second.warnings if not line.startswith(standing)]
+    second.warnings = [line for line in second.warnings if not line.startswith(standing)]
+    return added(first.model_copy(update={"refused": list(standing), "warnings": warnings}), second)
+
+
+def added(first: IngestReport, second: IngestReport) -> dict[str, Any]:
     return IngestReport(
         files=first.files + second.files,
         rows_read=first.rows_read + second.rows_read,
         rows_rejected=first.rows_rejected + second.rows_rejected,
         unreadable=Counter(first.unreadable) + Counter(second.unreadable),
-        refused=list(dict.fromkeys([*standing, *second.refused])),
-        warnings=list(dict.fromkeys(warnings)),
+        refused=list(dict.fromkeys([*first.refused, *second.refused])),
+        warnings=list(dict.fromkeys([*first.warnings, *second.warnings])),
     ).model_dump(mode="json")

@@ -36,7 +36,7 @@ def serve(home: AirflowHome, on_ready: Callable[[], None]) -> None:
             home.prepare()
             for name in ("api-server", "dag-processor"):
                 processes[name] = home.start(name, name, detached=True)
-            while not _has_dags(home):
+            while not _is_ready(home):
                 _pause(home, processes)
             # Last to start and first to stop, because its tasks need the API server.
             processes["scheduler"] = home.start("scheduler", "scheduler", "--skip-serve-logs", detached=True)
@@ -57,9 +57,11 @@ def _pause(home: AirflowHome, processes: dict[str, subprocess.Popen[bytes]]) -> 
             raise home.failure(name)
 
 
-def _has_dags(home: AirflowHome) -> bool:
+def _is_ready(home: AirflowHome) -> bool:
     try:
         with home.api() as api:
+            # The tasks' API is set up by its first request. On a busy machine, a task would time out meanwhile.
+            api.get(f"{home.url}/execution/health")
             dags = api.get("dags").raise_for_status().json()["dags"]
     except httpx.HTTPError:
         return False

@@ -1,11 +1,11 @@
-"""Puts a run's summary in its note. A task can't write the note, but the scheduler can, and it calls these hooks."""
+"""Puts a run's summary in its note. The scheduler calls these hooks, also when no task was left to do it."""
 
 from typing import Any
 
 from airflow.listeners import hookimpl
 
 from serpmart.orchestration import DAG_IDS
-from serpmart.orchestration.run_note import of_this_try, with_summary
+from serpmart.orchestration.run_note import with_summary
 
 _NO_SUMMARY = "No summary: the task report did not finish. See the tasks' logs."
 
@@ -30,7 +30,12 @@ def _show_summary(dag_run: Any) -> None:
     from airflow.models.xcom import XComModel
     from sqlalchemy import inspect, select
 
-    if dag_run.dag_id in DAG_IDS:
-        key = of_this_try("summary", dag_run)
-        query = select(XComModel.value).filter_by(dag_run_id=dag_run.id, task_id="report", key=key)
-        dag_run.note = with_summary(dag_run.note, inspect(dag_run).session.scalar(query) or _NO_SUMMARY)
+    if dag_run.dag_id not in DAG_IDS:
+        return
+    session, summary = inspect(dag_run).session, None
+    report = dag_run.get_task_instance("report", session=session)
+    # A task that was cleared and never started again keeps its old XComs.
+    if report and report.state in ("success", "failed"):
+        saved = {"dag_run_id": dag_run.id, "task_id": "report", "key": f"summary_{report.try_number}"}
+        summary = session.scalar(select(XComModel.value).filter_by(**saved))
+    dag_run.note = with_summary(dag_run.note, summary or _NO_SUMMARY)

@@ -18,14 +18,12 @@ _MODULES = (
     "airflow.providers.standard.decorators.sensor",
     "airflow.sdk.execution_time.supervisor",
     "airflow.sdk.execution_time.task_runner",
-    "dbt.adapters.duckdb",
-    "dbt.cli.main",
     "deltalake",
     "pyarrow.parquet",
     "scipy.stats",
-    "serpmart.facts.dbt_plugin",
-    "serpmart.orchestration.tasks",
+    "serpmart.orchestration.steps",
     "serpmart.orchestration.timetable",
+    "serpmart.orchestration.wiring",
     "serpmart.report",
 )
 

@@ -1,17 +1,11 @@
 """A run's summary as its note, which Airflow shows at the top of the run's page."""
 
 import re
-from typing import Any
 
 _LONGEST_NOTE = 1000  # the size of Airflow's column
 _LONGEST_LINE = 400
 _FOOTER = "The whole summary is in the log of report."
 _OUR_PART = re.compile(rf"(`[^`\n]*`\s+)*{re.escape(_FOOTER)}")
-
-
-def of_this_try(name: str, dag_run: Any) -> str:
-    """An XCom key that changes when the run is cleared. A task that doesn't start again keeps its old XComs."""
-    return f"{name}_{dag_run.clear_number}"
 
 
 def with_summary(note: str | None, summary: str) -> str | None:

@@ -1,42 +1,23 @@
-"""The tasks of the DAGs. Each calls a step of `serpmart.pipeline`."""
+"""The tasks of the DAGs. Each calls a function of `steps`, and they share nothing but small XComs."""
 
-from datetime import UTC, date, datetime, timedelta
-from typing import Any, cast
+from contextlib import suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, cast
 
-from airflow.sdk import (
-    Asset,
-    ExceptionRetryPolicy,
-    PokeReturnValue,
-    RetryAction,
-    RetryRule,
-    get_current_context,
-    task,
-)
+from airflow.sdk import Asset, PokeReturnValue, TriggerRule, get_current_context, task
 from airflow.sdk.exceptions import AirflowSkipException
 
-from serpmart import pipeline
-from serpmart.alerts import missing_text, notify_webhook
-from serpmart.base.days import format_days
-from serpmart.base.errors import SerpmartError
-from serpmart.config import Settings
-from serpmart.ingest import IngestReport
-from serpmart.orchestration import patience
-from serpmart.orchestration.deployment import checked_workspace, export_mirror_connection
-from serpmart.orchestration.late_files import as_one_ingest
-from serpmart.orchestration.run_days import ONE_DAY, run_day
-from serpmart.orchestration.run_note import of_this_try
-from serpmart.orchestration.tries import PresentTry, VerdictError, keeping_reason, notify_failures, reason
-from serpmart.pipeline.building import audit_results, blocked_days
-from serpmart.pipeline.outcome import format_blocked
-from serpmart.pipeline.planning import open_chunk
-from serpmart.pipeline.tables import lake_tables
-from serpmart.workspace import Workspace
+from .calls import StepError, call, command_of_this_dag
+from .run_note import with_summary
+from .tries import PresentTry, fail_with_verdict, in_whole_run
+
+if TYPE_CHECKING:
+    from serpmart.config import Settings
 
 DEFAULT_ARGS = {
     "owner": "serpmart",
     "retries": 2,
     "retry_delay": timedelta(minutes=1),
-    "retry_policy": ExceptionRetryPolicy([RetryRule(SerpmartError, RetryAction.FAIL, reason="a person must fix it")]),
     # A chunk that is under way goes before one that isn't, so that scratch holds few chunks at a time.
     "weight_rule": "upstream",
 }
@@ -44,191 +25,178 @@ DEFAULT_ARGS = {
 _PER_CHUNK: dict[str, Any] = {"max_active_tis_per_dag": 1, "map_index_template": "{{ days | default('') }}"}
 # A task that blocked a day fails, but the other days go on. The one success that this rule needs is `plan`.
 _AFTER_AN_AUDIT: dict[str, Any] = _PER_CHUNK | {"trigger_rule": "all_done_min_one_success"}
-_NO_DAYS: dict[str, Any] = {"first": None, "last": None, "restate_through": None, "missing": [], "late": {}}
 
 
-def mart_assets(settings: Settings) -> list[Asset]:
-    try:
-        tables = lake_tables(settings)
-    except SerpmartError:  # a wrong setting must fail a run, and not the DAG's file
-        tables = lake_tables(Settings())
-    return [Asset(name, f"serpmart://warehouse/{name}") for name in tables if name.startswith("mart_")]
+def mart_assets(settings: "Settings") -> list[Asset]:
+    from serpmart.orchestration.deployment import mart_names
+
+    return [Asset(name, f"serpmart://warehouse/{name}") for name in mart_names(settings)]
 
 
 @task(multiple_outputs=False)
-@keeping_reason
+@in_whole_run
 def ingest() -> dict[str, Any]:
-    """Store the inbox's new files."""
-    return pipeline.ingest_logs(checked_workspace())
+    """Store the inbox's new files, and the sources' rows."""
+    context = get_current_context()
+    form = context["ti"].xcom_pull("read_form") if "read_form" in context["task"].upstream_task_ids else None
+    return call("ingest", run=_this_run(), form=form)
 
 
 @task.sensor(mode="reschedule", poke_interval=300)
-@keeping_reason
+@in_whole_run
 def wait_for_logs() -> PokeReturnValue:
     """Wait for the day's logs. Only the nightly run waits."""
-    workspace, context = checked_workspace(), get_current_context()
-    run, memory = context["dag_run"], context["task_state_store"]
-    picked = run_day(run.run_type, run.logical_date, run.run_after, workspace.settings.zone)
-    print(f"This run evaluates {picked.day}.")
-    missing: list[str] = []
     # Each check runs in a new process, and starts without the XComs of the one before.
-    late = cast(dict[str, Any], memory.get("late", {}))
-    if run.run_type == "scheduled":
-        if late or pipeline.missing_logs(workspace, picked.day):
-            late = as_one_ingest(late, pipeline.ingest_logs(workspace))
-            memory.set("late", late)
-            missing = pipeline.missing_logs(workspace, picked.day)
-        print(*late.get("refused", []), *(missing_text(log, picked.day) for log in missing), sep="\n")
-        hours = (datetime.now(UTC) - run.run_after) / timedelta(hours=1)
-        if not missing:
-            patience.remember_wait(workspace, picked.day, hours)
-        elif hours < patience.hours_to_wait(workspace, picked.day):
-            if patience.is_unusually_late(workspace, hours):
-                print(*notify_webhook(workspace, [(picked.day, log) for log in missing]), sep="\n")
-            return PokeReturnValue(is_done=False)
+    memory = get_current_context()["task_state_store"]
+    wanted = call("check_logs", run=_this_run(), late=memory.get("late", {}))
+    if wanted["is_waiting"]:
+        memory.set("late", wanted["late"])
+        return PokeReturnValue(is_done=False)
     memory.delete("late")  # or a run that is cleared would report the same files again
-    # Without its logs the day is left to a later run, but the earlier days are still restated.
-    day = None if missing else str(picked.day)
-    restate_through = str(picked.day - ONE_DAY if missing else picked.day) if picked.restates else None
-    wanted = {"first": day, "last": day, "restate_through": restate_through, "late": late}
-    return PokeReturnValue(is_done=True, xcom_value=wanted | {"missing": [[str(picked.day), log] for log in missing]})
+    return PokeReturnValue(is_done=True, xcom_value=wanted)
 
 
 @task(multiple_outputs=False)
-@keeping_reason
+@in_whole_run
 def read_form() -> dict[str, Any]:
     """The days that the form asks for, as far as they have ended."""
     form = get_current_context()["params"]
-    last, warnings = pipeline.last_ended_day(checked_workspace(), _day(form["first_day"]), _day(form["last_day"]))
-    return _NO_DAYS | {"first": form["first_day"], "last": str(last), "warnings": warnings}
+    return call("read_form", first=form["first_day"], last=form["last_day"])
 
 
 @task
-@keeping_reason
+@in_whole_run
 def plan(wanted: dict[str, Any]) -> list[str]:
     """Cut the days to build into chunks."""
-    workspace = checked_workspace()
-    chunks = pipeline.plan(workspace, _day(wanted["first"]), _day(wanted["last"]), _day(wanted["restate_through"]))
-    days = {chunk: list(map(str, open_chunk(workspace, chunk)[1].days)) for chunk in chunks}
+    days = dict(call("plan", wanted=wanted))
     get_current_context()["ti"].xcom_push("days", days)
-    return chunks
+    return list(days)
 
 
 @task(**_PER_CHUNK)
-@keeping_reason
+@in_whole_run
 def build_facts(chunk: str) -> None:
     """Run the dbt models."""
-    pipeline.build_facts(_open_labelled(chunk), chunk)
+    _call_for("build_facts", chunk)
 
 
 @task(**_PER_CHUNK)
-@keeping_reason
+@in_whole_run
 def audit(chunk: str) -> None:
     """Check the facts. Where a day is blocked this task fails, and the other days go on."""
-    pipeline.audit_facts(workspace := _open_labelled(chunk), chunk)
-    _fail_where_blocked(workspace, chunk, "facts")
+    if blocked := _call_for("audit", chunk):
+        fail_with_verdict(blocked)
 
 
 @task(**_AFTER_AN_AUDIT)
-@keeping_reason
+@in_whole_run
 def compute_metrics(chunk: str) -> None:
     """Compute the daily marts, and check them. Where a day is blocked this task fails, and the other days go on."""
     _skip_after_a_fault()
-    pipeline.compute_metrics(workspace := _open_labelled(chunk), chunk)
-    pipeline.audit_marts(workspace, chunk)
-    _fail_where_blocked(workspace, chunk, "marts")
+    if blocked := _call_for("compute_metrics", chunk):
+        fail_with_verdict(blocked)
 
 
 @task(**_AFTER_AN_AUDIT)
-@keeping_reason
+@in_whole_run
 def publish(chunk: str) -> None:
     """Publish the days that passed. Shown as skipped where none did."""
     _skip_after_a_fault()
-    _save_outcome(chunk, pipeline.publish_chunk(_open_labelled(chunk), chunk))
+    _save_outcome(chunk, _call_for("publish", chunk))
 
 
 @task(**_PER_CHUNK)
-@keeping_reason
+@in_whole_run
 def build_and_publish(chunk: str) -> None:
     """Every step for one chunk, in one process. Shown as skipped where no day passed."""
-    _save_outcome(chunk, pipeline.build_chunk(_open_labelled(chunk), chunk))
+    _save_outcome(chunk, _call_for("build_and_publish", chunk))
+
+
+def report(ingested: Any, wanted: Any, chunks: Any, publisher: str) -> Any:
+    """Add the tasks that end a run, and return the first. Its state is the run's state."""
+    reported, notified = _report(ingested, wanted, chunks, publisher), cast(Any, _notify())
+    # A teardown doesn't count for the run's state. A callback would not run if `report` were killed.
+    reported >> notified.as_teardown()
+    notified.operator.trigger_rule = TriggerRule.ONE_FAILED
+    return reported
 
 
 # One at a time, so that the report written last is of the latest publish.
-@task(trigger_rule="all_done", max_active_tis_per_dag=1, on_failure_callback=notify_failures)
-def report(
+@task(task_id="report", trigger_rule="all_done", max_active_tis_per_dag=1)
+@in_whole_run
+def _report(
     ingested: dict[str, Any] | None, wanted: dict[str, Any] | None, chunks: list[str] | None, publisher: str
 ) -> str:
     """Free scratch, update the mirror, write the report; then fail if anything failed or is blocked or missing."""
-    from serpmart.report import write_report
-
-    present, context = PresentTry(), get_current_context()
-    ingested = ingested if ingested and present.succeeded("ingest") else {}
+    present = PresentTry()
     if wanted is None or chunks is None or not present.succeeded("plan"):
-        wanted, chunks = _NO_DAYS, []
-    outcomes = present.outcomes(chunks, publisher)
-    if wanted is _NO_DAYS and not outcomes:
-        outcomes = [present.not_run("plan")]
-    read = as_one_ingest(ingested, wanted["late"])
-    run = pipeline.RunReport.of(IngestReport(**read), outcomes)
+        wanted, chunks = {}, []
+    outcomes, failures = present.outcomes(chunks, publisher)
+    ingested = ingested if ingested and present.succeeded("ingest") else {}
+    done = {"ingested": ingested, "wanted": wanted, "outcomes": outcomes, "failures": failures}
     try:
-        workspace = checked_workspace()
-        for chunk in chunks:
-            pipeline.discard(workspace, chunk)
-        export_mirror_connection(workspace)
-        run = pipeline.finish(
-            workspace,
-            read,
-            [outcome.model_dump() for outcome in outcomes],
-            _day(wanted["first"]),
-            _day(wanted["last"]),
-            [(date.fromisoformat(day), log) for day, log in wanted["missing"]],
-            restates=bool(wanted["restate_through"]),
-        )
-        run.warnings += wanted.get("warnings", [])
-        if workspace.warehouse.exists():
-            print(f"Report     {write_report(workspace)}")
-    except Exception as error:
-        cast(dict[str, Any], context)["notices"] = run.notices  # for the callback
-        if not any(failure.endswith(reason(error)) for failure in run.failures):
-            run.failures.append(f"report: {reason(error)}")
+        ending = call("finish", run=_this_run(), chunks=chunks, done=done)
+    except StepError as error:
+        summary = f"Failed     report: {error}"  # all that is known if serpmart can't be reached
+        with suppress(StepError):
+            summary = call("summarize", done=done, error=str(error))
+        _save_summary(summary)
         raise
-    finally:
-        print(summary := run.summary())
-        context["ti"].xcom_push(of_this_try("summary", context["dag_run"]), summary)
-    if not run.is_ok:
-        raise VerdictError(summary)
-    return summary
+    _save_summary(ending["summary"])
+    if not ending["is_ok"]:
+        fail_with_verdict(ending["summary"])
+    return ending["summary"]
 
 
-def _open_labelled(chunk: str) -> Workspace:
-    """Open the workspace, and label this task with its chunk's days in Airflow's pages."""
-    workspace = checked_workspace()
-    cast(dict[str, Any], get_current_context())["days"] = format_days(open_chunk(workspace, chunk)[1].days)
-    return workspace
+@task(task_id="notify")
+def _notify() -> None:
+    """Notify the webhook if `report` could not. Shown as skipped where there is no need."""
+    present = PresentTry()
+    if present.gave_verdict("report"):
+        raise AirflowSkipException("report has notified the webhook.")
+    call("notify", run=_this_run(), tasks=sorted({task_id for task_id, _ in present.broken()}))
 
 
-def _fail_where_blocked(workspace: Workspace, chunk: str, stage: str) -> None:
-    if blocked := blocked_days(audit_results(open_chunk(workspace, chunk)[1], [stage])):
-        get_current_context()["ti"].xcom_push("has_blocked", True)
-        raise VerdictError("\n".join(f"Blocked    {line}" for line in format_blocked(blocked)))
+def _this_run() -> dict[str, Any]:
+    run: Any = get_current_context()["dag_run"]
+    command = command_of_this_dag()
+    return {
+        "dag_id": run.dag_id,
+        "run_id": run.run_id,
+        "run_type": run.run_type.value,
+        "logical_date": run.logical_date and run.logical_date.isoformat(),
+        "run_after": run.run_after.isoformat(),
+        "cron_schedule": command and command.schedule,
+    }
+
+
+def _call_for(step: str, chunk: str) -> Any:
+    """Call a chunk's step, and label this task with the chunk's days in Airflow's pages."""
+    context = cast(dict[str, Any], get_current_context())
+    context["days"] = context["ti"].xcom_pull("plan", key="days")[chunk]
+    return call(step, chunk=chunk)
 
 
 def _skip_after_a_fault() -> None:
     context, present = get_current_context(), PresentTry()
     index = cast(int, context["ti"].map_index)
     for earlier in context["task"].upstream_task_ids - {"plan"}:
-        if not (present.succeeded(earlier, index) or present.blocked_a_day(earlier, index)):
+        if not (present.succeeded(earlier, index) or present.gave_verdict(earlier, index)):
             raise AirflowSkipException(f"{earlier} did not finish.")
 
 
 def _save_outcome(chunk: str, outcome: dict[str, Any]) -> None:
     get_current_context()["ti"].xcom_push(f"outcome_{chunk}", outcome)
-    print(*(f"Blocked    {line}" for line in format_blocked(outcome["blocked"])), sep="\n")
     if not outcome["published"]:
         # A task that succeeds tells the marts' consumers that there is something new.
         raise AirflowSkipException("No day of this chunk was published.")
 
 
-def _day(text: str | None) -> date | None:
-    return date.fromisoformat(text) if text else None
+def _save_summary(summary: str) -> None:
+    print(summary)
+    context: Any = get_current_context()
+    this_task = context["ti"]
+    this_task.xcom_push(f"summary_{this_task.try_number}", summary)
+    # Without the plugin's listener only a task can write the note, from Airflow 3.4 on.
+    if command_of_this_dag() and hasattr(this_task, "update_dagrun_note"):
+        this_task.update_dagrun_note(with_summary(context["dag_run"].note, summary))
