@@ -40,7 +40,7 @@ def _exposure(lists: _Lists, items: _Items) -> np.ndarray:
 
 
 def _coverage(lists: _Lists, items: _Items) -> float:
-    return np.mean(_exposure(lists, items) > 0)
+    return float(np.mean(_exposure(lists, items) > 0))
 
 
 def _gini(lists: _Lists, items: _Items) -> float:
@@ -49,7 +49,7 @@ def _gini(lists: _Lists, items: _Items) -> float:
 
 
 def _novelty(lists: _Lists, items: _Items) -> float:
-    return np.mean(np.bincount(lists.owner, items.novelty[lists.item]) / np.bincount(lists.owner))
+    return float(np.mean(np.bincount(lists.owner, items.novelty[lists.item]) / np.bincount(lists.owner)))
 
 
 def _diversity(lists: _Lists, items: _Items) -> float:
@@ -164,7 +164,7 @@ class Variety:
 
     def _read_catalogue(self, source: Source, features: Sequence[str], needs_features: bool) -> list[str]:
         """Create `catalogue`, and return the names of its columns that number a feature's values."""
-        name, codes = name_of(source, "items"), []
+        name, codes = name_of(source, "items"), list[str]()
 
         def store(rows: str, found: list[str]) -> None:
             chosen = _choose_features([column for column in found if column != "item_id"], features, needs_features)

@@ -37,7 +37,7 @@ def replay_workspace(workspace: Workspace) -> tuple[IngestReport, list[str]]:
 
     An engine can't say what it would have answered before, so no other day is ever replayed.
     """
-    report, summaries = IngestReport(), []
+    report, summaries = IngestReport(), list[str]()
     if not (files := system_files(workspace)):
         return report, summaries
     from serpmart.offline.replay.queries import Query
@@ -91,7 +91,7 @@ def _judged_queries(workspace: Workspace, day: date) -> dict[str, dict[str, str]
     from serpmart.readers.rankings.roles import JUDGMENTS
     from serpmart.readers.rankings.sources import Reader
 
-    store, inbox, spellings = CollectionStore(workspace), Inbox(workspace), set()
+    store, inbox, spellings = CollectionStore(workspace), Inbox(workspace), set[str]()
     if not (entries := store.judgments_on(day)):
         return {}
     collections: dict[str, set[str]] = defaultdict(set)
