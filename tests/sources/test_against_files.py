@@ -21,6 +21,7 @@ UBI_SEARCHES = 10_500
 SOURCES = {
     "logs": {
         "first_day": FIRST_DAY,
+        "late_days": 2,
         "timezone": "UTC",
         "searches": "select * from search_log where searched_at >= :start and searched_at < :end",
         "events": "select * from event_log where occurred_at >= :start and occurred_at < :end;",

@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from serpmart.base.days import day_end, day_start, to_micros
 from serpmart.engines.duck import DuckEngine, connect
+from serpmart.ingest.inbox import Inbox
 from serpmart.ingest.reference.files import ingest_reference
 from serpmart.ingest.report import IngestReport
 from serpmart.storage import reference
@@ -24,7 +25,7 @@ def write(shop, name, content):
 
 def ingest(shop):
     report = IngestReport()
-    ingest_reference(shop.workspace, report)
+    ingest_reference(shop.workspace, Inbox(shop.workspace), report, unreached=())
     return report
 
 
