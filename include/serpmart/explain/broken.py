@@ -54,10 +54,9 @@ def broken_queries(db: Connection, settings: Settings, day: date, surface: str |
         changes = result_changes(db, fall["surface"], fall["query"], period, against)
         finds_nothing = (fall["zero_hit_rise"] or 0) >= _LEAST_ZERO_HIT_RISE
         if finds_nothing or (changes.named and (changes.change or 0) < 0):
-            figures = [fall[name] for name in ("surface", "query", "since", "before", "after", "daily_click_loss")]
-            found.append(
-                BrokenQuery(*figures, period, against, changes, fall["zero_hit_rate"] if finds_nothing else None)
-            )
+            figures = {key: fall[key] for key in ("surface", "query", "since", "before", "after", "daily_click_loss")}
+            figures["zero_hit_rate"] = fall["zero_hit_rate"] if finds_nothing else None
+            found.append(BrokenQuery(**figures, period=period, against=against, changes=changes))
     return found
 
 

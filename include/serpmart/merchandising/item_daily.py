@@ -79,6 +79,7 @@ def marts(settings: Settings) -> list[Mart]:
 
 def _outcomes_by(table: Table, key: str, shown: str) -> DailyMart:
     def build(context: DayContext) -> str:
-        return context.sql("outcomes_by_key", table=table, key=key, shown=context.ref(shown), known_from=KNOWN_FROM)
+        sums = {"summed": [name for name in table.column_names if name in KNOWN_FROM], "known_from": KNOWN_FROM}
+        return context.sql("outcomes_by_key", table=table, key=key, shown=context.ref(shown), **sums)
 
     return DailyMart(table, build, reads=["outcomes_by_key", shown])

@@ -19,7 +19,12 @@ with last_versions as (
 listed as (
     select
         {% for column, names in named.items() %}
-            coalesce({% for name in names %}attributes[{{ literal(name) }}], {% endfor %}null) as {{ column }},
+            coalesce(
+                {% for name in names %}
+                    attributes[{{ literal(name) }}],
+                {% endfor %}
+                null
+            ) as {{ column }},
         {% endfor %}
         coalesce(
             {% for name in stock_columns %}

@@ -29,9 +29,8 @@ sums as (
 -- A sum is NULL where the day and surface's logs do not have it.
 totals as (
     select
-        {% for metric in table.columns if metric.name in known_from %}
-            case when known.{{ known_from[metric.name] }} is not null then coalesce(sums.{{ metric.name }}, 0) end
-                as {{ metric.name }},
+        {% for name in summed %}
+            case when known.{{ known_from[name] }} is not null then coalesce(sums.{{ name }}, 0) end as {{ name }},
         {% endfor %}
         known.metric_date,
         known.surface,

@@ -56,10 +56,18 @@ fact_steps as (
     group by metric_date, flow, step, surface
 ),
 
+known_steps as (
+    select * from logged_steps
+    union all
+    select * from fact_steps
+),
+
 -- Logs are counted on their own day, and facts on the day of their search. The difference moved between days.
-moved as (
+changes as (
+    select * from known_steps
+    union all
     select metric_date, flow, 'other_day' as step, '' as surface, -sum(change) as change
-    from (select * from logged_steps union all select * from fact_steps) as both_sides
+    from known_steps
     group by metric_date, flow
 ),
 
@@ -74,6 +82,6 @@ numbers as (
 )
 
 select *
-from (select * from logged_steps union all select * from fact_steps union all select * from moved) as changes
+from changes
 inner join numbers using (flow, step)
 where change <> 0 and {{ is_in('metric_date', days) }}
