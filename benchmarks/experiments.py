@@ -1,6 +1,6 @@
 """How often the experiment statistics are wrong, and what CUPED and interleaving save.
 
-python benchmarks/experiments.py [--simulations 1000] [--only errors|claims|shop]
+python benchmarks/experiments.py [--simulations 1000] [--only errors|claims|decisions|power|shop]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
@@ -19,6 +20,8 @@ from scipy import stats
 
 from serpmart.config.experiments import Plan
 from serpmart.experiments.ab_test import Measured, read_test
+from serpmart.experiments.decision import decide
+from serpmart.experiments.power import ab_duration, interleaving_duration, metric_growth, preference_growth
 from serpmart.experiments.preference import read_preference
 from serpmart.experiments.sample_ratio import check_split
 from serpmart.experiments.sums import Sums
@@ -27,6 +30,16 @@ DAYS, PAST_DAYS = 28, 14
 DECIDED = ("better", "worse")
 # In standard errors, the effect that a two-sided 5% test finds four times in five.
 FIXED_REACH = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
+_COUNTRIES = (0.6, 0.25, 0.12, 0.03)
+_TASTE = 0.15
+# The metric, the effect, the users, and the days that a user stays.
+POWER_CASES = {
+    "CTR +17%": ("ctr", 0.17, 4000, None),
+    "CTR +11%": ("ctr", 0.11, 4000, None),
+    "CTR +16%, users stay 20 days": ("ctr", 0.16, 20_000, 20),
+    "revenue +35%": ("revenue", 0.35, 4000, None),
+    "preference 0.045": ("preference", 0.045, 4000, None),
+}
 
 
 @dataclass(frozen=True)
@@ -148,6 +161,146 @@ def fault_claims(share: float, simulations: int) -> dict[str, float]:
     return dict(zip(("sample_ratio_mismatch", "unfair_teams", "fixed test"), np.mean(claims, axis=0), strict=True))
 
 
+class Shoppers:
+    """Users who return. Each has a pace of searching, a readiness to click, a taste between rankers, and segments.
+
+    With `stay`, each is active for that many days on average, and new ones keep arriving.
+    """
+
+    def __init__(self, random: np.random.Generator, users: int = 4000, stay: float | None = None) -> None:
+        self.random, self.day = random, 0
+        self.activity = 0.3 * random.lognormal(0, 1, users)
+        self.segments = {"device": random.integers(2, size=users), "country": random.choice(4, users, p=_COUNTRIES)}
+        self.segments["member"] = (self.activity > 0.5).astype(int)
+        # Devices differ in CTR, so that one lift is not one difference.
+        self.chance = random.beta(3, 7, users) * (0.5 + 0.4 * self.segments["device"])
+        self.taste = random.normal(0, _TASTE, users)
+        self.arrives = random.uniform(-4 * stay, 150, users) if stay else np.zeros(users)
+        self.leaves = self.arrives + (random.exponential(stay, users) if stay else np.inf)
+
+    def next_day(self, lift: Any = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each user's searches, clicked searches and revenue."""
+        self.day += 1
+        searches = self.random.poisson(self.activity * (self.arrives <= self.day) * (self.day < self.leaves))
+        clicked = self.random.binomial(searches, self.chance * (1 + lift))
+        orders = self.random.binomial(clicked, 0.15)
+        revenue = np.zeros(len(orders))
+        revenue[orders > 0] = self.random.gamma(2 * orders[orders > 0], 25)
+        return searches, clicked, revenue
+
+    def totals(self, lift: Any = 0) -> Iterator[dict[str, np.ndarray]]:
+        """After 14 plain days, the terms of `Sums` for each metric, day by day. They are 0 until a user searches."""
+        past = np.sum([self.next_day() for _ in range(PAST_DAYS)], axis=0)
+        now = np.zeros_like(past)
+        while True:
+            now += self.next_day(lift)
+            is_in = 1.0 * (now[0] > 0)
+            yield {
+                "ctr": np.array([is_in, now[1], now[0], past[1] * is_in, past[0] * is_in]),
+                "revenue": np.array([is_in, now[2], is_in, past[2] * is_in, is_in]),
+            }
+
+    def credit(self, preference: float) -> Iterator[np.ndarray]:
+        """Day by day, each user's 1 if they clicked, wins less losses, clicked searches, and searches."""
+        totals = np.zeros((4, len(self.activity)))
+        while True:
+            searches, clicked, _ = self.next_day()
+            wins = self.random.binomial(clicked, np.clip((1 + preference + self.taste) / 2, 0, 1))
+            totals[1:] += 2 * wins - clicked, clicked, searches
+            totals[0] = totals[2] > 0
+            yield totals
+
+
+def daily_decisions(
+    shoppers: Shoppers, lift: Any, plan: Plan, days: int, by_segment: bool = False
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each morning's decision on a 50/50 test, and its primary row."""
+    is_treated = shoppers.random.random(len(shoppers.activity)) < 0.5
+
+    def members(is_in: Any) -> dict[str, np.ndarray]:
+        return {"control": np.flatnonzero(is_in & ~is_treated), "treatment": np.flatnonzero(is_in & is_treated)}
+
+    def arms(terms: np.ndarray, among: dict[str, np.ndarray]) -> dict[str, Sums]:
+        groups = {name: terms.take(users, axis=1) for name, users in among.items()}
+        return {name: Sums(group @ group.T) for name, group in groups.items()}
+
+    everyone = members(True)
+    cells = {
+        name: [members(values == value) for value in range(values.max() + 1)]
+        for name, values in shoppers.segments.items()
+        if by_segment
+    }
+
+    for day, terms in enumerate(islice(shoppers.totals(lift * is_treated), days), 1):
+        segments = {
+            name: {str(value): arms(terms[plan.primary_metric], among) for value, among in enumerate(values)}
+            for name, values in cells.items()
+        }
+        metrics = [Measured(name, "higher", arms(its_terms, everyone)) for name, its_terms in terms.items()]
+        rows = [row for row in read_test(metrics, plan, day, segments=segments) if row["variant"] == "treatment"]
+        (primary,) = (row for row in rows if row["role"] == "primary")
+        yield decide(primary, [row for row in rows if row["role"] == "guardrail"], plan).action, primary
+
+
+def decision_rates(simulations: int) -> dict[str, float]:
+    """The share of experiments in which each thing is said on any of 28 days."""
+
+    def share_saying(seed: int, mobile_lift: float, desktop_lift: float) -> pd.Series:
+        said = []
+        for number in range(simulations):
+            shoppers = Shoppers(np.random.default_rng([seed, number]))
+            lift = np.where(shoppers.segments["device"], desktop_lift, mobile_lift)
+            days = list(daily_decisions(shoppers, lift, Plan(), DAYS, by_segment=True))
+            words = {action for action, _ in days}.union(*(row["differing_segments"] for _, row in days))
+            said.append({word: word in words for word in ("ship", "dont_ship", "stop", "no_decision", "device")})
+            said[-1]["differs"] = not words.isdisjoint(shoppers.segments)
+        return pd.DataFrame(said).mean()
+
+    none, even, uneven = share_saying(6, 0, 0), share_saying(7, 0.15, 0.15), share_saying(8, 0, 0.3)
+    return {
+        "no effect: ship": none["ship"],
+        "no effect: don't ship": none["dont_ship"],
+        "no effect: no decision": none["no_decision"],
+        "no effect: a segment differs": none["differs"],
+        "15% for all: ship": even["ship"],
+        "15% for all: stop": even["stop"],
+        "15% for all: a segment differs": even["differs"],
+        "30% on one device only: device differs": uneven["device"],
+    }
+
+
+def realised_power(metric: str, effect: float, users: int, stay: float | None, simulations: int) -> dict[str, float]:
+    """Plan from 28 plain days as `serpmart power` does, then run the test on the same shop for the planned days."""
+    plan, results = Plan(primary_metric=metric, effect=effect), []
+    for number in range(simulations):
+        shoppers = Shoppers(np.random.default_rng([9, number]), users, stay)
+        if metric == "preference":
+            # Each clicked search has one click, so none is a tie.
+            history = [(day[3].sum(), day[[0, 2, 2]]) for day in islice(shoppers.credit(0), 14)]
+            sums = [Sums.of_products(terms @ terms.T) for _, terms in history]
+            growth = preference_growth([searches for searches, _ in history], sums, _TASTE**2)
+            duration = interleaving_duration(growth, effect, plan)
+            days = duration.days if duration else 0
+            credits = (Sums.of_products(day[:3] @ day[:3].T) for day in islice(shoppers.credit(effect), days))
+            fair = [Sums.of_products([[0]])]
+            is_found = any(read_preference(credit, fair, plan, 1)["verdict"] == "better" for credit in credits)
+        else:
+            plain = list(islice(shoppers.totals(), 14))
+            searches = [day["ctr"][2].sum() for day in plain]
+            duration = ab_duration(
+                metric_growth(searches, [Sums(d[metric] @ d[metric].T) for d in plain]), effect, plan
+            )
+            days = duration.days if duration else 0
+            is_found = any(action == "ship" for action, _ in daily_decisions(shoppers, effect, plan, days))
+        results.append((days, is_found))
+    planned = [(days, is_found) for days, is_found in results if days]
+    return {
+        "median days": np.median([days for days, _ in planned]),
+        "power": np.mean([is_found for _, is_found in planned]),
+        "never": simulations - len(planned),
+    }
+
+
 def last_reading(effect: Any, query: str) -> pd.DataFrame:
     """Run the simulated shop through the pipeline: 14 plain days, then 14 with the experiment."""
     from serpmart import pipeline, warehouse
@@ -184,7 +337,7 @@ def shop_gains() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simulations", type=int, default=1000)
-    parser.add_argument("--only", choices=["errors", "claims", "shop"])
+    parser.add_argument("--only", choices=["errors", "claims", "decisions", "power", "shop"])
     arguments = parser.parse_args()
     if arguments.only in (None, "errors"):
         cases = {
@@ -198,6 +351,11 @@ def main() -> None:
         for claims, sizes in ((failure_claims, (1, 3)), (rare_claims, (1, 20)), (fault_claims, (0.5, 0.52))):
             by_size = {size: claims(size, arguments.simulations) for size in sizes}
             print(pd.DataFrame(by_size).to_string(float_format="{:.1%}".format))
+    if arguments.only in (None, "decisions"):
+        print(pd.Series(decision_rates(arguments.simulations)).to_string(float_format="{:.1%}".format))
+    if arguments.only in (None, "power"):
+        found = {name: realised_power(*case, arguments.simulations) for name, case in POWER_CASES.items()}
+        print(pd.DataFrame(found).T.to_string(formatters={"power": "{:.1%}".format}))
     if arguments.only in (None, "shop"):
         shop_gains()
 

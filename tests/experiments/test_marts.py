@@ -1,6 +1,7 @@
 """Small experiments with known answers, through the whole pipeline."""
 
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import duckdb
 import numpy as np
@@ -18,6 +19,7 @@ from serpmart.report.wording import Wording
 from tests.support import Shop, at, event, search
 
 SETTINGS = {
+    "segments": ["device"],
     "metrics": {"slow_rate": {"numerator": "latency_ms > 100", "better": "lower"}},
     "experiments": {
         "plans": {
@@ -86,6 +88,22 @@ def shop(tmp_path_factory, spend):
         # Of users with two devices, each drawn 90/10, 81% stay in control, 1% in new, and 18% are seen in both.
         for arm in ARMS if n < 72 else [ARMS[n < 76]]:
             logs.add(f"w{n}", 1, experiment="two_devices", variant=arm)
+    for n in range(1000):
+        arm, is_new, kind = ARMS[n % 2], n % 2, n // 2 % 10
+        # The variant gains clicks, and its orders are 60% smaller.
+        logs.add(
+            f"c{n}", 3, "A" * (kind < 4 + 3 * is_new), (kind < 4) * (100 - 60 * is_new), experiment="cheap", variant=arm
+        )
+        logs.add(f"y{n}", 3, "A" * (kind < 4 + 3 * is_new), experiment="typo", variant=arm)
+        logs.add(f"p{n}", 3, experiment="lopsided", variant=arm, device=("ios", "web")[is_new])
+        # Only those who start on iOS gain. Some go on to the web.
+        is_ios = n < 500
+        clicked = "A" * (kind < 3 + 5 * is_new * is_ios)
+        logs.add(f"h{n}", 2, clicked, experiment="uneven", variant=arm, device="ios" if is_ios else "web")
+        logs.add(f"h{n}", 3, clicked, experiment="uneven", variant=arm, device="web")
+        logs.add(f"v{n}", 3, experiment="many", variant=arm, device=f"model {n // 2 % 25:02}")
+    for n in range(2):
+        logs.add(f"stray{n}", 3, experiment="typo", variant="nwe")
     for n, user in enumerate(spend.itertuples()):
         logs.add(f"r{n}", 1, "A", user.before)
         logs.add(f"r{n}", 2, "A", user.day2, experiment="spend", variant=user.arm)
@@ -115,11 +133,75 @@ def reading(shop, experiment, day, metric="ctr"):
     return rows[rows["experiment"] == experiment].set_index("variant").sort_index()
 
 
-def reported(shop, experiment):
+def reported(shop, experiment, day=1, place=0):
     with duckdb.connect(shop.root / "warehouse.duckdb", read_only=True) as db:
-        source = Source(db, shop.workspace.settings, date(2026, 12, 1))
-        listings = list(blocks(source, Wording("en", "", source.metrics)))
-    return next(listing for listing in listings if getattr(listing, "title", "").startswith(f"{experiment}:"))
+        source = Source(db, shop.workspace.settings, date(2026, 12, day))
+        with patch("serpmart.report.sections.experiments._COMPARISONS", 100):
+            listings = list(blocks(source, Wording("en", "", source.metrics)))
+    return [listing for listing in listings if getattr(listing, "title", "").startswith(experiment)][place]
+
+
+def decision(shop, experiment, day):
+    rows = shop.frame(f"from mart_experiment_decision_daily where metric_date = '2026-12-0{day}'")
+    (row,) = rows[rows["experiment"] == experiment].itertuples()
+    return row
+
+
+def test_more_clicks_with_less_revenue_is_not_shipped_and_revenue_takes_the_blame(shop):
+    row, listing = decision(shop, "cheap", 3), reported(shop, "cheap", 3)
+    assert (row.decision, row.reason, row.guardrails) == ("dont_ship", "guardrail_breached", "revenue")
+    assert row.line_en.startswith("Don't ship. A guardrail is breached: Revenue per user −60.0% (")
+    assert row.line_ja.startswith("不採用：ガードレール違反があります（1人あたり売上 −60.0%")
+    assert (listing.badge.tone, listing.lead[0].text) == ("bad", row.line_en)
+    assert [(cells[0].text, cells[-1].tone) for cells in listing.rows[:2]] == [
+        ("Click-through rate", "good"),
+        ("Revenue per user", "bad"),
+    ]
+
+
+def test_two_users_in_a_mistyped_variant_are_left_out_and_named(shop):
+    rows = reading(shop, "typo", 3)
+    assert rows["verdict"].to_dict() == {"control": "control", "new": "better"}
+    assert rows["note"]["new"] == "Stray variants are left out (users: 2): nwe."
+    assert decision(shop, "typo", 3).decision == "ship"
+    assert "left out: nwe" in reported(shop, "typo", 3).caption
+
+
+def test_equal_arms_on_different_devices_get_no_verdict(shop):
+    row = reading(shop, "lopsided", 3).loc["new"]
+    assert (row["verdict"], row["caveats"]) == ("sample_ratio_mismatch", "unbalanced_segment")
+    assert row["srm_p_value"] < 1e-90
+    assert decision(shop, "lopsided", 3).line_en.startswith(
+        "No decision. The variants have different mixes of “device”"
+    )
+
+
+def test_a_user_stays_in_their_first_segment_and_an_uneven_effect_is_named(shop):
+    rows = shop.rows("""
+        select segment_value, control_users, users, control_value, value, verdict, effect_differs
+        from mart_experiment_segment_daily where experiment = 'uneven' and metric_date = '2026-12-03' order by 1""")
+    assert rows == [("ios", 250, 250, 0.3, 0.8, "better", True), ("web", 250, 250, 0.3, 0.3, "inconclusive", True)]
+    assert "The effect differs by “device”." in decision(shop, "uneven", 3).line_en
+    assert (reported(shop, "uneven", 3, 1).is_folded, reported(shop, "many", 3, 1).is_folded) == (False, True)
+
+
+def test_a_segments_smaller_values_are_summed(shop):
+    users = shop.rows("select segment_value, users from mart_experiment_segment_daily where experiment = 'many'")
+    assert dict(users) == {f"model {n:02}": 20 for n in range(10)} | {"(other)": 300}
+
+
+def test_a_test_that_is_no_longer_logged_or_is_past_its_end_has_ended(shop):
+    running, ended = decision(shop, "b", 1), decision(shop, "b", 2)
+    assert (running.decision, running.days_needed) == ("keep_running", reading(shop, "b", 1)["days_needed"]["new"])
+    assert (ended.decision, str(ended.ended_on)[:10]) == ("stop", "2026-12-01")
+    assert decision(shop, "it's dated", 2).line_en == "Stop. The test has ended without a clear result."
+    (line,) = (line.text for line in reported(shop, "Interleaving", 3).lead if line.detail.startswith("draft"))
+    assert (line[:5], line.endswith("The test has ended.")) == ("Ship.", True)
+
+
+def test_a_lift_is_called_adjusted_only_where_it_differs_from_the_values_beside_it(shop):
+    ctr, revenue = reported(shop, "spend", 3).rows[:2]
+    assert ("adjusted" in ctr[3].text, "adjusted" in revenue[3].text) == (False, True)
 
 
 def test_a_declared_arm_that_nobody_reached_is_a_mismatch_with_no_verdict(shop):
@@ -171,7 +253,7 @@ def test_a_variant_that_gains_by_failing_on_hard_searches_is_not_called_better(s
     ndcg = reading(shop, "timeouts", 1, "ndcg_at_10").loc["new"]
     assert (ndcg["verdict"], ndcg["caveats"]) == ("better", "more_failures")
     listing = reported(shop, "timeouts")
-    assert listing.badge.text == "guardrail breached"
+    assert listing.badge.text == "Don't ship"
     assert "fails more often" in repr(listing)
     assert "Error rate" in repr(listing)
     assert "Error rate" not in repr(reported(shop, "unmeasured"))
@@ -182,7 +264,7 @@ def test_a_primary_metric_that_the_logs_lack_says_so_and_no_other_takes_its_plac
     row = reading(shop, "unmeasured", 1, "mean_latency_ms").loc["new"]
     assert (row["role"], row["verdict"], pd.isna(row["numerator"])) == ("primary", "too_little_data", True)
     listing = reported(shop, "unmeasured")
-    assert listing.badge.text == "too little data"
+    assert listing.badge.text == "No decision"
     assert "don't give the primary metric" in repr(listing)
 
 

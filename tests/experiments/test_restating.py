@@ -19,6 +19,7 @@ from serpmart.storage.reference.tables import ITEMS
 from tests.support import REPOSITORY, Shop
 
 MARTS = ("mart_experiment_daily", "mart_interleaving_daily", "mart_policy_daily")
+DETAILS = ("mart_experiment_decision_daily", "mart_experiment_segment_daily")
 
 
 def day(number):
@@ -27,7 +28,7 @@ def day(number):
 
 class Lake:
     def __init__(self, root, **settings):
-        self.workspace = Shop(root, experiments={"policies": {"even": "0.5"}} | settings).workspace
+        self.workspace = Shop(root, segments=["device"], experiments={"policies": {"even": "0.5"}} | settings).workspace
         self.marts = experiments.marts(self.workspace.settings)
         self.tables = fact_tables() | {mart.table.name: mart.table for mart in self.marts}
         self.db = connect(threads=1)
@@ -37,7 +38,9 @@ class Lake:
             self.engine.cache(f"lake_{name}", self.engine.no_rows(table))
 
     def replan(self, **plans):
-        self.workspace = Shop(self.workspace.root / "replanned", experiments={"plans": plans}).workspace
+        self.workspace = Shop(
+            self.workspace.root / "replanned", segments=["device"], experiments={"plans": plans}
+        ).workspace
         return self
 
     def attach(self, table, first=None, last=None, name=None):
@@ -65,6 +68,7 @@ class Lake:
         self.engine.put("given", searches)
         common = "search_date, id as first_serp_id, id as serp_id, 's' as surface, user_id, true as is_counted"
         labels = "case when experiment is not null then map {experiment: variant} end as experiments"
+        labels += ", map {'device': ['ios', 'web', null][1 + id % 3]} as segments"
         noon = "search_date + time '12:00'"
         facts = {
             "fct_search": f"select {common}, {labels}, clicks, revenue from given",
@@ -133,7 +137,7 @@ def days_with(lake, caveat, mart=MARTS[0]):
 
 
 def assert_same(lake, expected):
-    for name in MARTS:
+    for name in (*MARTS, *DETAILS):
         assert len(expected.rows(name))
         pd.testing.assert_frame_equal(lake.rows(name), expected.rows(name), rtol=1e-6, atol=1e-9)
 
@@ -177,11 +181,11 @@ def test_saved_totals_are_not_used_after_the_plan_changes(tmp_path):
     pd.testing.assert_frame_equal(found, expected, rtol=1e-6)
 
 
-def test_days_stored_without_exposure_times_give_the_same_results(tmp_path):
+def test_days_stored_without_exposure_times_or_segments_give_the_same_results(tmp_path):
     schedule = {number: ["ab", "draft"] for number in (0, 1, 9, 10)}
     searches = traffic(0, schedule)
     lake = Lake(tmp_path / "upgraded").publish(searches, [0, 1, 9])
-    lake.db.execute("update lake_state_experiment_user set exposed_at = null")
+    lake.db.execute("update lake_state_experiment_user set exposed_at = null, entry = null")
     assert_same(lake.publish(searches, [10]), Lake(tmp_path / "whole").publish(searches, schedule))
 
 

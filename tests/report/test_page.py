@@ -228,10 +228,9 @@ def test_one_day_has_its_figures_and_no_trends(one_day):
 
 def test_an_experiment_without_a_verdict_says_what_to_do(one_day):
     assert [text(badge) for badge in one_day.section("experiments").iterfind(".//h3/span[@class]")] == [
-        "split is off",
-        "no control",
-        "no control",
-    ]
+        "No decision"
+    ] * 3
+    assert "don't fit the split" in one_day.text("experiments")
     assert "Name the control in serpmart.yml" in one_day.text("experiments")
     assert one_day.headline == "Needs attention"
     assert "Check assignment and logging" in one_day.text("alerts")

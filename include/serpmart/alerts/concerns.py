@@ -8,7 +8,7 @@ from typing import Literal
 from serpmart.alerts.record import Record
 from serpmart.alerts.wording import check_text, harm_text
 from serpmart.config import Settings
-from serpmart.experiments.verdict import Verdict
+from serpmart.experiments.verdict import HARMED, Verdict
 from serpmart.explain import latest_day
 from serpmart.explain.broken import BrokenQuery, broken_queries
 from serpmart.explain.rows import Connection, read_rows
@@ -18,7 +18,8 @@ from serpmart.storage.ledger import Ledger
 from serpmart.workspace import Workspace
 
 _DAY = timedelta(days=1)
-_MOVED = (Verdict.WORSE, Verdict.HIGHER, Verdict.LOWER)
+# An ended test has rows for weeks, as its users still buy. It is news only for this long.
+_ENDED_NEWS = timedelta(days=7)
 # No guardrail is judged in these cases. A sample ratio mismatch is an alert.
 _UNJUDGED = (Verdict.NO_CONTROL, Verdict.UNDECLARED_SPLIT, Verdict.UNFAIR_TEAMS)
 
@@ -99,10 +100,14 @@ def _experiments(say: Phrases, db: Connection, settings: Settings, day: date) ->
     is_last = """metric_date = (
         select max(metric_date) from mart_day_status where status = 'published' and metric_date <= $day)"""
     tests = read_rows(db, f"from mart_experiment_daily where {is_last} and role <> 'secondary' order by all", day=day)
+    decisions = read_rows(db, f"from mart_experiment_decision_daily where {is_last} and method = 'ab'", day=day)
+    ended = {row["experiment"]: row["ended_on"] for row in decisions if row["ended_on"]}
+    tests = [row for row in tests if day - ended.get(row["experiment"], day) <= _ENDED_NEWS]
     for row in sorted(tests, key=lambda row: row["role"] != "guardrail"):
-        if row["verdict"] in (_MOVED if row["role"] == "guardrail" else (Verdict.WORSE,)):
+        if row["verdict"] in (HARMED if row["role"] == "guardrail" else (Verdict.WORSE,)):
             cause = tuple(row[name] for name in ("experiment", "start_date", "variant", "metric"))
-            yield Concern("experiment", harm_text(say, row, settings), [cause])
+            ending = say("decision.ended") if row["experiment"] in ended else ""
+            yield Concern("experiment", say.sentences(harm_text(say, row, settings), ending), [cause])
     rows = tests + read_rows(db, f"from mart_interleaving_daily where {is_last}", day=day)
     for name, start, verdict in sorted({(row["experiment"], row["start_date"], row["verdict"]) for row in rows}):
         if verdict in _UNJUDGED:

@@ -31,6 +31,7 @@ _COMMANDS = (
     "replay",
     "qrels",
     "split",
+    "power",
     "superset",
     "retract",
     "forget",

@@ -20,9 +20,13 @@ class Plan(Section):
     primary_metric: str = "ctr"
     """The metric that decides."""
     guardrails: list[str] = []
-    """Metrics that must not get worse, such as [revenue, mean_latency_ms]. error_rate is always one."""
+    """Metrics that must not get worse, such as [cvr, mean_latency_ms]. error_rate is always one."""
+    guard_revenue: bool = True
+    """Whether revenue is a guardrail too, where it is logged."""
+    segments: list[str] | None = None
+    """The segments to check and split the test by; else all. Leave out any that the variant itself changes."""
     effect: float = Field(default=0.05, gt=0)
-    """The smallest relative lift worth finding, for days_needed. 0.05 is 5%."""
+    """The smallest relative lift worth finding. A test that rules it out is told to stop. 0.05 is 5%."""
     alpha: float = Field(default=0.05, ge=0.0001, le=0.2)
     """The accepted chance of a false verdict."""
     planned_users: int = Field(default=10_000, ge=100)

@@ -2,30 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import ceil
-from typing import Any
 
 from serpmart.base.tables import Better
 from serpmart.config.experiments import Plan
-from serpmart.experiments.contrast import contrast
+from serpmart.experiments.comparison import Row, compare
 from serpmart.experiments.rare_events import excess_p_value
-from serpmart.experiments.sample_ratio import check_split
-from serpmart.experiments.sequential import Boundary
+from serpmart.experiments.sample_ratio import check_balance, check_split
+from serpmart.experiments.segments import Segments, read_segments
 from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
-from serpmart.experiments.verdict import (
-    FAILURE_METRIC,
-    LEAST_CONTRIBUTORS,
-    LEAST_USERS,
-    Caveat,
-    Verdict,
-    add_note,
-    find_name,
-    judge,
-)
-
-Row = dict[str, Any]
-# The upper limit of days_needed.
-_MOST_DAYS = 9999
+from serpmart.experiments.verdict import FAILURE_METRIC, HARMED, Caveat, Verdict, add_note, find_name
 
 
 @dataclass(frozen=True)
@@ -38,13 +23,21 @@ class Measured:
     is_logged: bool = True
 
 
-def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0) -> list[Row]:
-    """The rows of `mart_experiment_daily` after `days` days, in which `excluded` users were seen in two arms."""
+def read_test(
+    metrics: list[Measured], plan: Plan, days: int, excluded: int = 0, segments: Segments | None = None
+) -> list[Row]:
+    """The rows of `mart_experiment_daily` after `days` days, in which `excluded` users were seen in two arms.
+
+    `segments` has the primary metric's sums. A variant's primary row lists its results by segment under "segments".
+    """
     users = {arm: sums.users for arm, sums in metrics[0].arms.items()}
     control = find_name(list(users), plan.control)
     split = check_split(users, plan.split, excluded)
+    split = check_balance(split, segments or {})
     roles = dict.fromkeys((FAILURE_METRIC, *plan.guardrails), "guardrail") | {plan.primary_metric: "primary"}
     metrics = [metric for metric in metrics if metric.is_logged or metric.name in roles]
+    if plan.guard_revenue:
+        roles.setdefault("revenue", "guardrail")
     secondary_metrics = sum(metric.name not in roles for metric in metrics)
     rows = []
     for metric in metrics:
@@ -56,6 +49,7 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
                 "variant": arm,
                 "metric": metric.name,
                 "role": role,
+                "better": metric.better,
                 "control": control,
                 "users": sums.users,
                 "numerator": sums.total(NUMERATOR),
@@ -64,6 +58,7 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
                 "control_value": metric.arms[control].ratio if control else None,
                 "srm_chi_squared": split.chi_squared,
                 "srm_p_value": split.p_value,
+                "unbalanced_segment": split.segment,
             }
             if control is None:
                 note = f"No variant is named {plan.control}. Name the control in serpmart.yml."
@@ -71,14 +66,16 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
             elif arm == control:
                 row["verdict"] = Verdict.CONTROL
             else:
-                row |= _compare(metric.arms[control], sums, metric.better, plan, tests, days, role == "guardrail")
+                row |= compare(metric.arms[control], sums, metric.better, plan, tests, days, role == "guardrail")
             if split.fault:
                 row |= {"verdict": split.fault, "note": ""}
                 add_note(row, split.note, split.caveat)
             if not metric.is_logged:
                 row |= dict.fromkeys(("numerator", "denominator", "value", "control_value"))
                 add_note(row, f"The logs don't give {metric.name}.", Caveat.NOT_LOGGED)
-            rows.append(row)
+            elif segments and control and arm != control and role == "primary":
+                _add_segments(row, read_segments(segments, control, arm, metric.better, plan), split.fault)
+            rows.append(row | {"metric_verdict": row["verdict"]})
     _apply_guardrails(rows)
     for metric in metrics:
         if control and metric.name == FAILURE_METRIC:
@@ -86,51 +83,15 @@ def read_test(metrics: list[Measured], plan: Plan, days: int, excluded: int = 0)
     return rows
 
 
-def _compare(
-    control: Sums, variant: Sums, better: Better, plan: Plan, tests: int, days: int, is_guardrail: bool
-) -> Row:
-    found = contrast(control, variant)
-    if found is None:
-        return {"verdict": Verdict.TOO_LITTLE_DATA}
-    row: Row = {"lift": found.lift, "difference": found.difference, "variance_reduction": found.variance_reduction}
-    row["p_value"] = found.p_value
-    row["adjusted_p_value"] = min(1.0, row["p_value"] * tests)
-    row["fixed_ci_low"], row["fixed_ci_high"] = found.lift_interval(found.critical_value(plan.alpha))
-
-    boundary = Boundary(plan.alpha, plan.planned_users, tests)
-    error = found.cautious_error
-    if effect := plan.effect * abs(found.control.value):
-        growth = boundary.growth_needed(effect / error, found.users)
-        row["days_needed"] = min(_MOST_DAYS, ceil(days * (growth - 1)))
-    if not _is_enough(control, variant, is_guardrail):
-        return row | {"verdict": Verdict.TOO_LITTLE_DATA}
-
-    margin = boundary.critical_value(found.users) * error
-    row["ci_low"], row["ci_high"] = found.lift_interval(margin / found.error)
-    return row | {
-        "difference_low": found.difference - margin,
-        "difference_high": found.difference + margin,
-        "sequential_p_value": boundary.p_value(found.difference / error, found.users),
-        "verdict": judge(found.difference, margin, better),
-    }
-
-
-def _is_enough(control: Sums, variant: Sums, is_guardrail: bool) -> bool:
-    """Whether the smaller arm has enough users, and enough who are expected to add to the metric.
-
-    The expected rate is the highest of the control's, the pooled one and, on a guardrail, the variant's. So there is
-    a verdict on a variant that brings a metric to 0, and on harm that only a small arm does.
-    """
-    groups = [control + variant, control, *([variant] if is_guardrail else [])]
-    smaller = min(control.users, variant.users)
-    contributors = max(sums.contributors(NUMERATOR) / sums.users for sums in groups) * smaller
-    return smaller >= LEAST_USERS and contributors >= LEAST_CONTRIBUTORS
+def _add_segments(row: Row, by_segment: list[Row], fault: Verdict | None) -> None:
+    withheld = {"verdict": fault, "differs_p_value": None, "effect_differs": None} if fault else {}
+    row["segments"] = [part | withheld for part in by_segment]
+    row["differing_segments"] = sorted({part["segment_name"] for part in row["segments"] if part["effect_differs"]})
 
 
 def _apply_guardrails(rows: list[Row]) -> None:
     """Change the primary metric's verdict for each variant that harms a guardrail."""
-    harmed = (Verdict.WORSE, Verdict.HIGHER, Verdict.LOWER)
-    breaches = [row for row in rows if row["role"] == "guardrail" and row["verdict"] in harmed]
+    breaches = [row for row in rows if row["role"] == "guardrail" and row["verdict"] in HARMED]
     for row in rows:
         breached = [breach["metric"] for breach in breaches if breach["variant"] == row["variant"]]
         if row["role"] == "primary" and breached:

@@ -57,6 +57,11 @@ class Contrast:
         one, other = self.control, self.variant
         return max(self.error, sqrt(one.user_variance / other.users + other.user_variance / one.users))
 
+    def variance_at(self, ratio: float) -> float:
+        """The variance of variant − ratio × control, enlarged as `cautious_error` is."""
+        variance = self.variant.variance + ratio**2 * self.control.variance + (1 - ratio) ** 2 * self.shared_variance
+        return variance * (self.cautious_error / self.error) ** 2
+
     @property
     def p_value(self) -> float:
         return float(2 * stdtr(self._degrees_of_freedom, -abs(self.difference) / self.error))

@@ -11,7 +11,7 @@ from serpmart.experiments.sums import DENOMINATOR, NUMERATOR, Sums
 from serpmart.experiments.verdict import LEAST_CONTRIBUTORS, LEAST_USERS, Verdict, judge
 
 
-def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> dict[str, Any]:
+def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int, days: int = 1) -> dict[str, Any]:
     """The preference, its intervals and its verdict.
 
     `credit` is each user's wins minus losses, over their clicked searches. Each of `leads` is a difference in how the
@@ -23,8 +23,9 @@ def read_preference(credit: Sums, leads: list[Sums], plan: Plan, pairs: int) -> 
         preference, freedom = credit.ratio, credit.users - 1
         row["p_value"] = float(2 * stdtr(freedom, -abs(preference) / error))
         row["fixed_ci_low"], row["fixed_ci_high"] = _around(preference, stdtrit(freedom, 1 - plan.alpha / 2) * error)
+        boundary = Boundary(plan.alpha, plan.planned_users, pairs)
+        row["days_needed"] = boundary.days_needed(plan.effect / error, credit.users, days)
         if credit.users >= LEAST_USERS and credit.contributors(DENOMINATOR) >= LEAST_CONTRIBUTORS:
-            boundary = Boundary(plan.alpha, plan.planned_users, pairs)
             margin = boundary.critical_value(credit.users) * error
             row["ci_low"], row["ci_high"] = _around(preference, margin)
             row["sequential_p_value"] = boundary.p_value(preference / error, credit.users)

@@ -1,10 +1,12 @@
 """Asymptotic confidence sequences (Waudby-Smith et al.): intervals that stay valid when they are read every day."""
 
 from dataclasses import dataclass
-from math import exp, log, sqrt
+from math import ceil, exp, log, sqrt
 from statistics import NormalDist
 
-_POWER_QUANTILE = NormalDist().inv_cdf(0.8)
+POWER = 0.8
+_POWER_QUANTILE = NormalDist().inv_cdf(POWER)
+_MOST_DAYS = 9999
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,13 @@ class Boundary:
         time = self._time(users)
         return exp(min(0.0, log(self.tests) + (freedom * log(1 + time) - z * z * time / (1 + time)) / 2))
 
-    def growth_needed(self, z: float, users: int) -> float:
-        """By what factor the sample must grow to find, four times in five, an effect of `z` standard errors today."""
+    def days_needed(self, z: float, users: int, days: int) -> int:
+        """More days to find, four times in five, an effect of `z` standard errors after `days`, at today's pace."""
         growth = 1.0
         # The critical value moves slowly with the sample, so this converges in a few rounds.
         for _ in range(12):
             growth = max(1.0, ((self.critical_value(users * growth) + _POWER_QUANTILE) / z) ** 2)
-        return growth
+        return min(_MOST_DAYS, ceil(days * (growth - 1)))
 
     def _time(self, users: float) -> float:
         """nρ², with the ρ that makes the interval nearly tightest at the planned size."""

@@ -28,10 +28,16 @@ class Verdict(StrEnum):
     UNFAIR_TEAMS = "unfair_teams"
 
 
+# On a guardrail, these are a breach.
+HARMED = (Verdict.WORSE, Verdict.HIGHER, Verdict.LOWER)
+
+
 class Caveat(StrEnum):
     MORE_FAILURES = "more_failures"
     NOT_LOGGED = "not_logged"
     UNEVEN_EXCLUSION = "uneven_exclusion"
+    UNBALANCED = "unbalanced_segment"
+    STRAYS = "stray_variants"
     MISSING_DAYS = "missing_days"
     LIMIT_REACHED = "limit_reached"
 

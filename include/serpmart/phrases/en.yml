@@ -211,8 +211,13 @@ experiments:
   interval: Always-valid interval
   users: "{n} users in this variant, {first} to {last}."
   units: "{n} users or anonymous searches in this variant, {first} to {last}."
-  days_needed: "At least {n} more days are needed to find the planned effect."
-  days_needed_one: At least one more day is needed to find the planned effect.
+  adjusted: "{lift} adjusted"
+  adjusted_key: An adjusted lift allows for how the same users behaved before the test (CUPED), so it differs from the two values beside it.
+  by_segment: "{title}, by segment: {name}"
+  segment: Segment
+  segment_users: "{control} and {variant} users"
+  alike: "No difference in the effect by {segments} has been found."
+  segment_key: A user belongs to the segment of their first search in the test. Intervals and tests are corrected for the number of segments.
   key: These intervals may be read every day. One that crosses the grey line at zero shows no difference yet.
   interleaving: Interleaving
   experiment: Experiment
@@ -240,12 +245,46 @@ outcome:
   sample_ratio_mismatch: split is off
   undeclared_split: split undeclared
   unfair_teams: unfair teams
-advice:
-  guardrail_breached: A guardrail got worse.
+decision:
+  ship: Ship
+  dont_ship: Don't ship
+  keep_running: Keep running
+  keep_running_for: "Keep running for at least {n:,} more days"
+  keep_running_for_one: Keep running for at least one more day
+  stop: Stop
+  no_decision: No decision
+  line: "{action}. {reason}"
+  result: "{name} {lift} ({low} to {high})"
+  result_without_interval: "{name} {lift}"
+  result_without_lift: "{name}"
+  risk: "{name} could still be up to {harm} worse."
+  unchecked: "{name} has too little data to be checked."
+  no_guardrails: Interleaving doesn't check revenue.
+  differs: "The effect differs by {segments}."
+  ended: The test has ended.
+  ends_sooner: "It is set to end in {n} days, so set a later end or add users."
+  ends_sooner_one: It is set to end in one day, so set a later end or add users.
+decision_reason:
+  better: "It is better: {result}."
+  worse: "It is worse: {result}."
+  guardrail_breached: "A guardrail is breached: {result}."
+  guardrail_in_doubt: "The primary metric is better, but a guardrail may be harmed: {result}."
+  more_failures: Its requests fail more often than the control's.
+  no_useful_effect: "No gain of {effect} or more is left to find: {result}."
+  ended: The test has ended without a clear result.
+  inconclusive: "There is no clear difference yet: {result}."
+  too_little_data: There is too little data so far.
+  no_direction: "The primary metric moved, but it has no good direction: {result}."
+  not_logged: The primary metric is not in the logs.
   no_control: No variant has the control's name. Name the control in serpmart.yml.
-  sample_ratio_mismatch: The variants' sizes don't fit the split, so there is no verdict. Check assignment and logging.
+  sample_ratio_mismatch: The variants' sizes don't fit the split. Check assignment and logging.
   undeclared_split: The variants' sizes are far from equal. If that is intended, declare the split in serpmart.yml.
+  uneven_exclusion: Too many users were seen in two variants.
+  unbalanced_segment: "The variants have different mixes of {segment}. Check assignment and logging."
+  unfair_teams: The teams are not shown equally. Check the draft and its logging.
 caveat:
+  unbalanced_segment: If the variant itself changes a segment's value, leave that segment out of the plan's segments in serpmart.yml.
+  stray_variants: "These variants have very few users and are not in the plan, so they are left out: {names}."
   more_failures: This variant fails more often than the control. Other metrics leave failed requests out, which can flatter it.
   not_logged: The logs don't give the primary metric. Log what it needs, or choose another in serpmart.yml.
   uneven_exclusion: There is no verdict, because leaving out the users seen in two variants has shrunk the smaller one. Give each user_id one variant on every device, or use an equal split.
@@ -718,6 +757,8 @@ dashboard:
   positions: Click rate by position
   offline: "Offline {metric}"
   experiments: Experiments
+  decisions: Decisions
+  experiment_segments: A/B tests by segment
   ab_tests: A/B tests
   interleaving: Interleaving
   catalogue: Catalogue and system

@@ -209,8 +209,13 @@ experiments:
   interval: 信頼区間（逐次検定）
   users: "期間は {first}〜{last}、この群のユーザーは{n}人です。"
   units: "期間は {first}〜{last}、この群の標本（ユーザーまたは匿名の検索）は{n}件です。"
-  days_needed: "想定した効果を検出するには、少なくともあと{n}日かかります。"
-  days_needed_one: 想定した効果を検出するには、少なくともあと1日かかります。
+  adjusted: "{lift}（補正後）"
+  adjusted_key: 補正後のリフトは、同じユーザーの実験前の行動を考慮した値（CUPED）のため、横の2つの値から計算した比とは一致しません。
+  by_segment: "{title}（セグメント別の{name}）"
+  segment: セグメント
+  segment_users: "{control}人 / {variant}人"
+  alike: "{segments}による効果の違いは見つかっていません。"
+  segment_key: ユーザーは実験中の最初の検索のセグメントに属します。区間と検定はセグメントの数で補正しています。
   key: この区間は毎日確認しても有効です。灰色の線（ゼロ）をまたぐ間は、差があるとはいえません。
   interleaving: インターリービング
   experiment: 実験
@@ -238,12 +243,46 @@ outcome:
   sample_ratio_mismatch: 割付比に異常
   undeclared_split: 割付比が未設定
   unfair_teams: チームに偏り
-advice:
-  guardrail_breached: ガードレール指標が悪化しています。
+decision:
+  ship: 採用
+  dont_ship: 不採用
+  keep_running: 継続
+  keep_running_for: "継続（少なくともあと{n:,}日）"
+  keep_running_for_one: 継続（少なくともあと1日）
+  stop: 打ち切り
+  no_decision: 判断保留
+  line: "{action}：{reason}"
+  result: "{name} {lift}、区間 {low}〜{high}"
+  result_without_interval: "{name} {lift}"
+  result_without_lift: "{name}"
+  risk: "{name}が最大{harm}悪化している可能性は残ります。"
+  unchecked: "{name}はデータ不足のため確認できていません。"
+  no_guardrails: インターリービングでは売上への影響は確認できません。
+  differs: "効果は{segments}によって異なります。"
+  ended: この実験は終了しています。
+  ends_sooner: "あと{n}日で終了する設定のため、終了日を延ばすかユーザーを増やしてください。"
+  ends_sooner_one: あと1日で終了する設定のため、終了日を延ばすかユーザーを増やしてください。
+decision_reason:
+  better: "改善しています（{result}）。"
+  worse: "悪化しています（{result}）。"
+  guardrail_breached: "ガードレール違反があります（{result}）。"
+  guardrail_in_doubt: "主要指標は改善していますが、ガードレールが悪化している疑いがあります（{result}）。"
+  more_failures: 対照群よりエラーが多く発生しています。
+  no_useful_effect: "{effect}以上の改善は見込めません（{result}）。"
+  ended: 明確な差が出ないまま実験は終了しました。
+  inconclusive: "まだ明確な差はありません（{result}）。"
+  too_little_data: まだデータが足りません。
+  no_direction: "主要指標は変化しましたが、良し悪しの向きが決まっていない指標です（{result}）。"
+  not_logged: 主要指標がログにありません。
   no_control: 対照群が見つかりません。serpmart.yml で対照群の名前を指定してください。
-  sample_ratio_mismatch: 各群の人数が割付比と合わないため、判定を保留しています。割り付けとログを確認してください。
+  sample_ratio_mismatch: 各群の人数が割付比と合いません。割り付けとログを確認してください。
   undeclared_split: 各群の人数が大きく異なります。意図したものであれば、serpmart.yml に割付比を設定してください。
+  uneven_exclusion: 複数の群に現れたユーザーが多すぎます。
+  unbalanced_segment: "群によって{segment}の構成が異なります。割り付けとログを確認してください。"
+  unfair_teams: チームの表示に偏りがあります。リストの組み方とログを確認してください。
 caveat:
+  unbalanced_segment: 施策そのものがセグメントの値を変える場合は、serpmart.yml の実験計画の segments からそのセグメントを外してください。
+  stray_variants: "次の群は人数がごくわずかで計画にもないため、除外しています：{names}。"
   more_failures: この群は対照群よりエラーが多く発生しています。ほかの指標はエラーになったリクエストを含まないため、実際より良く見えることがあります。
   not_logged: 主要指標をログから計算できません。必要な項目を記録するか、serpmart.yml で別の指標を指定してください。
   uneven_exclusion: 複数の群に現れたユーザーを除外した結果、小さい群の人数が割付比を下回ったため、判定を保留しています。端末が違っても同じ user_id には同じ群を割り付けるか、均等に割り付けてください。
@@ -716,6 +755,8 @@ dashboard:
   positions: 表示順位別クリック率
   offline: "オフライン評価 {metric}"
   experiments: 実験
+  decisions: 実験の結論
+  experiment_segments: セグメント別のA/Bテスト
   ab_tests: A/Bテスト
   interleaving: インターリービング
   catalogue: カタログとシステム

@@ -50,6 +50,8 @@ class Listing:
     badge: Cell | None = None
     # The id of its card.
     anchor: str = ""
+    # Conclusions, shown above the table.
+    lead: Sequence[Cell] = ()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,12 @@ from serpmart.pipeline.catalog import all_tables
 
 _FORMATS: dict[Unit, str] = {"ratio": ".2%", "score": ".4f", "position": ".2f", "count": ",.2~f", "money": ",.2~f"}
 # Their days are cumulative, so each is also offered with only its latest row.
-_CUMULATIVE = ("mart_experiment_daily", "mart_interleaving_daily")
+_CUMULATIVE = (
+    "mart_experiment_daily",
+    "mart_experiment_segment_daily",
+    "mart_experiment_decision_daily",
+    "mart_interleaving_daily",
+)
 _OF_ITEMS = (ITEM_DAILY, QUERY_ITEM_DAILY)
 
 

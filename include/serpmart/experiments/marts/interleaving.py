@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
 
 from serpmart.base.tables import METRIC_DATE, Column, Table
-from serpmart.experiments.marts.runs import ARMS, Row, Run, restate
-from serpmart.experiments.marts.tables import EXPERIMENT, INTERLEAVING, UNIT_COLUMNS
+from serpmart.experiments.marts.decisions import decision_row
+from serpmart.experiments.marts.restating import Results
+from serpmart.experiments.marts.runs import ARMS, Row, Run
+from serpmart.experiments.marts.tables import DECISIONS, EXPERIMENT, INTERLEAVING, PREFERENCE, UNIT_COLUMNS
 from serpmart.experiments.marts.tallies import running_tallies, unit_of
 from serpmart.experiments.verdict import find_name
 from serpmart.marts.mart import DailyMart, DayContext, Mart, SpanContext, SpanningMart
@@ -34,7 +35,7 @@ def _credit(context: DayContext) -> str | None:
     return context.sql(_CREDIT.name) if context.has_rows("fct_impression where team is not null") else None
 
 
-def _read(context: SpanContext, run: Run, days: list[date]) -> Iterator[Row]:
+def read(context: SpanContext, run: Run, days: list[date]) -> Iterator[Row]:
     for pair, arrival in run.arrivals.items():
         if pair_days := [day for day in days if day >= arrival]:
             yield from _read_pair(context, run, pair, pair_days)
@@ -56,7 +57,7 @@ def _read_pair(context: SpanContext, run: Run, pair: tuple[str, str], days: list
         clickers = tally.sums(("win_lead", "clicked")).among(total(_HAS_CLICKED))
         leads = [tally.sums(("first_lead",)), tally.sums(("shown_lead",))]
         losses = total("wins") - total("win_lead")
-        yield read_preference(clickers, leads, run.plan, len(run.arms_on(day))) | {
+        row = read_preference(clickers, leads, run.plan, len(run.arms_on(day)), (day - run.start).days + 1) | {
             "metric_date": day,
             "team": team,
             "control": control,
@@ -69,13 +70,13 @@ def _read_pair(context: SpanContext, run: Run, pair: tuple[str, str], days: list
             "first_share": total("firsts") / total("searches"),
             "impression_share": (total("shown") + total("shown_lead")) / 2 / total("shown"),
         }
+        primary = row | {"method": "interleaving", "variant": team, "metric": PREFERENCE.name}
+        primary |= {"lift": row["preference"], "better": PREFERENCE.better}
+        yield row | {DECISIONS.name: [decision_row(run, primary, [], {PREFERENCE.name: PREFERENCE})]}
 
 
-MARTS: list[Mart] = [
-    DailyMart(_CREDIT, _credit, [_CREDIT.name]),
-    SpanningMart(
-        INTERLEAVING,
-        partial(restate, table=INTERLEAVING, read=_read, is_interleaving=True),
-        (ARMS.name, "interleaving_unit_rows"),
-    ),
-]
+def marts(results: Results) -> list[Mart]:
+    return [
+        DailyMart(_CREDIT, _credit, [_CREDIT.name]),
+        SpanningMart(INTERLEAVING, results.build, (ARMS.name, "interleaving_unit_rows")),
+    ]

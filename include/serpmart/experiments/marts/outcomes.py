@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from serpmart.base.errors import UsageError, did_you_mean
-from serpmart.base.tables import Metric
+from serpmart.base.tables import NO_VALUE, Metric
 from serpmart.config import Settings
+from serpmart.config.experiments import Plan
+from serpmart.engines.sql import literal
 from serpmart.experiments.marts.tallies import Terms
 from serpmart.marts.click_scores import click_metrics
 from serpmart.metrics.registry import search_metrics
@@ -65,13 +67,35 @@ def daily_sums(settings: Settings) -> list[str]:
     return [*(total.name for total in search_totals(settings)), ERROR_RATE.numerator, ERROR_RATE.denominator]
 
 
-def refuse_unknown_metrics(settings: Settings) -> None:
-    known = [outcome.metric.name for outcome in outcomes(settings)]
-    for plan in (settings.experiments.defaults, *settings.experiments.plans.values()):
-        for name in (plan.primary_metric, *plan.guardrails):
+def segment_names(settings: Settings) -> list[str]:
+    """The segments that a user can have before the experiment changes anything. Only UBI logs name an application."""
+    return sorted({*settings.segments, "application"})
+
+
+def entry_sql(settings: Settings) -> str:
+    """The SQL of a request's time and segments, as text whose minimum is a unit's first request.
+
+    17 digits of time come first. chr(31) separates the segments, and chr(30) a name from its value.
+    """
+    pairs = [
+        f"{literal(name)} || chr(30) || "
+        f"coalesce(translate(segments[{literal(name)}], chr(30) || chr(31), '  '), {literal(NO_VALUE)})"
+        for name in segment_names(settings)
+    ]
+    return f"lpad(cast(unix_micros(searched_at) as string), 17, '0') || {' || chr(31) || '.join(pairs)}"
+
+
+def refuse_unknown_names(settings: Settings, *plans: Plan) -> None:
+    metrics = [outcome.metric.name for outcome in outcomes(settings)]
+    for plan in plans:
+        checks = [
+            (name, "a metric that experiments measure", metrics) for name in (plan.primary_metric, *plan.guardrails)
+        ]
+        checks += [(name, "one of `segments`", segment_names(settings)) for name in plan.segments or ()]
+        for name, kind, known in checks:
             if name not in known:
                 hint = did_you_mean(name, known) or f" Choose from {', '.join(known)}."
-                raise UsageError(f"experiments: '{name}' is not a metric that experiments measure.{hint}")
+                raise UsageError(f"experiments: '{name}' is not {kind}.{hint}")
 
 
 def _click_metrics(settings: Settings) -> list[SearchMetric]:

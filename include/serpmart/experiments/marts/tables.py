@@ -2,8 +2,12 @@
 
 from functools import partial
 
-from serpmart.base.tables import METRIC_DATE, SURFACE, Column, Metric, Need, Table
+from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Metric, Need, Table
+from serpmart.experiments.decision import Action
 from serpmart.experiments.verdict import Caveat
+
+# The most values of one segment that have rows of their own.
+MOST_VALUES = 10
 
 number = partial(Column, type="double")
 score = partial(Metric, type="double", family="experiment", unit="score")
@@ -61,15 +65,71 @@ AB_TESTS = Table(
               description="1 − the difference's variance after CUPED ÷ its variance before."),
         Column("days_needed", "int", "More days until the planned effect would be found four times in five."),
         number("srm_chi_squared", description="Pearson's χ² of the arms' users against the intended split."),
-        number("srm_p_value", description="Its always-valid p-value. Below 0.01, verdicts are withheld."),
+        number("srm_p_value",
+               description="Its always-valid p-value, or that of an unbalanced segment. Below 0.01, no verdicts."),
         Column("verdict", "string",
                "better, worse, higher, lower, inconclusive, guardrail_breached or control; or why there is none: "
                "too_little_data, no_control, sample_ratio_mismatch or undeclared_split."),
         *_NOTES,
+        Column("metric_verdict", "string", "The verdict on this metric alone, which is never guardrail_breached."),
+        Column("stray_variants", "string", "The largest few of the tiny, undeclared variants that are left out."),
     ),
     key=("metric_date", "experiment", "variant", "metric"),
 )
 
+SEGMENTS = Table(
+    "mart_experiment_segment_daily",
+    "An A/B test's primary metric by segment, from its start to the day. Days don't add up.",
+    (
+        METRIC_DATE,
+        EXPERIMENT,
+        Column("variant", "string", "As logged."),
+        Column("segment_name", "string", "One of `segments` in which the users differ, or application."),
+        Column("segment_value", "string",
+               f"Its value in the unit's first request, {NO_VALUE}, or (other) beyond the {MOST_VALUES} largest."),
+        Column("metric", "string", "The primary metric."),
+        Column("control", "string", "The variant that it is compared with."),
+        _RUN_COLUMNS[0],
+        Column("users", "bigint", "The variant's units with this value."),
+        Column("control_users", "bigint", "The control's."),
+        number("value", description="The variant's value, before CUPED."),
+        number("control_value", description="The control's."),
+        number("lift", description="(Variant − control) ÷ control, after CUPED."),
+        number("ci_low", description="The low end of the always-valid interval, corrected for all segments' values."),
+        number("ci_high", description="Its high end."),
+        Column("verdict", "string", "As in mart_experiment_daily, for this value alone."),
+        number("differs_p_value",
+               description="The always-valid p-value of one lift for all the values, corrected for the segments."),
+        Column("effect_differs", "boolean", "Whether that is below alpha. NULL until two values have a verdict."),
+    ),
+    key=("metric_date", "experiment", "variant", "segment_name", "segment_value"),
+)
+
+DECISIONS = Table(
+    "mart_experiment_decision_daily",
+    "What to do with each variant or interleaved team, as of the day.",
+    (
+        METRIC_DATE,
+        EXPERIMENT,
+        Column("method", "string", "ab or interleaving."),
+        Column("variant", "string", "The variant or the team."),
+        Column("control", "string", "What it is compared with."),
+        _RUN_COLUMNS[0],
+        Column("ended_on", "date", "The last day with a tagged search, once the test has ended."),
+        Column("decision", "string", f"{', '.join(Action)}."),
+        Column("reason", "string", "A code for the reason. docs/experiments.md lists them."),
+        Column("guardrails", "string", "The guardrails that are breached or in doubt, with spaces between."),
+        Column("days_needed", "int", "For keep_running: the least number of days still to run, if it is known."),
+        Column("line_en", "string", "The decision and its reason, in English."),
+        Column("line_ja", "string", "The same in Japanese."),
+    ),
+    key=("metric_date", "experiment", "method", "variant", "control"),
+)
+
+PREFERENCE = score(
+    "preference", name_en="Interleaving preference", name_ja="インターリービング選好度", needs=Need.TEAMS,
+    better="higher", description="(Wins − losses) ÷ (wins + losses + ties), from −1 to 1.",
+)
 INTERLEAVING = Table(
     "mart_interleaving_daily",
     "One interleaved team against another, from the experiment's start to the day. Days don't add up.",
@@ -87,8 +147,7 @@ INTERLEAVING = Table(
               better="lower", description="Searches in which fewer were."),
         count("ties", name_en="Interleaving ties", name_ja="インターリービング引き分け数", needs=Need.TEAMS,
               description="Searches in which as many were, and at least one."),
-        score("preference", name_en="Interleaving preference", name_ja="インターリービング選好度", needs=Need.TEAMS,
-              better="higher", description="(Wins − losses) ÷ (wins + losses + ties), from −1 to 1."),
+        PREFERENCE,
         *_INTERVALS,
         number("first_share", description="The share of searches in which the team's top item is above the control's."),
         number("impression_share", description="The team's share of the two teams' impressions."),

@@ -9,7 +9,7 @@ from serpmart.base.digests import digest_of
 from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config import Settings
 from serpmart.engines.sql import literal
-from serpmart.experiments.marts.outcomes import BEFORE, PURCHASE_TOTALS, daily_sums, search_totals
+from serpmart.experiments.marts.outcomes import BEFORE, PURCHASE_TOTALS, daily_sums, entry_sql, search_totals
 from serpmart.experiments.marts.runs import ARMS, Run, find_runs, find_sightings
 from serpmart.experiments.marts.tables import UNIT_COLUMNS
 from serpmart.marts.mart import Restated, SpanContext, SpanningMart
@@ -32,6 +32,7 @@ def totals_mart(settings: Settings) -> SpanningMart:
         Column("first_arm", "string"),
         Column("last_arm", "string"),
         Column("exposed_at", "timestamp"),
+        Column("entry", "string"),
         *(Column(name, "double") for name in (*unit_values(settings), *_past_values(settings))),
     )
     table = Table(TOTALS, "Each unit's totals in a running A/B test.", columns, is_partitioned=True)
@@ -62,7 +63,8 @@ def create_unit_rows(context: SpanContext, run: Run, first_needed: date, last: d
         select distinct stored_on from experiment_order_lines where serp_id is not null and not is_buyer_exposed""")
     first_page_day = max(run.start, min(credited["stored_on"], default=last + _DAY))
     days = {"first": first, "last": last, "first_page_day": first_page_day}
-    engine.view("unit_rows", context.sql("experiment_unit_rows", run=run, sums=daily_sums(settings), **days))
+    columns = {"sums": daily_sums(settings), "entry": entry_sql(settings)}
+    engine.view("unit_rows", context.sql("experiment_unit_rows", run=run, **columns, **days))
     past = f"select user_id, {', '.join(_past_values(settings))} from saved_totals where user_id is not null"
     if not through:
         totals = search_totals(settings, BEFORE)
@@ -72,7 +74,7 @@ def create_unit_rows(context: SpanContext, run: Run, first_needed: date, last: d
 
 def _digest(settings: Settings, run: Run) -> str:
     sums = [(total.name, total.per_search) for total in search_totals(settings)]
-    inputs = (run.name, run.start, run.past_start, run.credit_days, order_key(settings), sums)
+    inputs = (run.name, run.start, run.past_start, run.credit_days, order_key(settings), sums, entry_sql(settings))
     return digest_of(inputs)
 
 

@@ -1,5 +1,6 @@
 -- Rows that add up to each unit's totals: the saved totals, then the searches and purchases from `first` to `last`.
 -- All of a unit's purchases count, because a variant can win credit from another surface without selling more.
+{% set user_days = ref('state_experiment_user', first=first, last=last) %}
 with pages as (
     select
         serp_id,
@@ -51,6 +52,7 @@ select
     all_conversions,
     all_orders,
     all_revenue,
+    entry,
     first_arm,
     last_arm
 from saved_totals
@@ -67,10 +69,30 @@ select
     0 * conversions as all_conversions,
     0 * orders as all_orders,
     0 * revenue as all_revenue,
+    entry,
     variant as first_arm,
     variant as last_arm
-from {{ ref('state_experiment_user', first=first, last=last) }}
+from {{ user_days }}
 where experiment = {{ literal(run.name) }}
+{% if has_rows(user_days ~ ' where entry is null') %}
+-- Days that an earlier release built have no entry.
+    union all
+    select
+        search_date as metric_date,
+        user_id,
+        case when user_id is null then first_serp_id end as lone_serp_id,
+        {% for name in sums %}
+            null as {{ name }},
+        {% endfor %}
+        null as all_conversions,
+        null as all_orders,
+        null as all_revenue,
+        {{ entry }} as entry,
+        null as first_arm,
+        null as last_arm
+    from {{ ref('fct_serp', first=first, last=last) }}
+    where not is_bot and experiments[{{ literal(run.name) }}] is not null
+{% endif %}
 union all
 select
     metric_date,
@@ -82,6 +104,7 @@ select
     conversions as all_conversions,
     orders as all_orders,
     revenue as all_revenue,
+    null as entry,
     null as first_arm,
     null as last_arm
 from order_days

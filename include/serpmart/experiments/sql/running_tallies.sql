@@ -1,4 +1,5 @@
 -- The sums of products in each arm, as of each of as_of_days. A unit seen in two arms has a NULL arm from then on.
+-- With `by_cell`, they are also by cell: the segments of a unit's first request.
 with unit_days as (
     select
         greatest(metric_date, {{ literal(first) }}) as since,
@@ -7,6 +8,9 @@ with unit_days as (
         {% for name in values %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
+        {% if by_cell %}
+            min(entry) as entry,
+        {% endif %}
         min(first_arm) as first_arm,
         max(last_arm) as last_arm
     from unit_rows
@@ -23,6 +27,9 @@ running as (
         {% for name in values %}
             sum({{ name }}) over so_far as {{ name }},
         {% endfor %}
+        {% if by_cell %}
+            substr(min(entry) over so_far, 18) as cell,
+        {% endif %}
         case when min(first_arm) over so_far = max(last_arm) over so_far then min(first_arm) over so_far end as arm
     from unit_days
     window so_far as (partition by user_id, lone_serp_id order by since rows unbounded preceding)
@@ -36,20 +43,22 @@ spans as (
         {% for product in products %}
             sum(cast({{ product[0] }} as double) * {{ product[1] }}) as p{{ loop.index0 }},
         {% endfor %}
+        {% if by_cell %}cell,{% endif %}
         arm
     from running
     {% if has_past %}
         left join unit_past using (user_id)
     {% endif %}
-    group by since, replaced_on, arm
+    group by since, replaced_on, {% if by_cell %}cell,{% endif %} arm
 )
 
 select
     {% for _ in products %}
         sum(p{{ loop.index0 }}) as p{{ loop.index0 }},
     {% endfor %}
+    {% if by_cell %}cell,{% endif %}
     metric_date,
     arm
 from as_of_days
 inner join spans on since <= metric_date and (replaced_on is null or metric_date < replaced_on)
-group by metric_date, arm
+group by metric_date, {% if by_cell %}cell,{% endif %} arm

@@ -6,6 +6,7 @@ with totals as (
         {% for name in values %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
+        min(entry) as entry,
         min(first_arm) as first_arm,
         max(last_arm) as last_arm
     from unit_rows

@@ -28,7 +28,8 @@ both_kinds as (
         {% endfor %}
         null as failed_requests,
         null as requests,
-        null as exposed_at
+        null as exposed_at,
+        null as entry
     from searches
     union all
     select
@@ -42,7 +43,8 @@ both_kinds as (
         {% endfor %}
         cast(is_failed as int) as failed_requests,
         1 as requests,
-        searched_at as exposed_at
+        searched_at as exposed_at,
+        {{ entry }} as entry
     from requests
 )
 
@@ -57,7 +59,8 @@ select
     {% endfor %}
     sum(failed_requests) as failed_requests,
     sum(requests) as requests,
-    min(exposed_at) as exposed_at
+    min(exposed_at) as exposed_at,
+    min(entry) as entry
 from both_kinds
 where variant is not null
 group by search_date, experiment, variant, user_id, lone_serp_id
