@@ -354,8 +354,9 @@ def main() -> None:
     if arguments.only in (None, "decisions"):
         print(pd.Series(decision_rates(arguments.simulations)).to_string(float_format="{:.1%}".format))
     if arguments.only in (None, "power"):
-        found = {name: realised_power(*case, arguments.simulations) for name, case in POWER_CASES.items()}
-        print(pd.DataFrame(found).T.to_string(formatters={"power": "{:.1%}".format}))
+        for name, case in POWER_CASES.items():
+            found = realised_power(*case, arguments.simulations)
+            print(f"{name}:", ", ".join(f"{figure} {value:.3g}" for figure, value in found.items()), flush=True)
     if arguments.only in (None, "shop"):
         shop_gains()
 
