@@ -2,8 +2,8 @@
 
     python benchmarks/judging.py RUNS
 
-RUNS is a folder of ten or more runs of Cranfield's queries. The first use grades their top fives with a small
-cross-encoder, which takes about three CPU-minutes. Later uses read the cache.
+RUNS is the folder that cranfield_runs.py writes. The first use grades their top fives with a small cross-encoder,
+which takes about six CPU-minutes. Later uses read the cache.
 """
 
 import argparse
@@ -40,13 +40,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path)
     parser.add_argument("--depth", default="5", help="how far down to grade, and the cutoff of ndcg")
+    parser.add_argument("--budget", default="100000", help="the most new pairs to grade")
     arguments = parser.parse_args()
     runs, judgments = sorted(arguments.runs.glob("*.csv")), CRANFIELD / "judgments.csv"
     metric = f"ndcg@{arguments.depth}"
     with TemporaryDirectory() as scratch:
         grades = Path(scratch) / "model.jsonl"
         options = ["--items", CRANFIELD / "items.jsonl.gz", "--judgments", judgments, "--depth", arguments.depth]
-        options += ["--budget", "100000"]
+        options += ["--budget", arguments.budget]
         judge = [sys.executable, "-m", "serpmart", "judge", *runs, *options, "--local", "--model", MODEL, "-o", grades]
         subprocess.run(judge, check=True)
         people, model = (serpmart.evaluate(by, runs, metric, per_query=True)[metric] for by in (judgments, grades))
