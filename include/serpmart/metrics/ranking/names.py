@@ -25,7 +25,8 @@ _BY_NAME = {
 }
 # What trec_eval reports for these names when no cutoff is given.
 _USUAL_CUTOFFS = dict.fromkeys(("p", "ndcg_cut", "map_cut"), "5,10,15,20,30,100,200,500,1000") | {"unj": "5,10,20"}
-_VARIETY = re.compile(rf"(?P<name>coverage|novelty|diversity|ild|gini)(?:@{_CUTOFFS})?", re.IGNORECASE)
+_VARIETY_NAMES = ("coverage", "novelty", "diversity", "gini")
+_VARIETY = re.compile(rf"(?P<name>{'|'.join(_VARIETY_NAMES)}|ild)(?:@{_CUTOFFS})?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def _parse(text: str) -> dict[str, Choice]:
         raise UsageError(f"'{text}' is not a metric. Write one as in map, ndcg@10 or rbp(p=0.8).")
     name = match["name"].lower()
     if name not in _BY_NAME:
-        raise UsageError(f"'{text}' is not a metric.{did_you_mean(name, MEASURES)} There are: {', '.join(MEASURES)}.")
+        hint = did_you_mean(name, {*MEASURES, *_VARIETY_NAMES} - {name})
+        known = f"{', '.join(MEASURES)}; and for `evaluate` alone, {', '.join(_VARIETY_NAMES)}"
+        raise UsageError(f"'{text}' is not a metric.{hint} There are: {known}.")
     measure = _BY_NAME[name]
     options = _options(text, measure, match["options"] or "")
     parameter = options.get(measure.parameter.name, _default(measure)) if measure.parameter else None

@@ -127,7 +127,8 @@ def load_system(path: Path, name: str) -> Requests:
     if not path.is_file():
         raise UsageError(f"There is no file {path}. To start one: serpmart replay --example opensearch > system.yml")
     try:
-        yaml.safe_load(path.read_bytes())
+        if not isinstance(yaml.safe_load(path.read_bytes()), dict):
+            raise UsageError(f"{name} is not a system file, which has url and items. See serpmart replay --example.")
     except yaml.MarkedYAMLError as error:
         # PyYAML's own message quotes the line, which may hold a secret.
         where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
