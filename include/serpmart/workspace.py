@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from serpmart.base.durable import read_json
 from serpmart.base.errors import UsageError
+from serpmart.base.tables import Language
 from serpmart.config import Settings, load_settings
 from serpmart.config.custom_metrics import CustomMetric
 from serpmart.config.logs import LOGS
@@ -44,14 +45,14 @@ class Workspace:
         return cls(root, settings, tuple(kept))
 
     @classmethod
-    def create(cls, folder: Path | str) -> "Workspace":
+    def create(cls, folder: Path | str, language: Language = "en") -> "Workspace":
         """Create a workspace, or add its missing parts. Nothing that exists is changed."""
         root = Path(folder).resolve()
         _check_usable(root)
         for name in INBOX_FOLDERS:
             (root / "inbox" / name).mkdir(parents=True, exist_ok=True)
         if not (root / SETTINGS_FILE).exists():
-            (root / SETTINGS_FILE).write_text(settings_template(), encoding="utf-8")
+            (root / SETTINGS_FILE).write_text(settings_template(language), encoding="utf-8")
         return cls.open(root)
 
     @property

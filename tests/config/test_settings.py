@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from serpmart.config import Settings
-from serpmart.config.template import settings_template
+from serpmart.config.base import Section
+from serpmart.config.template import japanese_descriptions, settings_template
 from tests.support import cli
 
 
@@ -14,12 +15,37 @@ def test_a_new_workspace_runs_with_no_edit(tmp_path):
     assert "nothing yet" in cli("status", cwd=tmp_path).stdout
 
 
-def test_the_template_uncommented_gives_the_defaults():
-    uncommented = re.sub(r"^# (?= *[a-z_]+:( |$))", "", settings_template(), flags=re.MULTILINE)
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_the_template_uncommented_gives_the_defaults(language):
+    uncommented = re.sub(r"^# (?= *[a-z_]+:( |$))", "", settings_template(language), flags=re.MULTILINE)
     given = yaml.safe_load(uncommented)
 
     assert set(given) == set(Settings.model_fields)
-    assert Settings.model_validate(given).model_dump() == Settings().model_dump()
+    assert Settings.model_validate(given).model_dump() == speaking(language).model_dump()
+
+
+def speaking(language):
+    return Settings.model_validate({"report": {"language": language}, "alerts": {"language": language}})
+
+
+def test_a_japanese_workspace_reports_and_alerts_in_japanese(tmp_path):
+    assert cli("init", tmp_path, "--language", "ja").returncode == 0
+    written = (tmp_path / "serpmart.yml").read_text(encoding="utf-8")
+    assert "# 朝のレポート。\nreport:\n" in written
+    assert Settings.model_validate(yaml.safe_load(written)).model_dump() == speaking("ja").model_dump()
+
+
+def descriptions(section):
+    for name, field in type(section).model_fields.items():
+        if field.description:
+            yield " ".join(field.description.split())
+        if isinstance(value := getattr(section, name), Section):
+            yield from descriptions(value)
+
+
+def test_each_comment_of_the_template_is_translated():
+    assert set(japanese_descriptions()) == set(descriptions(Settings())), "edit config/descriptions.ja.yml"
+    assert [text for text in japanese_descriptions().values() if text.isascii()] == []
 
 
 @pytest.mark.parametrize(
