@@ -3,8 +3,9 @@
 python benchmarks/explorer.py FOLDER [--real-days N] [--people 1 10] [--rounds N]
 
 The workspace is built in FOLDER, and reused if it is there. With --real-days, only the last N days go through the
-pipeline, and the earlier days are copies of their files. Every request has an address of its own, so no page comes
-from the server's cache of pages. Nobody pauses between pages. The last case publishes while ten people read.
+pipeline, and the earlier days are copies of their files. Each case starts a new server, waits until it
+has loaded the publish, and opens every page for random periods of the last 60 days, with no pause between pages. The
+server reuses results, so a page's worst time is usually its first with that period. Last, a run publishes during use.
 """
 
 import argparse
@@ -16,12 +17,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 
 import duckdb
 import httpx
+import psutil
 from make_inputs import ITEMS, write_day
 
 from serpmart import pipeline
@@ -100,7 +103,7 @@ def addresses(kind: str, draw: random.Random) -> Iterator[tuple[str, str]]:
         "Tables": "tables?mart=mart_position_daily",
     }
     for name, address in pages.items():
-        yield name, f"{address}&period={period()}&unique={random.random()}"
+        yield name, f"{address}&period={period()}"
 
 
 def visit(url: str, visits: list[tuple[str, str]], people: int) -> dict[str, list[float]]:
@@ -129,6 +132,27 @@ def publish_meanwhile(folder: Path, url: str, draw: random.Random) -> None:
     print(f"\n{pages} pages were read during a run that published, with no error.")
 
 
+@contextmanager
+def serving(folder: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "serpmart", "serve", "-w", folder, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            url, process = server.stdout.readline().split()[-1], psutil.Process(server.pid)
+            start = time.perf_counter()
+            (first,) = visit(url, [("first", "report")], 1)["first"]
+            while process.cpu_percent(0.5) > 10:
+                pass
+            loading = time.perf_counter() - start
+            yield url
+            memory = process.memory_info().rss / 1e6
+            print(
+                f"\nThe first page took {first:,.0f} ms, and loading {loading:.0f} s. Memory at the end: {memory:,.0f} MB."
+            )
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -140,27 +164,21 @@ def main() -> None:
     arguments = parser.parse_args()
     if not (arguments.folder / "warehouse.duckdb").exists():
         build(arguments.folder, arguments.real_days)
-    command = [sys.executable, "-m", "serpmart", "serve", "-w", arguments.folder, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            url, draw = server.stdout.readline().split()[-1], random.Random(0)
-            print(f"The first page took {visit(url, [('', 'report')], 1)[''][0]:,.0f} ms.")
-            for people in arguments.people:
-                columns = []
-                for kind in arguments.periods:
-                    visits = [pair for _ in range(arguments.rounds) for pair in addresses(kind, draw)]
-                    times = visit(url, draw.sample(visits, len(visits)), people)
-                    columns.append(times | {"All": [one for page in times.values() for one in page]})
-                print(f"\n| {people} at once: median / worst, ms | {' | '.join(arguments.periods)} |")
-                print("|---|" + "--:|" * len(columns))
-                for name in [*dict(addresses("day", draw)), "All"]:
-                    cells = (f"{median(times[name]):,.0f} / {max(times[name]):,.0f}" for times in columns)
-                    print(f"| {name} | {' | '.join(cells)} |", flush=True)
-            if not arguments.no_publish:
-                publish_meanwhile(arguments.folder, url, draw)
-        finally:
-            server.terminate()
+    for people in arguments.people:
+        with serving(arguments.folder) as url:
+            columns, draw = [], random.Random(0)
+            for kind in arguments.periods:
+                visits = [pair for _ in range(arguments.rounds) for pair in addresses(kind, draw)]
+                times = visit(url, draw.sample(visits, len(visits)), people)
+                columns.append(times | {"All": [one for page in times.values() for one in page]})
+            print(f"\n| {people} at once: median / worst, ms | {' | '.join(arguments.periods)} |")
+            print("|---|" + "--:|" * len(columns))
+            for name in [*dict(addresses("day", draw)), "All"]:
+                cells = (f"{median(times[name]):,.0f} / {max(times[name]):,.0f}" for times in columns)
+                print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    if not arguments.no_publish:
+        with serving(arguments.folder) as url:
+            publish_meanwhile(arguments.folder, url, random.Random(0))
 
 
 if __name__ == "__main__":
