@@ -146,9 +146,7 @@ def serving(folder: Path) -> Iterator[str]:
             loading = time.perf_counter() - start
             yield url
             memory = process.memory_info().rss / 1e6
-            print(
-                f"\nThe first page took {first:,.0f} ms, and loading {loading:.0f} s. Memory at the end: {memory:,.0f} MB."
-            )
+            print(f"\nFirst page: {first:,.0f} ms. Loading: {loading:.0f} s. Memory at the end: {memory:,.0f} MB.")
         finally:
             server.terminate()
 

@@ -122,6 +122,7 @@ def test_a_new_workspace_from_nothing_to_bare_logs_and_wrong_settings(tmp_path):
             for segment in ("", "ranker=(none)"):
                 Page(client, name, **values, segment=segment, against="2026-12-01")
         assert Page(client, "query").tiles == {"Searches": ("15", "")}
+        assert "not shown" not in Page(client, "item", id="A").text
         shop.configure(segmnets=["device"])
         assert "segmnets" in Page(client, "queries").text
 

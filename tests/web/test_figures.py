@@ -414,7 +414,7 @@ def test_an_experiment_has_the_offline_difference_of_its_rankers(client, explore
 @pytest.mark.parametrize(("period", "segment"), [(Period.day(NOW.last), ""), (NOW, ""), (NOW, "device=mobile")])
 def test_the_overview_is_the_report(client, explored, facts, tmp_path, period, segment):
     """tests/report checks the report's other figures."""
-    page = Page(client, "report", period=period, segment=segment)
+    page = Page(client, "report", period=period, segment=segment, causes=1)
     chosen = {"segment": tuple(segment.split("="))} if segment else {}
     report = report_pages.Page(write_report(explored.workspace, period, output=tmp_path / "report.html", **chosen))
     shown = [report_pages.text(one) for tag in ("td", "figure", "h1") for one in page.root.iter(tag)]

@@ -418,6 +418,7 @@ web:
   bad_character: The address has a NUL character.
   unknown_surface: "No search has the surface {name}."
   unknown_segment: "Write a segment as name=value, such as device=mobile. The names are {names}."
+  causes: Show what caused the change in this segment
   find_query: Find a query
   find_item: Find an item by title or id
   find_value: Find by name

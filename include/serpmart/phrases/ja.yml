@@ -416,6 +416,7 @@ web:
   bad_character: アドレスに NUL 文字が含まれています。
   unknown_surface: "掲載面{name}の検索はありません。"
   unknown_segment: "セグメントは device=mobile のように「名前=値」で指定してください。使える名前は {names} です。"
+  causes: このセグメントでの変化の要因を表示
   find_query: クエリを探す
   find_item: 商品名や ID で探す
   find_value: 名前で探す

@@ -1,6 +1,5 @@
 """The web app: its routes, its headers, and what it says when a page can't be made."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
@@ -36,8 +35,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-# Pages depend on the clock and on failed runs too, so a page is reused only this long.
-_FRESH_SECONDS = 60
 # More at once would only make each of them slower.
 _BUILT_AT_ONCE = 3
 _TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(f"serpmart.{name}") for name in ("web", "report")]))
@@ -55,6 +52,10 @@ def message_page(language: Language, title: str, status: int, detail: str = "") 
     say = Phrases(language)
     page = _TEMPLATES.get_template("message.html").render(say=say, title=say(title), detail=detail)
     return HTMLResponse(page, status, _HEADERS)
+
+
+def _cannot_read(language: Language, advice: str, error: Exception) -> HTMLResponse:
+    return message_page(language, "web.not_ready", 503, f"{Phrases(language)(advice)}\n{str(error).splitlines()[0]}")
 
 
 class _Explorer:
@@ -82,11 +83,11 @@ class _Explorer:
             body, headers = self._read(snapshot, address)
         except UsageError as error:
             return message_page(language, "web.bad_address", 400, str(error))
-        except (duckdb.CatalogException, duckdb.BinderException):
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
             # After an upgrade, new tables and columns are missing until the next run.
-            return message_page(language, "web.not_ready", 503, Phrases(language)("web.new_tables"))
-        except duckdb.IOException:
-            return message_page(language, "web.not_ready", 503, Phrases(language)("web.unreadable"))
+            return _cannot_read(language, "web.new_tables", error)
+        except duckdb.IOException as error:
+            return _cannot_read(language, "web.unreadable", error)
         return Response(body, headers=_HEADERS | headers)
 
     def _prepare(self, snapshot: Snapshot) -> None:
@@ -106,8 +107,7 @@ class _Explorer:
         try:
             if address["csv"]:
                 return self._build(snapshot, address)
-            key = (address, time.monotonic() // _FRESH_SECONDS)
-            return snapshot.pages.get(key, lambda: self._build(snapshot, address))
+            return snapshot.recent(address, lambda: self._build(snapshot, address))
         except duckdb.IOException:
             # A later publish may have deleted the snapshot's files, as `forget` does at once.
             if (later := self._snapshots.latest()) is snapshot:
@@ -146,7 +146,7 @@ def _render(view: View, page: Page, content: Content, fault: str) -> str:
     notices = [say("web.wrong_settings", text=fault)] if fault else []
     if view.segment and "segment" in page.ignores:
         notices.append(say("web.no_segments", segment=filters.segment_text(view)))
-    if page.name != "report" and "surface" not in page.ignores and not view.published(view.period):
+    if page.name != "report" and not view.published(view.period):
         notices.append(say("web.no_days", period=view.period))
     values: dict[str, Any] = {
         "name": view.settings.report.title or say("web.title"),

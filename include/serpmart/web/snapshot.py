@@ -1,13 +1,14 @@
 """The latest publish, kept open between requests."""
 
+import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from threading import Lock, main_thread
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from uuid import uuid4
 
 from serpmart import warehouse
@@ -17,6 +18,7 @@ from serpmart.explain.rows import Connection, read_rows
 from serpmart.web.memory import Memo, RememberingCursor, load_marts
 from serpmart.workspace import SETTINGS_FILE, Workspace
 
+T = TypeVar("T")
 _KEPT_PAGES, _KEPT_RESULTS, _KEPT_TABLES = 64, 2000, 16
 _LISTED_SEGMENT_VALUES = 20
 
@@ -30,7 +32,7 @@ class Snapshot:
         self._db = warehouse.connect(workspace, is_copy=True)
         self._db.execute("set global parquet_metadata_cache = true; set global enable_external_file_cache = false")
         self.is_replaced = False
-        self.pages, self._results = Memo(_KEPT_PAGES), Memo(_KEPT_RESULTS)
+        self._pages, self._results = Memo(_KEPT_PAGES), Memo(_KEPT_RESULTS)
         self._tables = Memo(_KEPT_TABLES, lambda name, db=self._db: db.cursor().execute(f"drop table {name}"))
         self.metrics = {row["metric"]: row for row in read_rows(self._db, "from dim_metric")}
         self.statuses = {row["metric_date"]: row for row in read_rows(self._db, "from mart_day_status")}
@@ -73,6 +75,10 @@ class Snapshot:
             for row in read_rows(db, query):
                 found[row["surface"]][row["segment_name"]] = row["values"][:_LISTED_SEGMENT_VALUES]
         return dict(found)
+
+    def recent(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Reuse a page for up to a minute. It depends on the clock and on failed runs too, so not for longer."""
+        return self._pages.get((key, time.monotonic() // 60), build)
 
     def table_of(self, db: Connection, query: str, values: Mapping[str, Any]) -> str:
         """The name of a table in memory with this query's rows, for sums that are sorted and searched many times."""

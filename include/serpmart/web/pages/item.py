@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from serpmart.base.tables import Need
 from serpmart.explain.items import item_status
 from serpmart.explain.rows import Row
 from serpmart.explain.scope import within
@@ -10,7 +11,7 @@ from serpmart.report.blocks import Block, Cell, Note
 from serpmart.web import parts
 from serpmart.web.content import Content, Section
 from serpmart.web.links import linked
-from serpmart.web.pages.items import ATTRIBUTES, METRICS, queries_of
+from serpmart.web.pages.items import ATTRIBUTES, METRICS, knows_what_was_shown, queries_of
 from serpmart.web.view import View
 
 
@@ -24,7 +25,9 @@ def item(view: View) -> Content:
     days, now, before = parts.figures(view, METRICS, rows, id=item_id)
     days = parts.zero_on_other_days(view, days, "impressions", "clicks", "conversions", "revenue")
     notes: list[Block] = parts.comparison_notes(view)
-    if not now["impressions"]:
+    if not knows_what_was_shown(view):
+        notes.append(Note(say.missing(Need.LISTS)))
+    elif not now["impressions"]:
         reason = say(f"web_unshown.{'variant' if listed.get('parent_item_id') else status}")
         notes = [Note(say.sentences(say("web.not_shown", period=view.period), reason), tone="warn")]
     shown_for = [queries_of(view, "item_id = $id", id=item_id)] if now["impressions"] else []

@@ -57,6 +57,12 @@ def queries_of(view: View, is_chosen: str, **values: str) -> Table:
     return Table("queries", fields, rows, "-impressions", caption=view.say("web.item_queries_key"), page_rows=20)
 
 
+def knows_what_was_shown(view: View) -> bool:
+    """False if no day of the period has its lists. An item with no impressions may then have been shown."""
+    days = f"from mart_exposure_daily where surface = $surface and {within(view.period)} and shown_items is not null"
+    return bool(view.rows(f"select 1 {days} limit 1"))
+
+
 def _label(view: View, name: str) -> str:
     return view.say.term("segment", name) if name in ATTRIBUTES else view.say(f"web_list.{name}")
 
@@ -90,8 +96,7 @@ def _items(view: View, chosen: str, where: str) -> list[Table | Note]:
         query = f"from {_totals(view, view.period)} where is_seen and {where}"
         fields = [*parts.item_fields(view), *parts.metric_fields(view, *METRICS)]
         return [Table("items", fields, Select(query, "item_id", values), "-impressions")]
-    days = f"from mart_exposure_daily where surface = $surface and {within(view.period)} and shown_items is not null"
-    if not view.rows(days):
+    if not knows_what_was_shown(view):
         return [Note(say.missing(Need.LISTS))]
     query = f"from {_totals(view, view.period)} where is_unshown and {where}"
     fields = [
@@ -116,11 +121,12 @@ def _value_field(view: View, column: str, name: str) -> Field:
 
 def _values(view: View, name: str) -> Table:
     say, text = view.say, view.address["find"].strip().lower()
+    is_known = literal(knows_what_was_shown(view))
     query = f"""
         with sums as (
             select coalesce({name}, {literal(NO_VALUE)}) as "value",
-                count(*) filter (impressions > 0) as shown_items,
-                count(*) filter (is_unshown) as unshown_items,
+                case when {is_known} then count(*) filter (impressions > 0) end as shown_items,
+                case when {is_known} then count(*) filter (is_unshown) end as unshown_items,
                 {view.sums(["impressions", "clicks", "impression_ctr", "conversions", "revenue"])}
             from {_totals(view, view.period)} where is_seen or is_unshown group by 1
         )

@@ -10,6 +10,7 @@ from serpmart.report.blocks import Block, Listing, Note, Story
 from serpmart.report.page import TEMPLATES, contents
 from serpmart.report.source import Source
 from serpmart.web.content import Content, Section
+from serpmart.web.links import linked
 from serpmart.web.pages.systems import beside_experiments
 from serpmart.web.tables import Table, from_listing
 from serpmart.web.view import View
@@ -20,16 +21,21 @@ def overview(view: View) -> Content:
     if not any(day in view.period for day in view.snapshot.statuses):
         return Content(title, [Section("", [Note(view.say("web.no_days", period=view.period))])])
     chosen = (address.period("period"), address.period("against"), address["surface"] or None, view.segment)
-    source = Source(view.db, view.settings, *chosen)
-    page = contents(view.snapshot.workspace, source, view.say)
+    # A segment's causes are read from the facts, which takes seconds, so they wait for a link.
+    has_causes = not view.segment or bool(address["causes"])
+    page = view.snapshot.recent(
+        (address.to("report"), has_causes),
+        lambda: contents(view.snapshot.workspace, Source(view.db, view.settings, *chosen), view.say, has_causes),
+    )
     # The report chooses these itself where the address has none, and the menus show its choice.
-    view.period, view.surface = source.report_period, source.surface
+    view.period, view.surface = page.source.report_period, page.source.surface
 
     def body(sections: Sequence[Section]) -> Markup:
         shown = replace(page, sections=cast(dict[str, list[Block]], {part.title: part.blocks for part in sections}))
         return Markup(TEMPLATES.get_template("body.html").render(page=shown, say=view.say))
 
-    sections = []
+    causes = Note(linked(view.say("web.causes"), address.changed(causes=1)))
+    sections = [] if has_causes or not page.tiles else [Section("change", [causes])]
     for name, blocks in page.sections.items():
         added = beside_experiments(view) if name == "experiments" else []
         sections.append(Section(name, [*(_sortable(f"{name}{n}", block) for n, block in enumerate(blocks)), *added]))

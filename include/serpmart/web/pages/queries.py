@@ -76,7 +76,7 @@ def _listed(view: View, name: str, text: str) -> Table:
         select query, coalesce(sum(case when {now} then searches end), 0) as searches, {view.sums(_METRICS, now)},
             case when {ratio} > 0 then sum(case when {before} then searches else 0 end) end as searches_before,
             {view.sums(["ctr"], before, "_before")}
-        from ({query_totals(view, view.period, view.against)}) as totals group by query""")
+        from ({query_totals(view, _METRICS, view.period, view.against)}) as totals group by query""")
     query = f"""
         from (
             select *, round(searches - searches_before * {ratio}, 6) as search_gain,

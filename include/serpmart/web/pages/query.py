@@ -25,7 +25,7 @@ def query(view: View) -> Content:
     if expired := expired_facts(view):
         return Content(title, [Section("", [expired])])
     days, now, before = parts.figures(
-        view, _METRICS, query_totals(view, view.trend_period, view.against, query=text), query=text
+        view, _METRICS, query_totals(view, _METRICS, view.trend_period, view.against, query=text), query=text
     )
     trends = Section(
         say("trends.title"), parts.trends(view, _METRICS, parts.zero_on_other_days(view, days, "searches"), now)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from serpmart.base.periods import Period
 from serpmart.base.queries import HIRAGANA, KATAKANA, normalize_query
 from serpmart.base.tables import NO_VALUE
-from serpmart.engines.sql import identifier
 from serpmart.explain.scope import Segment, searches_in, within
-from serpmart.metrics.registry import search_metrics
+from serpmart.metrics.registry import BUILT_IN
 from serpmart.metrics.search_metric import Total
 from serpmart.report.blocks import Note
 from serpmart.service.segment_daily import segment_value
@@ -20,14 +19,14 @@ def comparable(view: View, text: str) -> str:
     return text.translate(str.maketrans(KATAKANA, HIRAGANA)) if view.settings.definitions.fold_kana else text
 
 
-def query_totals(view: View, *periods: Period, query: str | None = None) -> str:
-    """The query of rows with `metric_date`, `query` and each total of mart_query_daily, for one query or all."""
+def query_totals(view: View, metrics: Sequence[str], *periods: Period, query: str | None = None) -> str:
+    """The query of the totals behind these metrics, by `metric_date` and `query`, for one query or all."""
     if view.segment:
-        totals = [m for m in search_metrics(view.settings) if isinstance(m, Total) and m.family != "custom"]
+        parts = {view.metrics[name][part] or name for name in metrics for part in ("numerator", "denominator")}
+        totals = [f"{m.aggregate} as {m.name}" for m in BUILT_IN if isinstance(m, Total) and m.name in parts]
         return f"""
-            select search_date as metric_date, coalesce(query, '') as query,
-                {", ".join(f"{metric.per_search} as {identifier(metric.name)}" for metric in totals)}
-            from ({_searches(view, view.segment, periods, query)})"""
+            select search_date as metric_date, coalesce(query, '') as query, {", ".join(totals)}
+            from ({_searches(view, view.segment, periods, query)}) group by 1, 2"""
     days = " or ".join(map(within, periods))
     return f"from mart_query_daily where surface = $surface and ({days}){' and query = $query' * (query is not None)}"
 
