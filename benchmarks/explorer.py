@@ -1,10 +1,10 @@
 """Time the explorer's pages on 90 days of 100,000 searches with personalised lists.
 
-python benchmarks/explorer.py FOLDER [--real-days N] [--people 1 10] [--rounds N]
+python benchmarks/explorer.py FOLDER [--real-days N] [--people 1 10] [--rounds N] [--pause SECONDS]
 
 The workspace is built in FOLDER, and reused if it is there. With --real-days, only the last N days go through the
 pipeline, and the earlier days are copies of their files. Each case starts a new server, waits until it
-has loaded the publish, and opens every page for random periods of the last 60 days, with no pause between pages. The
+has loaded the publish, and opens every page for random periods of the last 60 days, by default with no pause. The
 server reuses results, so a page's worst time is usually its first with that period. Last, a run publishes during use.
 """
 
@@ -106,12 +106,13 @@ def addresses(kind: str, draw: random.Random) -> Iterator[tuple[str, str]]:
         yield name, f"{address}&period={period()}"
 
 
-def visit(url: str, visits: list[tuple[str, str]], people: int) -> dict[str, list[float]]:
+def visit(url: str, visits: list[tuple[str, str]], people: int, pause: float = 0) -> dict[str, list[float]]:
     """The milliseconds that each page took."""
     times = defaultdict(list)
     with httpx.Client(base_url=url, trust_env=False, timeout=120) as client, ThreadPoolExecutor(people) as pool:
 
         def get(name: str, address: str) -> None:
+            time.sleep(random.uniform(0, 2 * pause))
             start = time.perf_counter()
             client.get(address).raise_for_status()
             times[name].append(1000 * (time.perf_counter() - start))
@@ -158,6 +159,7 @@ def main() -> None:
     parser.add_argument("--people", type=int, nargs="*", default=[1, 10])
     parser.add_argument("--periods", nargs="*", default=["day", "week", "month", "90 days"])
     parser.add_argument("--rounds", type=int, default=5, help="visits to each page, for each kind of period")
+    parser.add_argument("--pause", type=float, default=0, help="the mean seconds between one person's pages")
     parser.add_argument("--no-publish", action="store_true")
     arguments = parser.parse_args()
     if not (arguments.folder / "warehouse.duckdb").exists():
@@ -167,7 +169,7 @@ def main() -> None:
             columns, draw = [], random.Random(0)
             for kind in arguments.periods:
                 visits = [pair for _ in range(arguments.rounds) for pair in addresses(kind, draw)]
-                times = visit(url, draw.sample(visits, len(visits)), people)
+                times = visit(url, draw.sample(visits, len(visits)), people, arguments.pause)
                 columns.append(times | {"All": [one for page in times.values() for one in page]})
             print(f"\n| {people} at once: median / worst, ms | {' | '.join(arguments.periods)} |")
             print("|---|" + "--:|" * len(columns))

@@ -119,9 +119,10 @@ def assert_tiles_and_trends(page, rows_of, figures):
             moved, _, earlier = change.partition(" from ")
             assert_shows(moved, now[name] - before[name] if value.endswith("%") else now[name] / before[name] - 1)
             assert_shows(earlier, before[name])
+        elif before[name]:
+            assert_shows(change.removesuffix(" a day"), now[name] / (before[name] * DAY_RATIO) - 1)
         else:
-            earlier = before[name] * DAY_RATIO or np.nan
-            assert_shows(change.removesuffix(" a day"), now[name] / earlier - 1)
+            assert_shows(change.removeprefix("from "), 0)
         if page.root.find(".//figure") is not None:
             for day, figure in daily[name].dropna().items():
                 assert_shows(page.tips(name)[f"{day:%a} {day.day} Dec"], figure)

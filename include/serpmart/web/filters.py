@@ -42,7 +42,7 @@ def menus(view: View, page: Page) -> list[Menu]:
     # The report compares a day with its usual range, which many earlier days give.
     is_usual = page.name == "report" and not address["against"] and view.period.length == 1 and not view.segment
     shown = {
-        "period": (say.period(view.period), {"": periods}, view.period),
+        "period": (say.period(view.period, "long"), {"": periods}, view.period),
         "against": (say("web.usual") if is_usual else say.period(view.against), {"": earlier}, view.against),
         "surface": (printable(view.surface), {"": surfaces}, None),
         "segment": (segment_text(view), segments, None),

@@ -74,8 +74,9 @@ def tiles(view: View, metrics: Sequence[str], now: Row, before: Row) -> list[Til
         if may_grow(view, metric):
             against = say("verdict.provisional")
         elif earlier is not None and ratio:
-            change = say.change(metric, now[metric], earlier * ratio if is_total else earlier)
-            form = "web.was_per_day" if is_total and ratio != 1 else "web.was"
+            if earlier or say.unit(metric) == "ratio":
+                change = say.change(metric, now[metric], earlier * ratio if is_total else earlier)
+            form = "web.was_per_day" if change and is_total and ratio != 1 else "web.was"
             against = say(form, value=say.value(metric, earlier))
         made.append(Tile(say.name(metric), say.value(metric, now[metric]), change, against, "", None))
     return made

@@ -28,10 +28,9 @@ class View:
         self.settings, self.metrics = snapshot.workspace.settings, snapshot.metrics
         self.language = language_of(address, self.settings.report.language)
         self.latest_day = snapshot.latest_day(db)
-        self.say = LinkingWording(
-            self.language, self.settings.report.currency, self.metrics, self.latest_day.year, address
-        )
         self.period = address.period("period") or Period.day(self.latest_day)
+        currency, year = self.settings.report.currency, self.period.last.year
+        self.say = LinkingWording(self.language, currency, self.metrics, year, address)
         self.against = address.period("against") or self.period.previous()
         self.surface = address["surface"] or self.settings.report.surface or next(iter(snapshot.days), "search")
         if snapshot.days and self.surface not in snapshot.days:
