@@ -130,7 +130,9 @@ def test_the_marts_equal_those_from_files(tmp_path, monkeypatch, postgres, maria
     marts = files.rows("select table_name from information_schema.tables where table_name like 'mart%'")
     assert len(marts) > 15
     for (mart,) in marts:
-        rows = f"from {mart} order by all"
+        # These checks compare a day with those before it, as they were when it was audited.
+        others = "where check_name not in ('click_feed_is_running', 'clicks_are_near_usual')"
+        rows = f"from {mart} {others * (mart == 'mart_data_quality_daily')} order by all"
         pd.testing.assert_frame_equal(shop.frame(rows), files.frame(rows), obj=mart, rtol=1e-9)
 
 

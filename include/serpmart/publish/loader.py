@@ -97,7 +97,7 @@ def _destination(url: URL) -> Any:
         return dlt.destinations.snowflake(url.render_as_string(hide_password=False), keep_staged_files=False)
     if url.get_backend_name() == "bigquery":
         key = url.query.get("credentials_path")
-        credentials = json.loads(Path(str(key)).read_bytes()) if key else None
+        credentials: Any = json.loads(Path(str(key)).read_bytes()) if key else None
         return dlt.destinations.bigquery(
             credentials, location=str(url.query.get("location", "US")), project_id=url.host
         )
@@ -142,9 +142,8 @@ def _resource(workspace: Workspace, stored: StoredTable, days: list[str] | None)
             yield from reader
 
     # On some warehouses a merge key is made NOT NULL, and can't be made so later.
-    return dlt.resource(
-        rows, table.name, write_disposition="merge" if days else "replace", merge_key=table.day_column or None
-    )
+    hints: dict[str, Any] = {"write_disposition": "merge" if days else "replace", "merge_key": table.day_column}
+    return dlt.resource(rows, table.name, **hints)
 
 
 def _as_loaded(column: Column) -> str:

@@ -41,7 +41,8 @@ class Database:
     def close(self) -> None:
         with suppress(Exception):  # it may be lost already
             # PyMySQL would read the rest of a result later, and print a traceback when it can't.
-            if hasattr(unread := getattr(self._cursor, "_result", None), "unbuffered_active"):
+            unread: Any = getattr(self._cursor, "_result", None)
+            if hasattr(unread, "unbuffered_active"):
                 unread.unbuffered_active = False
             if not self._is_adbc:
                 self._connection.invalidate()
