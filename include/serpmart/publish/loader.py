@@ -48,7 +48,7 @@ def load_marts(workspace: Workspace, url: URL, schema: str) -> None:
         if state.get("lake_id", manifest.lake_id) != manifest.lake_id:
             raise UsageError(f"The schema {schema} holds another workspace's marts. Set schema_name, or drop it.")
         loaded = state.get("tables", {})
-        marts = {s.table.name: s for s in manifest.public() if not s.table.name.startswith("fct_")}
+        marts = manifest.marts()
         holds = {name: _holds(stored) for name, stored in marts.items()}
         # A table that is no longer updated would keep retracted rows and forgotten users.
         holds |= {name: loaded[name] | {"stamps": {WHOLE: "emptied"}} for name in loaded.keys() - marts.keys()}

@@ -97,6 +97,10 @@ class Manifest:
     def public(self) -> list[StoredTable]:
         return [s for s in self.tables.values() if s.is_declared and (s.is_own or s.table.is_public)]
 
+    def marts(self) -> dict[str, StoredTable]:
+        """The tables that are copied to other databases: the public ones, except serpmart's own facts."""
+        return {s.table.name: s for s in self.public() if s.is_own or not s.table.name.startswith("fct_")}
+
 
 def manifest_record(lake: Path) -> Record:
     return Record(lake / MANIFEST_FILE, lake.parent / STATE_FOLDER)

@@ -46,7 +46,7 @@ class Mirror:
         manifest = Manifest.read(self._workspace.lake)
         mirrored = self._read_progress(manifest.lake_id)
         self._identify_replicated_rows()
-        marts = {s.table.name: s for s in manifest.public() if not s.table.name.startswith("fct_")}
+        marts = manifest.marts()
         for name, stored in marts.items():
             before, wanted = mirrored.get(name), _progress_of(stored)
             if before != wanted:
