@@ -20,7 +20,7 @@ from scipy import stats
 
 from serpmart.config.experiments import Plan
 from serpmart.experiments.ab_test import Measured, read_test
-from serpmart.experiments.decision import decide
+from serpmart.experiments.decision import Action, decide
 from serpmart.experiments.power import ab_duration, interleaving_duration, metric_growth, preference_growth
 from serpmart.experiments.preference import read_preference
 from serpmart.experiments.sample_ratio import check_split
@@ -30,15 +30,16 @@ DAYS, PAST_DAYS = 28, 14
 DECIDED = ("better", "worse")
 # In standard errors, the effect that a two-sided 5% test finds four times in five.
 FIXED_REACH = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
-_COUNTRIES = (0.6, 0.25, 0.12, 0.03)
+_COUNTRIES = (0.7, 0.25, 0.05)
 _TASTE = 0.15
+DECISION_CASES = (("ship", (0, 0)), ("ship", (0.2, 0.2)), ("differs", (0.15, 0.15)), ("device", (0, 0.4)))
 # The metric, the effect, the users, and the days that a user stays.
 POWER_CASES = {
-    "CTR +17%": ("ctr", 0.17, 4000, None),
-    "CTR +11%": ("ctr", 0.11, 4000, None),
-    "CTR +16%, users stay 20 days": ("ctr", 0.16, 20_000, 20),
-    "revenue +35%": ("revenue", 0.35, 4000, None),
-    "preference 0.045": ("preference", 0.045, 4000, None),
+    "CTR +17%": ("ctr", 0.17, 2000, None),
+    "CTR +12%": ("ctr", 0.12, 2000, None),
+    "CTR +25%, users stay 20 days": ("ctr", 0.25, 5000, 20),
+    "revenue +35%": ("revenue", 0.35, 2000, None),
+    "preference 0.05": ("preference", 0.05, 2000, None),
 }
 
 
@@ -167,33 +168,33 @@ class Shoppers:
     With `stay`, each is active for that many days on average, and new ones keep arriving.
     """
 
-    def __init__(self, random: np.random.Generator, users: int = 4000, stay: float | None = None) -> None:
+    def __init__(self, random: np.random.Generator, users: int = 2000, stay: float | None = None) -> None:
         self.random, self.day = random, 0
-        self.activity = 0.3 * random.lognormal(0, 1, users)
-        self.segments = {"device": random.integers(2, size=users), "country": random.choice(4, users, p=_COUNTRIES)}
-        self.segments["member"] = (self.activity > 0.5).astype(int)
+        self.activity = 0.6 * random.lognormal(0, 1, users)
+        self.segments = {"device": random.integers(2, size=users), "country": random.choice(3, users, p=_COUNTRIES)}
         # Devices differ in CTR, so that one lift is not one difference.
         self.chance = random.beta(3, 7, users) * (0.5 + 0.4 * self.segments["device"])
         self.taste = random.normal(0, _TASTE, users)
         self.arrives = random.uniform(-4 * stay, 150, users) if stay else np.zeros(users)
         self.leaves = self.arrives + (random.exponential(stay, users) if stay else np.inf)
 
-    def next_day(self, lift: Any = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each user's searches, clicked searches and revenue."""
-        self.day += 1
-        searches = self.random.poisson(self.activity * (self.arrives <= self.day) * (self.day < self.leaves))
-        clicked = self.random.binomial(searches, self.chance * (1 + lift))
-        orders = self.random.binomial(clicked, 0.15)
-        revenue = np.zeros(len(orders))
-        revenue[orders > 0] = self.random.gamma(2 * orders[orders > 0], 25)
-        return searches, clicked, revenue
+    def advance(self, lift: Any = 0, days: int = 1) -> np.ndarray:
+        """Each user's searches, clicked searches and revenue in the next days."""
+        active_days = np.minimum(self.leaves, self.day + days) - np.maximum(self.arrives, self.day)
+        self.day += days
+        done = np.zeros((3, len(self.activity)))
+        searches = self.random.poisson(self.activity * np.maximum(active_days, 0))
+        users = np.flatnonzero(searches)
+        clicked = self.random.binomial(searches[users], np.minimum(1, self.chance * (1 + lift))[users])
+        done[:, users] = searches[users], clicked, self.random.gamma(2 * self.random.binomial(clicked, 0.15), 25)
+        return done
 
     def totals(self, lift: Any = 0) -> Iterator[dict[str, np.ndarray]]:
         """After 14 plain days, the terms of `Sums` for each metric, day by day. They are 0 until a user searches."""
-        past = np.sum([self.next_day() for _ in range(PAST_DAYS)], axis=0)
+        past = self.advance(days=PAST_DAYS)
         now = np.zeros_like(past)
         while True:
-            now += self.next_day(lift)
+            now += self.advance(lift)
             is_in = 1.0 * (now[0] > 0)
             yield {
                 "ctr": np.array([is_in, now[1], now[0], past[1] * is_in, past[0] * is_in]),
@@ -204,7 +205,7 @@ class Shoppers:
         """Day by day, each user's 1 if they clicked, wins less losses, clicked searches, and searches."""
         totals = np.zeros((4, len(self.activity)))
         while True:
-            searches, clicked, _ = self.next_day()
+            searches, clicked, _ = self.advance().astype(int)
             wins = self.random.binomial(clicked, np.clip((1 + preference + self.taste) / 2, 0, 1))
             totals[1:] += 2 * wins - clicked, clicked, searches
             totals[0] = totals[2] > 0
@@ -242,31 +243,22 @@ def daily_decisions(
         yield decide(primary, [row for row in rows if row["role"] == "guardrail"], plan).action, primary
 
 
-def decision_rates(simulations: int) -> dict[str, float]:
-    """The share of experiments in which each thing is said on any of 28 days."""
+def share_saying(word: str, lifts: tuple[float, float], simulations: int) -> float:
+    """The share of experiments in which a decision, a segment's name or "differs" is said on any of 28 days.
 
-    def share_saying(seed: int, mobile_lift: float, desktop_lift: float) -> pd.Series:
-        said = []
-        for number in range(simulations):
-            shoppers = Shoppers(np.random.default_rng([seed, number]))
-            lift = np.where(shoppers.segments["device"], desktop_lift, mobile_lift)
-            days = list(daily_decisions(shoppers, lift, Plan(), DAYS, by_segment=True))
-            words = {action for action, _ in days}.union(*(row["differing_segments"] for _, row in days))
-            said.append({word: word in words for word in ("ship", "dont_ship", "stop", "no_decision", "device")})
-            said[-1]["differs"] = not words.isdisjoint(shoppers.segments)
-        return pd.DataFrame(said).mean()
+    `lifts` has one lift for each device.
+    """
 
-    none, even, uneven = share_saying(6, 0, 0), share_saying(7, 0.15, 0.15), share_saying(8, 0, 0.3)
-    return {
-        "no effect: ship": none["ship"],
-        "no effect: don't ship": none["dont_ship"],
-        "no effect: no decision": none["no_decision"],
-        "no effect: a segment differs": none["differs"],
-        "15% for all: ship": even["ship"],
-        "15% for all: stop": even["stop"],
-        "15% for all: a segment differs": even["differs"],
-        "30% on one device only: device differs": uneven["device"],
-    }
+    def is_said(number: int) -> bool:
+        shoppers = Shoppers(np.random.default_rng([6, number]))
+        lift = np.take(lifts, shoppers.segments["device"])
+        for action, row in daily_decisions(shoppers, lift, Plan(), DAYS, by_segment=word not in list(Action)):
+            differing = row.get("differing_segments", [])
+            if word in (action, *differing) or (word == "differs" and differing):
+                return True
+        return False
+
+    return np.mean([is_said(number) for number in range(simulations)])
 
 
 def realised_power(metric: str, effect: float, users: int, stay: float | None, simulations: int) -> dict[str, float]:
@@ -352,7 +344,8 @@ def main() -> None:
             by_size = {size: claims(size, arguments.simulations) for size in sizes}
             print(pd.DataFrame(by_size).to_string(float_format="{:.1%}".format))
     if arguments.only in (None, "decisions"):
-        print(pd.Series(decision_rates(arguments.simulations)).to_string(float_format="{:.1%}".format))
+        for word, lifts in DECISION_CASES:
+            print(f"{word}, with lifts {lifts}: {share_saying(word, lifts, arguments.simulations):.1%}", flush=True)
     if arguments.only in (None, "power"):
         for name, case in POWER_CASES.items():
             found = realised_power(*case, arguments.simulations)

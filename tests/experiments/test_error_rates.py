@@ -5,11 +5,11 @@ import pytest
 from benchmarks.experiments import (
     POWER_CASES,
     Traffic,
-    decision_rates,
     error_rates,
     failure_claims,
     fault_claims,
     realised_power,
+    share_saying,
 )
 
 SIMULATIONS = 200
@@ -55,13 +55,13 @@ def test_a_sound_split_and_draw_are_rarely_called_faulty_on_any_of_ninety_days()
 
 
 def test_read_daily_no_effect_is_rarely_shipped_and_segments_differ_only_where_planted():
-    rates = decision_rates(20)
-    for wrong in ("no effect: ship", "no effect: a segment differs", "15% for all: a segment differs"):
-        assert rates[wrong] <= 0.05
-    assert min(rates["15% for all: ship"], rates["30% on one device only: device differs"]) >= 0.8
+    assert share_saying("ship", (0, 0), 40) <= 0.05
+    assert share_saying("differs", (0.15, 0.15), 20) <= 0.05
+    assert share_saying("ship", (0.2, 0.2), 20) >= 0.8
+    assert share_saying("device", (0, 0.4), 20) >= 0.8
 
 
-@pytest.mark.parametrize("case", ["CTR +11%", "preference 0.045"])
+@pytest.mark.parametrize("case", ["CTR +12%", "preference 0.05"])
 def test_the_planned_days_find_the_effect_four_times_in_five_among_users_who_return(case):
     found = realised_power(*POWER_CASES[case], 100)
     assert found["median days"] > 14

@@ -1,6 +1,7 @@
 """One variant against the control on one metric: the delta method, CUPED, Welch's test and Fieller's interval."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import copysign, sqrt
 
 from scipy.special import stdtr, stdtrit
@@ -44,11 +45,11 @@ class Contrast:
     def lift(self) -> float | None:
         return self.difference / abs(self.control.value) if self.control.value else None
 
-    @property
+    @cached_property
     def error(self) -> float:
         return sqrt(self.control.variance + self.variant.variance)
 
-    @property
+    @cached_property
     def cautious_error(self) -> float:
         """The larger of Welch's error and the pooled one.
 

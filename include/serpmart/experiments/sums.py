@@ -38,7 +38,7 @@ class Sums:
         products[0, 0] = users
         return Sums(products)
 
-    @property
+    @cached_property
     def users(self) -> int:
         return round(self.products[0, 0])
 
@@ -60,22 +60,22 @@ class Sums:
         squares = self.squares(mix)
         return self.total(mix) ** 2 / squares if squares else 0.0
 
-    @property
+    @cached_property
     def ratio(self) -> float | None:
         denominator = self.total(DENOMINATOR)
         return self.total(NUMERATOR) / denominator if denominator else None
 
-    @property
+    @cached_property
     def has_variance(self) -> bool:
         return self.users > 1 and self.ratio is not None
 
-    @property
+    @cached_property
     def influence(self) -> Vector:
         """The combination whose mean has the same variance as the ratio (the delta method)."""
         denominator = self.total(DENOMINATOR)
         return (NUMERATOR - self.total(NUMERATOR) / denominator * DENOMINATOR) * self.users / denominator
 
-    @property
+    @cached_property
     def ratio_error(self) -> float:
         return (self.variance(self.influence) / self.users) ** 0.5
 

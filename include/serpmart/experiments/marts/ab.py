@@ -62,8 +62,8 @@ def read(context: SpanContext, run: Run, days: list[date]) -> Iterator[Row]:
     primary = next(terms[outcome] for outcome in terms if outcome.metric.name == run.plan.primary_metric)
     totals.create_unit_rows(context, run, days[0], days[-1])
     segments = segment_names(settings) if run.plan.segments is None else run.plan.segments
-    by_segment = segment_tallies(context, primary, days, segments)
-    by_day = running_tallies(context, totals.unit_values(settings), terms.values(), days, has_past)
+    by_day = running_tallies(context, totals.unit_values(settings), terms.values(), days, has_past, by_cell=True)
+    by_segment = segment_tallies(context, terms.values(), primary, segments)
     metrics = {outcome.metric.name: outcome.metric for outcome in terms}
     for day, tallies in by_day.items():
         rows = _read_day(run, day, terms, tallies, by_segment[day], primary)

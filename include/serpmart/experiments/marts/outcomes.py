@@ -78,11 +78,10 @@ def entry_sql(settings: Settings) -> str:
     17 digits of time come first. chr(31) separates the segments, and chr(30) a name from its value.
     """
     pairs = [
-        f"{literal(name)} || chr(30) || "
-        f"coalesce(translate(segments[{literal(name)}], chr(30) || chr(31), '  '), {literal(NO_VALUE)})"
+        f"{literal(name)} || chr(30), coalesce(replace(segments[{literal(name)}], chr(31), ' '), {literal(NO_VALUE)})"
         for name in segment_names(settings)
     ]
-    return f"lpad(cast(unix_micros(searched_at) as string), 17, '0') || {' || chr(31) || '.join(pairs)}"
+    return f"concat(cast(unix_micros(searched_at) + {2 * 10**16} as string), {', chr(31), '.join(pairs)})"
 
 
 def refuse_unknown_names(settings: Settings, *plans: Plan) -> None:

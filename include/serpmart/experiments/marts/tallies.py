@@ -1,5 +1,6 @@
 """Sums over an experiment's units. The engine computes them, and the statistics read them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import combinations_with_replacement
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # The columns, or "1", that are the terms of `Sums` after its first.
 Terms = tuple[str, ...]
+# 1 for a search without a user.
+_LONE = ("lone",)
 
 
 def products_of(all_terms: Iterable[Terms]) -> list[tuple[str, str]]:
@@ -53,45 +56,43 @@ def unit_of(tallies: Iterable[Tally]) -> str:
 
 
 def running_tallies(
-    context: SpanContext, values: Sequence[str], all_terms: Iterable[Terms], days: list[date], has_past: bool = False
+    context: SpanContext,
+    values: Sequence[str],
+    all_terms: Iterable[Terms],
+    days: list[date],
+    has_past: bool = False,
+    by_cell: bool = False,
 ) -> dict[date, dict[str | None, Tally]]:
     """For each day, the sums in each arm up to that day. Units seen in two arms by then are under None.
 
     It reads the relation `unit_rows`, which has metric_date, user_id, lone_serp_id, first_arm, last_arm and `values`.
-    With `has_past` it also reads `unit_past`, which has more terms for each user_id.
+    With `has_past` it also reads `unit_past`, which has more terms for each user_id. With `by_cell` it also reads the
+    column `entry`, and keeps the sums for `segment_tallies`.
     """
-    products = products_of([*all_terms, ("lone",)])
+    engine, products = context.engine, products_of([*all_terms, _LONE])
+    listed = ", ".join(f"({literal(day)})" for day in days)
+    engine.view("as_of_days", f"select * from (values {listed}) as days (metric_date)")
+    options = {"has_past": has_past, "by_cell": by_cell}
+    query = context.sql("running_tallies", first=days[0], values=values, products=products, **options)
+    if by_cell:
+        engine.cache("cell_tallies", query)
+        sums = ", ".join(f"sum(p{n}) as p{n}" for n in range(len(products)))
+        query = f"select metric_date, arm, {sums} from cell_tallies group by metric_date, arm"
     tallies: dict[date, dict[str | None, Tally]] = {day: {} for day in days}
-    for row in context.engine.frame(_running_sql(context, values, products, days, has_past)).to_dict("records"):
+    for row in engine.frame(query).to_dict("records"):
         tallies[row["metric_date"]][row["arm"] if isinstance(row["arm"], str) else None] = Tally(products, row)
     return tallies
 
 
 def segment_tallies(
-    context: SpanContext, terms: Terms, days: list[date], segments: Sequence[str]
+    context: SpanContext, all_terms: Iterable[Terms], terms: Terms, segments: Sequence[str]
 ) -> dict[date, SegmentTallies]:
-    """As `running_tallies`, for one metric and by these segments. It also reads `entry` of `unit_rows`."""
-    tallies: dict[date, SegmentTallies] = {day: {} for day in days}
-    if not segments:
-        return tallies
-    products, values = products_of([terms]), sorted(set(terms[:2]) - {"1"})
-    context.engine.view("cell_tallies", _running_sql(context, values, products, days, len(terms) > 2, by_cell=True))
-    query = context.sql("segment_tallies", products=products, segments=segments, most_values=MOST_VALUES)
+    """One metric's sums by these segments. Call it after `running_tallies`, with the same `all_terms`."""
+    stored, products = products_of([*all_terms, _LONE]), products_of([terms])
+    columns = {product: f"p{stored.index(product)}" for product in products}
+    query = context.sql("segment_tallies", columns=columns, segments=segments, most_values=MOST_VALUES)
+    tallies: dict[date, SegmentTallies] = defaultdict(dict)
     for row in context.engine.frame(query).to_dict("records"):
         of_segment = tallies[row["metric_date"]].setdefault(row["segment_name"], {})
         of_segment.setdefault(row["segment_value"], {})[row["arm"]] = Tally(products, row)
     return tallies
-
-
-def _running_sql(
-    context: SpanContext,
-    values: Sequence[str],
-    products: Sequence[tuple[str, str]],
-    days: list[date],
-    has_past: bool,
-    by_cell: bool = False,
-) -> str:
-    listed = ", ".join(f"({literal(day)})" for day in days)
-    context.engine.view("as_of_days", f"select * from (values {listed}) as days (metric_date)")
-    options = {"has_past": has_past, "by_cell": by_cell}
-    return context.sql("running_tallies", first=days[0], values=values, products=products, **options)

@@ -9,7 +9,7 @@ sized as (
         *,
         split_part(pair, chr(30), 1) as segment_name,
         split_part(pair, chr(30), 2) as segment_value,
-        sum(p{{ products.index(("1", "1")) }}) over (partition by metric_date, pair) as units
+        sum({{ columns[("1", "1")] }}) over (partition by metric_date, pair) as units
     from by_segment
 ),
 
@@ -25,8 +25,8 @@ named as (
 )
 
 select
-    {% for _ in products %}
-        sum(p{{ loop.index0 }}) as p{{ loop.index0 }},
+    {% for column in columns.values() %}
+        sum({{ column }}) as p{{ loop.index0 }},
     {% endfor %}
     metric_date,
     segment_name,
