@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock, main_thread
 from typing import Any, TypeVar, cast
@@ -19,7 +19,7 @@ from serpmart.web.memory import Memo, RememberingCursor, load_marts
 from serpmart.workspace import SETTINGS_FILE, Workspace
 
 T = TypeVar("T")
-_KEPT_PAGES, _KEPT_RESULTS, _KEPT_TABLES = 64, 2000, 16
+_KEPT_PAGES, _KEPT_RESULTS, _KEPT_ROWS = 64, 2000, 4_000_000
 _LISTED_SEGMENT_VALUES = 20
 
 
@@ -33,7 +33,9 @@ class Snapshot:
         self._db.execute("set global parquet_metadata_cache = true; set global enable_external_file_cache = false")
         self.is_replaced = False
         self._pages, self._results = Memo(_KEPT_PAGES), Memo(_KEPT_RESULTS)
-        self._tables = Memo(_KEPT_TABLES, lambda name, db=self._db: db.cursor().execute(f"drop table {name}"))
+        items = sum(row["items"] for row in read_rows(self._db, "select count(*) as items from dim_item"))
+        # A table can have a row for each item, so fewer are kept for a large catalogue.
+        self._tables = Memo(max(6, min(16, _KEPT_ROWS // max(items, 1))), partial(_drop, self._db))
         self.metrics = {row["metric"]: row for row in read_rows(self._db, "from dim_metric")}
         self.statuses = {row["metric_date"]: row for row in read_rows(self._db, "from mart_day_status")}
         if not self.statuses:
@@ -129,6 +131,10 @@ class Snapshots:
                 raise
             self.fault = str(error)
         return self._workspace
+
+
+def _drop(db: Connection, table: str) -> None:
+    db.cursor().execute(f"drop table {table}")
 
 
 def _version(file: Path) -> tuple[int, int] | None:

@@ -80,7 +80,7 @@ class View:
         for name in metrics:
             top, bottom = (self.metrics.get(name, {}).get(part) for part in ("numerator", "denominator"))
             total = f"sum(case when {where} then {identifier(top or name)} end)"
-            if bottom:
+            if top and bottom:
                 is_known = f"{where} and {identifier(top)} is not null"
                 total = divide(total, f"sum(case when {is_known} then {identifier(bottom)} end)")
             selected.append(f"{total} as {identifier(name + suffix)}")

@@ -8,7 +8,7 @@ from serpmart.explain.rows import Row
 from serpmart.explain.scope import within
 from serpmart.explain.work import corrections, synonyms
 from serpmart.phrases import printable
-from serpmart.report.blocks import Cell, Note
+from serpmart.report.blocks import Block, Cell, Note
 from serpmart.web import parts
 from serpmart.web.content import Content, Section, tabs
 from serpmart.web.links import linked
@@ -53,6 +53,7 @@ def queries(view: View) -> Content:
     say, text = view.say, comparable(view, view.address["find"])
     chosen, links = tabs(view, "list", [*_LISTS, *_UNSEGMENTED], lambda name: say(f"web_list.{name}"))
     files = {}
+    blocks: list[Block | Table]
     if view.segment and chosen in _UNSEGMENTED:
         blocks = [Note(say("web.list_has_no_segments"), tone="warn")]
     elif expired := expired_facts(view):
