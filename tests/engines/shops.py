@@ -5,7 +5,16 @@ from datetime import date
 
 import yaml
 
-from serpmart.simulate import ABTest, BlockedItemLeak, Interleaving, Scenario, Scraper, Simulation
+from serpmart.simulate import (
+    ABTest,
+    BlockedItemLeak,
+    Interleaving,
+    PromotedSlots,
+    Scenario,
+    Scraper,
+    Simulation,
+    Suggestions,
+)
 from tests.support import Shop
 
 # On so few rows, Java's optimising compiler would take half of the CPU.
@@ -21,6 +30,8 @@ WEEK = Scenario(
     effects=(
         BlockedItemLeak(days=[3]),
         Scraper(days=[2]),
+        PromotedSlots(days=[0, 1]),
+        Suggestions(days=[1]),
         ABTest(days=range(2, 7), users=(0, 0.75)),
         Interleaving(days=range(2, 7), users=(0.75, 1)),
     ),

@@ -34,7 +34,7 @@ in_sessions as (
             coalesce(
                 {{ neighbour }}(request_key) over in_order = request_key
                 and {{ neighbour }}(view_key) over in_order <> view_key
-                and abs({{ neighbour }}(at_us) over in_order - at_us) <= {{ limit('refining') }},
+                and abs(at_us - {{ neighbour }}(at_us) over in_order) <= {{ limit('refining') }},
                 false
             ) as {{ name }},
         {% endfor -%}

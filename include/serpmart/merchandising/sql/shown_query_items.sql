@@ -11,7 +11,8 @@ with volumes as (
 ),
 
 ordered as (
-    select *, row_number() over by_volume as place, sum(query_lists) over by_volume - query_lists as lists_ahead
+    -- Without the brackets, Spark reads the minus as part of a name.
+    select *, row_number() over by_volume as place, (sum(query_lists) over by_volume) - query_lists as lists_ahead
     from volumes
     window by_volume as (partition by search_date, surface order by query_pages desc, query asc)
 ),
