@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from serpmart.base.errors import UsageError
 from serpmart.base.periods import Period
+from serpmart.report import write_report
 from tests.report.pages import Page, text
+from tests.support import Shop, at, event, search
 
 slow = pytest.mark.slow
 
@@ -105,3 +107,49 @@ def test_a_month_with_nothing_before_it_names_its_missing_days(bare, tmp_path):
     assert page.tiles == {"Searches": ("71", "", "")}
     assert "27 of the 31 days: Thu 3 Dec; Sat 5 Dec to Sat 19 Dec; Mon 21 Dec to Thu 31 Dec." in page.text("verdict")
     assert "no figures for Nov 2026 to compare with" in page.text("verdict")
+
+
+@pytest.fixture(scope="module")
+def uneven(tmp_path_factory):
+    """Two days of different sizes, so that a mean of their rates is no ratio of sums, and a day after them."""
+    shop = Shop(tmp_path_factory.mktemp("uneven"), merchandising={"targets": {"presents": {"categories": ["gifts"]}}})
+    lists = [(1, "AB"), (1, "AB"), (1, "AB"), (1, "ABX"), (2, "XBC"), (2, "BCX"), (3, "XA")]
+    searches = [search(f"s{n}", at("09:00", day), f"u{n}", items=items) for n, (day, items) in enumerate(lists)]
+    searches.append(search("failed", at("10:00", 2), "u9", is_failed=True))
+    searches += [search(end, at("09:00", 3), "u9", surface=f"recommendations_{end}") for end in ("cart", "home")]
+    shop.deliver("searches", searches)
+    acts = [("click", 0, "A"), ("purchase", 0, "A"), ("click", 4, "B"), ("click", 5, "X"), ("click", 6, "A")]
+    shop.deliver(
+        "events", [event(kind, at("09:01", lists[n][0]), item, f"u{n}", search_id=f"s{n}") for kind, n, item in acts]
+    )
+    shop.deliver("items", [{"item_id": item, "category": "gifts" if item == "A" else "tools"} for item in "ABC"])
+    shop.deliver("blocklist", [{"item_id": "X"}])
+    errors = [(1, 1), (1, -1), (1, 1), (2, 3), (3, 50)]
+    shop.deliver(
+        "predictions",
+        [
+            {"predicted_at": at("09:00", day, n), "predicted": 2 + error, "actual": 2, "model": "stars"}
+            for n, (day, error) in enumerate(errors)
+        ],
+    )
+    assert shop.run().is_ok
+    return shop
+
+
+@slow
+def test_a_period_adds_up_items_requests_and_predictions(uneven, tmp_path):
+    page = Page.of(uneven, tmp_path, "2026-12-01..2026-12-02")
+    rows = {row[0]: row[1:] for row in page.rows("merchandising")}
+    assert rows["X"][1:] == ["1", "1", "3"]  # its top position, clicks and impressions
+    # Of 3 items, 15 impressions, 3 clicks and 1 conversion.
+    assert rows["gifts"][1:] == ["33.3%", "26.7%", "33.3%", "100.0%"]
+    assert rows["presents"] == ["1", "16.7%", "16.7%"]
+    assert text(page.figure("Error rate").find("h3/b")) == "14.3%"
+    [(_, count, rmse, mae)] = [row for row in page.rows("offline") if row[0] == "stars"]
+    assert (count, float(rmse), float(mae)) == ("4", pytest.approx(3**0.5, abs=0.005), 1.5)
+
+
+@slow
+def test_surfaces_whose_names_start_alike_get_their_own_files(uneven):
+    cart, home = (write_report(uneven.workspace, surface=f"recommendations_{end}") for end in ("cart", "home"))
+    assert cart != home

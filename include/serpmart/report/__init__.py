@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from serpmart import warehouse
+from serpmart.base.digests import digest_of
 from serpmart.base.durable import swap_in
 from serpmart.base.errors import UsageError
 from serpmart.base.periods import Period
@@ -67,7 +68,9 @@ def write_period_reports(workspace: Workspace) -> list[Path]:
 
 
 def _file_safe(text: str) -> str:
-    return re.sub(r"[^\w-]", "-", text)[:16]
+    """At most 16 characters. A longer name ends in a digest, so that names which start alike get different files."""
+    safe = re.sub(r"[^\w-]", "-", text)
+    return safe if len(safe) <= 16 else f"{safe[:11]}-{digest_of(text)[:4]}"
 
 
 def _write(path: Path, page: str) -> None:
