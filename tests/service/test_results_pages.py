@@ -23,7 +23,9 @@ def shop(tmp_path_factory):
         "searches",
         [
             search("a1", at("10:00"), "u1", **ads),
-            search("a2", at("10:00"), "u2", **ads),
+            # Of two copies of a page, the values decide which is kept, and not their order.
+            search("a2", at("10:00"), "u2", **ads | {"item_kinds": ["unknown"]}),
+            search("a2", at("10:00"), "u2", **ads | {"item_kinds": ["sponsored ", "", "false", "pinned"]}),
             search("a3", at("10:00"), "u3", surface="ads", items=None),
             # Carousels that load two seconds apart.
             search("r1", at("11:00", seconds=1), "u1", "boots", surface="similar", seed_item_id="X"),
@@ -46,14 +48,14 @@ def shop(tmp_path_factory):
             search("f4", at("13:00"), "u8", **filters),
             search("f5", at("13:01"), "u8", filters="size=M", items="", **filters),
             search("f6", at("13:00"), "u9", **filters),
-            search("f7", at("13:01"), "u9", "hats", sort="price", **filters),
+            search("f7", at("13:01"), "u9", "hats", filters="size=&seller=hat%40example.com", **filters),
         ],
     )
     shop.deliver(
         "impressions",
         [
             {"search_id": "a3", "position": 1, "item_id": "A", "item_kind": "sponsored"},
-            {"search_id": "a3", "position": 2, "item_id": "A"},
+            {"search_id": "a3", "position": 2, "item_id": "A", "item_kind": "0"},
         ],
     )
     shop.deliver(
@@ -120,6 +122,7 @@ def test_each_filter_has_its_use_and_zero_hits(shop):
     columns = "filter_name, filter_value, searches, filter_rate, zero_hit_rate"
     assert shop.rows(f"select {columns} from mart_filter_daily order by 1") == [
         ("colour", "blue|red", 1, 1 / 7, 0),
+        ("seller", "[email]", 1, 1 / 7, 0),
         ("size", "M", 2, 2 / 7, 0.5),
     ]
 
@@ -128,6 +131,7 @@ def test_each_filter_has_its_use_and_zero_hits(shop):
     ("text", "parts"),
     [
         ("a=1&a=2&b=x=y", {"a": "1|2", "b": "x=y"}),
+        ("&colour=&size=%E5%A4%A7&off=50%", {"size": "大", "off": "50%"}),
         ("free_shipping", {"free_shipping": "(none)"}),
         ('["brand:Acme","sale"]', {"brand": "Acme", "sale": "(none)"}),
         ('{"price":[100,500],"在庫":true}', {"price": "100|500", "在庫": "true"}),

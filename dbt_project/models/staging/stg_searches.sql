@@ -26,6 +26,8 @@ select
     page_offset,
     item_count,
     list_key,
+    teams,
+    item_kinds,
     total_hits,
     latency_ms,
     is_failed,

@@ -91,7 +91,9 @@ _QUERY = """case when regexp_full_match(query, '[!-@\\[-~]+( [!-@\\[-~]+)*') the
     when query <> '' then nullif(normal_query(query), '') end"""
 _PAGE = """coalesce(page + 1 - _first_page, case when "offset" > 0
     then greatest("offset" // coalesce(nullif(page_size, 0), nullif(len(item_ids), 0), "offset") + 1, 2) end, 1)"""
-_ITEM_KINDS = "case when len(item_kinds) > 0 then list_transform(item_kinds, lambda kind: lower(kind)) end"
+# An empty kind is none. So is the "no" of a flag such as is_sponsored.
+_KIND = "case when lower(trim({0})) not in ('', '0', 'false', 'none', 'null') then lower(trim({0})) end"
+_ITEM_KINDS = f"case when len(item_kinds) > 0 then list_transform(item_kinds, lambda kind: {_KIND.format('kind')}) end"
 _ARMS = "experiments_json(cast(json_array(coalesce(experiment, experiments), variant) as varchar))"
 _IN_ANY_EXPERIMENT = "coalesce(experiment, experiments, variant) is not null"
 _IN_ONE_EXPERIMENT = "not regexp_matches(experiment || variant, '[|[{]')"
@@ -171,7 +173,7 @@ IMPRESSIONS = Log(
         Field("shown_at", "time", may_be_unknown=True),
         Field("is_viewed", "boolean", may_be_unknown=True),
         Field("team", "text"),
-        Field("item_kind", "text", "lower(item_kind)"),
+        Field("item_kind", "text", _KIND.format("item_kind")),
         Field("surface", "text"),
         Field("page", "text", description="As logged. A page that is an address is NULL.", type="int"),
         Field("propensity", "number", may_be_unknown=True),

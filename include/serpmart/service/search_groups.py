@@ -3,9 +3,11 @@
 import json
 from collections import defaultdict
 from contextlib import suppress
+from urllib.parse import unquote
 
 from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Table
 from serpmart.config import Settings
+from serpmart.facts.masking import mask
 from serpmart.marts.mart import DailyMart, DayContext, Mart, sql_mart
 from serpmart.metrics.registry import BUILT_IN, count, ratio
 
@@ -55,24 +57,38 @@ def _filter_daily(context: DayContext) -> str | None:
     import pandas as pd
 
     texts = context.engine.frame(context.sql("used_filters")).filters
-    if texts.empty:
+    settings = context.settings
+
+    def masked(text: str) -> str:
+        # Only text with an address is masked. A filter's digits are far more often a price, a date or an id.
+        return mask(text, settings.timezone) if settings.privacy.mask_queries and "@" in text else text
+
+    parts = [
+        (text, *part)
+        for text in texts
+        for part in {masked(name): masked(value) for name, value in split_filters(text).items()}.items()
+    ]
+    if not parts:
         return None
-    parts = [(text, *part) for text in texts for part in split_filters(text).items()]
     context.engine.put("filter_parts", pd.DataFrame(parts, columns=["filters", "filter_name", "filter_value"]))
     return context.sql(FILTER_DAILY.name, table=FILTER_DAILY)
 
 
 def split_filters(text: str) -> dict[str, str]:
-    """Each filter's name and value, from a JSON object, a JSON list or parts with & between them."""
-    filters: object = text.split("&")
+    """Each filter's name and value, from a JSON object, a JSON list or parts with & between them.
+
+    A part with nothing after its = is left out, as a form sends its empty fields too.
+    """
+    filters: object = [unquote(part) for part in text.split("&")]
     with suppress(ValueError, RecursionError):
         if text.startswith(("{", "[")):
             filters = json.loads(text)
     if not isinstance(filters, dict):
         chosen = defaultdict(list)
         for part in _texts(filters):
-            name, _, value = part.partition("=" if "=" in part else ":") if part[:1] not in "{[" else (part, "", "")
-            chosen[name].append(value)
+            name, sign, value = part.partition("=" if "=" in part else ":") if part[:1] not in "{[" else (part, "", "")
+            if value or (name and not sign):
+                chosen[name].append(value)
         filters = chosen
     return {name: "|".join(_texts(value)) or NO_VALUE for name, value in filters.items()}
 

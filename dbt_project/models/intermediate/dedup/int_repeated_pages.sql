@@ -10,7 +10,7 @@ with suspects as (
         ]) }} as row_key,
         {{ joined_fields([
             'user_id', 'client_id', 'session_id', 'list_key', 'total_hits', 'query_raw', 'page_size', 'page_offset',
-            'is_failed', 'latency_ms', 'ranker', 'experiments', 'segments'
+            'is_failed', 'latency_ms', 'ranker', 'experiments', 'segments', 'teams', 'item_kinds'
         ]) }} as other_fields
     from {{ ref('stg_searches') }}
     where xxhash64(search_id) in (select reused.search_key from {{ ref('int_reused_search_ids') }} as reused)
