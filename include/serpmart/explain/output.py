@@ -54,14 +54,15 @@ def _results_table(say: Phrases, changes: ResultChanges, top: int) -> Table:
     """The items that are named, then those with the largest effects."""
     table = Table(box=None, pad_edge=False)
     table.add_column(Text(say("results.title", what=wording.group(say, QUERY, changes.query))), overflow="fold")
-    for heading in ("change", "position", "clicks", "effect"):
+    for heading in ("change", "shown", "position", "clicks", "effect"):
         table.add_column(Text(say(f"results.{heading}")), justify="right", overflow="fold")
     others = sorted((item for item in changes.items if item not in changes.named), key=lambda i: -abs(i.effect or 0))
     for item in [*changes.named, *others[:top]]:
+        shares = (f"{share:.0%}" for share in (item.share_before, item.share_after))
         positions = (say.amount(place, "position") for place in (item.position_before, item.position_after))
         clicks = (say.amount(rate, "count") for rate in (item.clicks_before, item.clicks_after))
         effect = NOTHING if item.effect is None else say.difference(round(item.effect, 3), "count")
-        cells = printable(item.name), say(f"item_change.{item.change}"), " → ".join(positions), " → ".join(clicks)
+        cells = printable(item.name), say(f"item_change.{item.change}"), *map(" → ".join, (shares, positions, clicks))
         table.add_row(*map(Text, (*cells, effect)))
     return table
 

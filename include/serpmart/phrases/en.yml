@@ -643,6 +643,7 @@ results:
   zero_hits: "{share} of its searches now find nothing."
   title: "results for {what}"
   change: change
+  shown: shown
   position: position
   clicks: clicks a search
   effect: effect

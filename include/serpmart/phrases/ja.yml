@@ -641,6 +641,7 @@ results:
   zero_hits: "現在は検索の{share}がゼロ件ヒットです。"
   title: "{what}の検索結果"
   change: 変化
+  shown: 表示率
   position: 順位
   clicks: 検索あたりクリック数
   effect: 影響
