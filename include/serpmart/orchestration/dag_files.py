@@ -11,7 +11,7 @@ from serpmart.orchestration.deployment import mart_names
 from serpmart.workspace import Workspace
 
 _PACKAGE = "serpmart_tasks"
-_COPIED = ("__init__.py", "calls.py", "run_note.py", "tasks.py", "tries.py", "wiring.py")
+_COPIED = ("__init__.py", "calls.py", "tasks.py", "tries.py", "wiring.py")
 _HEADER = (
     '"""Airflow DAGs that `serpmart dags` wrote. Run it again after you change the schedule or upgrade serpmart."""'
 )

@@ -1,4 +1,4 @@
-"""Puts a run's summary in its note. The scheduler calls these hooks, also when no task was left to do it."""
+"""Puts a run's summary in its note. A task could only overwrite the note, so the scheduler calls these hooks."""
 
 from typing import Any
 

@@ -8,7 +8,6 @@ from airflow.sdk import Asset, PokeReturnValue, TriggerRule, get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
 from .calls import StepError, call, command_of_this_dag
-from .run_note import with_summary
 from .tries import PresentTry, fail_with_verdict, in_whole_run
 
 if TYPE_CHECKING:
@@ -194,9 +193,5 @@ def _save_outcome(chunk: str, outcome: dict[str, Any]) -> None:
 
 def _save_summary(summary: str) -> None:
     print(summary)
-    context: Any = get_current_context()
-    this_task = context["ti"]
+    this_task = get_current_context()["ti"]
     this_task.xcom_push(f"summary_{this_task.try_number}", summary)
-    # Without the plugin's listener only a task can write the note, from Airflow 3.4 on.
-    if command_of_this_dag() and hasattr(this_task, "update_dagrun_note"):
-        this_task.update_dagrun_note(with_summary(context["dag_run"].note, summary))
