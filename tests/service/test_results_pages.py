@@ -118,11 +118,10 @@ def test_a_refinement_is_an_act_on_the_search_before_it(shop):
     assert shop.rows(days) == [(7, 4, 0.25)]
 
 
-def test_each_filter_has_its_use_and_zero_hits(shop):
+def test_each_filter_has_its_use_and_zero_hits_unless_only_one_user_chose_it(shop):
     columns = "filter_name, filter_value, searches, filter_rate, zero_hit_rate"
     assert shop.rows(f"select {columns} from mart_filter_daily order by 1") == [
-        ("colour", "blue|red", 1, 1 / 7, 0),
-        ("seller", "[email]", 1, 1 / 7, 0),
+        ("(rare)", "(rare)", 2, 2 / 7, 0),
         ("size", "M", 2, 2 / 7, 0.5),
     ]
 

@@ -37,7 +37,7 @@ class Need(StrEnum):
     PREDICTIONS = "predictions"
     VARIANTS = "experiment and variant"
     TEAMS = "teams"
-    PROPENSITY = "propensity"
+    PROPENSITY = "propensity and another policy"
 
     @property
     def is_late(self) -> bool:

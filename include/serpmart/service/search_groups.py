@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Table
 from serpmart.config import Settings
-from serpmart.facts.masking import mask
 from serpmart.marts.mart import DailyMart, DayContext, Mart, sql_mart
 from serpmart.metrics.registry import BUILT_IN, count, ratio
 
+_RARE = "(rare)"
 _SHARED = {metric.name: metric for metric in BUILT_IN}
 _METRICS = [
     _SHARED[name]
@@ -31,7 +31,8 @@ SEED_DAILY = Table(
 # fmt: off
 FILTER_DAILY = Table(
     "mart_filter_daily",
-    "Searches by day, surface and filter. A search with several filters counts under each filter_name.",
+    "Searches by day, surface and filter. A search with several filters counts under each filter_name. "
+    f"A name or value that only one user chose that day is {_RARE}, as it may be personal.",
     (
         METRIC_DATE,
         SURFACE,
@@ -57,21 +58,11 @@ def _filter_daily(context: DayContext) -> str | None:
     import pandas as pd
 
     texts = context.engine.frame(context.sql("used_filters")).filters
-    settings = context.settings
-
-    def masked(text: str) -> str:
-        # Only text with an address is masked. A filter's digits are far more often a price, a date or an id.
-        return mask(text, settings.timezone) if settings.privacy.mask_queries and "@" in text else text
-
-    parts = [
-        (text, *part)
-        for text in texts
-        for part in {masked(name): masked(value) for name, value in split_filters(text).items()}.items()
-    ]
+    parts = [(text, *part) for text in texts for part in split_filters(text).items()]
     if not parts:
         return None
     context.engine.put("filter_parts", pd.DataFrame(parts, columns=["filters", "filter_name", "filter_value"]))
-    return context.sql(FILTER_DAILY.name, table=FILTER_DAILY)
+    return context.sql(FILTER_DAILY.name, table=FILTER_DAILY, rare=_RARE)
 
 
 def split_filters(text: str) -> dict[str, str]:

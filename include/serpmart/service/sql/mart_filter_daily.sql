@@ -1,11 +1,24 @@
-with sums as (
+{% set user = "coalesce(user_id, search_id)" %}
+with used as (
+    select distinct
+        {% for name, key in [("filter_name", "filter_name"), ("filter_value", "filter_name, filter_value")] %}
+            {% set alike = "over (partition by search_date, surface, " ~ key ~ ")" %}
+            case when min({{ user }}) {{ alike }} < max({{ user }}) {{ alike }} then {{ name }} else '{{ rare }}' end
+                as {{ name }},
+        {% endfor %}
+        first_serp_id
+    from {{ ref('fct_search') }}
+    inner join filter_parts using (filters)
+),
+
+sums as (
     select
         {% for metric in search_totals if metric in table.columns %}
             {{ metric.aggregate }} as {{ metric.name }},
         {% endfor %}
         search_date as metric_date, surface, filter_name, filter_value
     from {{ ref('fct_search') }}
-    inner join filter_parts using (filters)
+    inner join used using (first_serp_id)
     group by search_date, surface, filter_name, filter_value
 ),
 
