@@ -5,7 +5,8 @@ python benchmarks/explorer.py FOLDER [--real-days N] [--people 1 10] [--rounds N
 The workspace is built in FOLDER, and reused if it is there. With --real-days, only the last N days go through the
 pipeline, and the earlier days are copies of their files. Each case starts a new server, waits until it
 has loaded the publish, and opens every page for random periods of the last 60 days, by default with no pause. The
-server reuses results, so a page's worst time is usually its first with that period. Last, a run publishes during use.
+server reuses results, so a page's worst time is usually its first with that period. Last, if all days are real, a run
+publishes during use.
 """
 
 import argparse
@@ -176,7 +177,8 @@ def main() -> None:
             for name in [*dict(addresses("day", draw)), "All"]:
                 cells = (f"{median(times[name]):,.0f} / {max(times[name]):,.0f}" for times in columns)
                 print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    if not arguments.no_publish:
+    # A run would drop the copied days from mart_day_status.
+    if not arguments.no_publish and (arguments.folder / "inbox" / "searches" / f"{WHOLE.first}.jsonl").exists():
         with serving(arguments.folder) as url:
             publish_meanwhile(arguments.folder, url, random.Random(0))
 

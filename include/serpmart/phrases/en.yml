@@ -468,6 +468,7 @@ web:
   removed_on: Removed on
   item_page: Item page
   log_title: From the log to the figure
+  days_left_out: "These days were built by an earlier version, and are left out: {days}. To add them: {command}"
   log_key: Why another dashboard may show another number.
   flow_searches: From logged requests to searches counted
   flow_clicks: From logged events to clicks counted

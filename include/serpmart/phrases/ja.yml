@@ -466,6 +466,7 @@ web:
   removed_on: 削除日
   item_page: 商品ページ
   log_title: ログから数値まで
+  days_left_out: "{days}は以前のバージョンで作成されたため、含まれていません。追加するには {command} を実行してください。"
   log_key: ほかのダッシュボードと数値が違う理由を確認できます。
   flow_searches: リクエストのログから検索数まで
   flow_clicks: イベントのログからクリック数まで

@@ -3,7 +3,7 @@
 from serpmart.explain.rows import Row
 from serpmart.explain.waterfall import Step, ctr_definitions, waterfall
 from serpmart.report import charts
-from serpmart.report.blocks import Cell
+from serpmart.report.blocks import Cell, Note
 from serpmart.web import parts
 from serpmart.web.content import Content, Section
 from serpmart.web.tables import Field, Table
@@ -14,8 +14,17 @@ def log(view: View) -> Content:
     say = view.say
     flows, earlier = (waterfall(view.db, period, view.surface) for period in (view.period, view.against))
     steps = [_flow(view, name, steps, earlier.get(name, [])) for name, steps in flows.items()]
-    sections = [Section("", steps), Section(say("web.definitions"), [_definitions(view)])]
+    sections = [Section("", [*_missing_days(view), *steps]), Section(say("web.definitions"), [_definitions(view)])]
     return Content(say("web.log_title"), sections, facts=[Cell("", say("web.log_key"))])
+
+
+def _missing_days(view: View) -> list[Note]:
+    """Name the published days that were built before these marts existed."""
+    built = {row["metric_date"] for row in view.rows("select distinct metric_date from mart_waterfall_daily")}
+    if not (days := sorted({*view.published(view.period), *view.published(view.against)} - built)):
+        return []
+    command = f"serpmart run --from {days[0]} --to {days[-1]}"
+    return [Note(view.say("web.days_left_out", days=view.say.days(days), command=command), tone="warn")]
 
 
 def _flow(view: View, name: str, steps: list[Step], earlier: list[Step]) -> Table:
