@@ -119,6 +119,14 @@ def test_rows_that_the_source_has_purged_stay_until_the_user_agrees(shop, db):
     assert db.fetched() == ["1a", "2b", "2c"]
 
 
+def test_a_new_time_zone_moves_rows_between_days_and_is_no_purge(shop, db):
+    """New York's days start at 05:00 in UTC. The first has lost its earliest rows, and has gained 2a."""
+    db.add(*(ids := ["1a", "1b", "1m", "2a", "2m", "2n", "3a", "3m"]))
+    for zone in ("UTC", "America/New_York"):
+        shop.configure(timezone=zone, sources={"shop": {"first_day": day(0), "searches": SEARCHES, "timezone": "UTC"}})
+        assert db.fetched() == ids
+
+
 def test_retracted_and_forgotten_rows_do_not_come_back_with_late_ones(shop, db):
     db.add("2a", "3b")
     db.add("3a", user="leaver")

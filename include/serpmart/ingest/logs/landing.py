@@ -91,7 +91,7 @@ class Landing:
         new = [delivery for delivery in unread.values() if delivery.id not in is_current]
         self._report.warnings += expiry.refuse_expired(self._workspace, change, new)
         forgetting.drop_forgotten(self._workspace, change)
-        self._report.warnings += skip_purged(change, unread)
+        self._report.warnings += skip_purged(change, unread, self._workspace.settings.zone)
         for delivery in unread.values():
             delivery.refusal = delivery.refusal or self._refusal(delivery)
         refuse_too_many_names(change, unread.values())
