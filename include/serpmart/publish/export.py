@@ -77,14 +77,14 @@ def write_xlsx(db: "DuckDBPyConnection", result: "DuckDBPyRelation", file: Path)
         sheet.set_row(0, None, book.add_format({"bold": True}))
         sheet.set_column(0, len(result.columns) - 1, 19)
         for column, name in enumerate(result.columns):
-            _write_text(sheet, 0, column, name)
+            write_text(sheet, 0, column, name)
         rows, number = db.execute("from sheet"), 0
         while batch := rows.fetchmany(10_000):
             for row in batch:
                 number += 1
                 for column, value in enumerate(row):
                     if isinstance(value, str) or (isinstance(value, int | Decimal) and abs(value) >= 10**_CELL_DIGITS):
-                        _write_text(sheet, number, column, str(value))
+                        write_text(sheet, number, column, str(value))
                     elif value is not None:
                         sheet.write(number, column, value, formats.get(type(value)))
 
@@ -102,7 +102,7 @@ def save(db: "DuckDBPyConnection", result: "DuckDBPyRelation", form: str, output
             shutil.copyfileobj(source, target)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str) -> None:
     if len(text) > _CELL_CHARACTERS:
         raise UsageError(f"A cell holds {_CELL_CHARACTERS:,} characters, and row {row} has more. Use --format csv.")
     if text.startswith("<r>") and text.endswith("</r>"):

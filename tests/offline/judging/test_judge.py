@@ -1,6 +1,9 @@
 """`serpmart judge`: what it chooses, sends and writes. A mock endpoint gives the faults."""
 
 import json
+import os
+import subprocess
+import sys
 from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import log2
@@ -15,6 +18,10 @@ from typer.testing import CliRunner
 import serpmart
 from serpmart.base.errors import DataError, UsageError
 from serpmart.cli import app
+from serpmart.ingest import ingest
+from serpmart.ingest.reference.collections import DEFAULT_COLLECTION
+from serpmart.offline.judging import cross_encoder
+from serpmart.offline.judging.collection import inbox_folder
 from tests.support import Shop
 
 KEY = "sk-very-secret"
@@ -113,6 +120,21 @@ def test_item_text_is_data_and_a_quoted_grade_is_no_grade(server):
     assert "<|im_end|>" not in sent and "secret cost" not in sent
 
 
+def test_a_server_that_names_a_distant_date_is_not_asked_again(server):
+    server.reply = lambda asked: (429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, "")
+    with pytest.raises(DataError, match="status 429"):
+        judge(*server.options, "-y", "--budget", 1)
+    assert len(server.requests) == 1
+
+
+def test_a_local_model_is_loaded_without_telemetry(monkeypatch):
+    monkeypatch.setattr(cross_encoder, "find_spec", bool)
+    monkeypatch.setattr(os, "environ", environment := {"PATH": os.defpath})
+    cross_encoder.CrossEncoder("some/model")
+    asked = "from huggingface_hub import constants; assert constants.HF_HUB_DISABLE_TELEMETRY"
+    subprocess.run([sys.executable, "-c", asked], env=environment, check=True)
+
+
 def test_a_busy_server_is_waited_for(server):
     replies = iter([(429, {"Retry-After": "1"}, ""), (503, {"Retry-After": "0"}, ""), completion('{"grade": 0}')])
     server.reply, start = lambda asked: next(replies), monotonic()
@@ -123,7 +145,8 @@ def test_a_busy_server_is_waited_for(server):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        ((401, {}, f"wrong key {KEY}"), r"status 401: 'wrong key \*\*\*'"),
+        ((401, {}, f"wrong key {KEY[:7]}...{KEY[-4:]}"), r"status 401: check SERPMART_JUDGE_KEY\.$"),
+        ((403, {}, f"wrong key {KEY}"), r"status 403: 'wrong key \*\*\*'"),
         ((307, {"Location": "/elsewhere"}, ""), "status 307"),
         ((429, {"Retry-After": "3600"}, "quota"), "status 429"),
         ((200, {}, "<html>"), "no chat completion"),
@@ -177,6 +200,19 @@ def test_a_filled_in_workbook_is_judgments(server):
     assert serpmart.evaluate("pairs.xlsx", "old.json", "dcg").iloc[0, 0] == pytest.approx((3 + 1 / log2(3)) / 2)
     judge("--workbook", "sample.xlsx", "--sample", 1, "--budget", 2)
     assert [query for query, _ in fill_in("sample.xlsx", {})] in (["hat"] * 4, ["=cap"])
+
+
+def test_markup_in_an_items_text_stays_text_in_the_workbook(server):
+    Path("items.jsonl").write_text(json.dumps({"id": "007", "title": (text := "<r>hats & <b>caps</r>")}))
+    judge("--workbook", "pairs.xlsx")
+    assert openpyxl.load_workbook("pairs.xlsx")["pairs"]["C2"].value == text
+
+
+def test_grades_can_join_judgments_that_come_from_a_database(shop, monkeypatch):
+    monkeypatch.setenv("SERPMART_SOURCE_SHOP_URL", "sqlite://")
+    shop.configure(sources={"shop": {"judgments": "select 'hat' as query, 'A' as item_id, 1 as grade"}})
+    ingest(shop.workspace)
+    assert inbox_folder(shop.workspace, DEFAULT_COLLECTION) == shop.root / "inbox" / "judgments"
 
 
 def test_in_a_workspace_grades_join_the_collection_and_a_persons_wins(server):

@@ -8,6 +8,7 @@ import duckdb
 from serpmart import warehouse
 from serpmart.base.errors import DataError, UsageError
 from serpmart.engines.duck import DuckEngine
+from serpmart.ingest.inbox import is_fetch
 from serpmart.metrics.ranking.stored import JUDGMENTS, attach_judgments
 from serpmart.offline.judging.pairs import Pair, Pool, scale_of
 from serpmart.offline.judging.texts import read_queries
@@ -66,6 +67,6 @@ def inbox_folder(workspace: Workspace, collection: str) -> Path:
         raise UsageError(f"The inbox is remote. Write the grades with -o, and upload them beside {names[0]}.")
     paths = [workspace.root / Path(inbox).expanduser() / name for name in names]
     for path in paths:
-        if not path.exists():
+        if not path.exists() and not is_fetch(path.as_posix()):
             raise UsageError(f"{path} is gone, and a new file there would replace its grades. Put it back, or use -o.")
     return paths[0].parent

@@ -1,5 +1,6 @@
 """A cross-encoder on this machine as a judge."""
 
+import os
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,12 +12,15 @@ from serpmart.offline.judging.grading import Answers, Question
 DEFAULT_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _MOST_TOKENS = 256
 _BATCH = 16
+# The libraries would otherwise report on their use, and ask a service to convert a model's files.
+_SETTINGS = {"HF_HUB_DISABLE_TELEMETRY": "1", "DISABLE_SAFETENSORS_CONVERSION": "1"}
 
 
 class CrossEncoder:
     def __init__(self, model: str) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise UsageError("--local needs an extra: pip install 'serpmart[judge]'")
+        os.environ.update(_SETTINGS)
         self.model = model
         # A model in a folder can be trained again under the same name.
         files = sorted(Path(model).iterdir()) if Path(model).is_dir() else []

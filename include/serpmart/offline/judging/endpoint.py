@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 
 from serpmart.base.errors import DataError, UsageError, format_count
+from serpmart.base.retry_after import seconds_to_wait
 from serpmart.offline.judging.grading import Answers, Question
 
 KEY_VARIABLE = "SERPMART_JUDGE_KEY"
@@ -110,11 +111,13 @@ class Endpoint:
                 continue
             if response.is_success:
                 return self._grade(response)
-            cause = f"answered with status {response.status_code}: {self._excerpt(response.text)}"
+            # A refusal of the key may quote a part of it.
+            said = f"check {KEY_VARIABLE}." if response.status_code == 401 else self._excerpt(response.text)
+            cause = f"answered with status {response.status_code}: {said}"
             if response.status_code not in (408, 429) and not response.is_server_error:
                 break
-            if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                wait = float(asked)
+            if (asked := seconds_to_wait(response.headers.get("Retry-After", ""))) is not None:
+                wait = asked
         return cause
 
     def _grade(self, response: httpx.Response) -> int | str:

@@ -9,6 +9,7 @@ from xlsxwriter import Workbook
 
 from serpmart.base.errors import UsageError
 from serpmart.offline.judging.pairs import Pair
+from serpmart.publish.export import write_text
 
 _HELP = (
     "Grade each item for its query, from 0 (unrelated) to {top} (exactly right). Leave the grade blank if unsure.",
@@ -53,7 +54,7 @@ def write_workbook(
             sheet.set_column(number, number, _WIDTHS[name], wrapped)
             sheet.write_string(0, number, columns.get(name, name), bold)
             for row, value in enumerate(values, 1):
-                sheet.write_string(row, number, value)
+                write_text(sheet, row, number, value)
         sheet.freeze_panes(1, 0)
         lines = [line.format(top=top_grade) for line in _HELP]
         rule = {"validate": "integer", "criteria": "between", "minimum": 0, "maximum": top_grade}

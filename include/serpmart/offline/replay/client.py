@@ -5,13 +5,13 @@ import logging
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from threading import Event, Lock
 
 import httpx
 
+from serpmart.base.retry_after import seconds_to_wait
 from serpmart.offline.replay.answers import AnswerError, items_of
 from serpmart.offline.replay.system import Requests
 
@@ -135,7 +135,7 @@ class _Client:
         status = response.status_code
         cause = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status in _PASSING_STATUSES:
-            wait = _retry_after(response.headers.get("Retry-After", ""))
+            wait = seconds_to_wait(response.headers.get("Retry-After", ""))
             return AnswerError(cause, may_pass=True, wait_seconds=wait)
         if response.is_redirect:
             return AnswerError(
@@ -157,10 +157,3 @@ def _read(response: httpx.Response, deadline: float) -> bytes:
         if time.perf_counter() > deadline:
             raise httpx.ReadTimeout("")
     return bytes(content)
-
-
-def _retry_after(header: str) -> float | None:
-    """The header gives seconds, or a date."""
-    with suppress(ValueError, OverflowError):
-        return max(0, mktime_tz(moment) - time.time() if (moment := parsedate_tz(header)) else float(header))
-    return None
