@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from serpmart import pipeline
+from serpmart.ingest import ingest
 from serpmart.offline.sampling import draw
 from tests.offline.command import command
 from tests.offline.replay.engine import hits, stand_in
@@ -99,6 +100,19 @@ def test_a_split_of_the_facts(shop, tmp_path):
     train, test, popular = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("train", "test", "popular"))
     assert (done.returncode, len(train), len(test)) == (0, 25, 30)
     assert [set(table["item_id"]) for table in (train, test, popular)] == [{"A"}, {"B"}, {"A"}]
+
+
+def test_judgments_from_a_database_are_replayed_in_their_own_letter_case(tmp_path, monkeypatch):
+    monkeypatch.setenv("SERPMART_SOURCE_SHOP_URL", "sqlite://")
+    shop = Shop(tmp_path, sources={"shop": {"judgments": "select 'aB7' as user_id, 'A' as item_id, 1 as grade"}})
+    ingest(shop.workspace)
+    (shop.root / "systems").mkdir()
+    with stand_in() as engine:
+        engine.answer = lambda seen: hits("A")
+        system = {"url": engine.url, "body": {"q": "{query}"}, "items": "hits.*.id"}
+        (shop.root / "systems" / "model.yml").write_text(yaml.safe_dump(system))
+        assert pipeline.replay_systems(shop.workspace)["files"] == 1
+        assert [seen.query for seen in engine.seen] == ["aB7"]
 
 
 def test_systems_are_replayed_into_the_marts_and_a_fall_is_an_alert(shop, monkeypatch):

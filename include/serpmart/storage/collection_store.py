@@ -27,6 +27,7 @@ STORED = Table(
         Column("item_id", "string"),
         Column("value", "double", "The grade, or a score that is highest for the first item."),
         Column("is_model", "boolean", "Whether a model gave the grade. NULL counts as false."),
+        Column("typed", "string", "The query as it was delivered, which a replay sends."),
     ),
     day_column=None,
 )

@@ -20,7 +20,7 @@ from serpmart.workspace import Workspace
 DEFAULT_COLLECTION = "default"
 _FOLDERS: tuple[Literal["judgments", "runs"], ...] = ("judgments", "runs")
 # Raise it when a file would be read differently, so that those in the inbox are read again.
-_READER_VERSION = "2"
+_READER_VERSION = "3"
 _EXTENSION = re.compile(
     r"(\.(txt|trec|run|res|csv|tsv|jsonl?|ndjson|parquet|xlsx))?(\.(tar|tgz|zip))?(\.gz)?$", re.IGNORECASE
 )
@@ -118,7 +118,7 @@ def _store(workspace: Workspace, file: InboxFile, path: Path, target: Path, repo
         db.register("spellings", pa.table({"typed": pa.array(typed, pa.string()), "normal": normal}))
         rows = f"""
             select {literal(target.stem)} as content, texts.normal as query, ids.normal as query_id, item_id, value,
-                is_model
+                is_model, texts.typed
             from given
             join spellings as texts on texts.typed = given.query
             left join spellings as ids on ids.typed = given.query_id"""

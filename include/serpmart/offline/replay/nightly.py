@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import defaultdict
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +9,11 @@ from typing import TYPE_CHECKING
 from serpmart import warehouse
 from serpmart.base.errors import DataError, SerpmartError, UsageError, did_you_mean
 from serpmart.base.periods import Period
-from serpmart.base.queries import normalize_query
-from serpmart.engines.duck import file_list
+from serpmart.engines.duck import DuckEngine
 from serpmart.engines.sql import literal
 from serpmart.ingest import IngestReport
-from serpmart.ingest.inbox import Inbox
 from serpmart.ingest.removal.forgetting import is_for_forgotten
-from serpmart.storage.collection_store import CollectionStore, Entry
+from serpmart.storage.collection_store import STORED, CollectionStore, Entry
 from serpmart.storage.raw_store import database
 from serpmart.workspace import Workspace
 
@@ -88,34 +85,24 @@ def _texts_to_send(judged: dict[str, dict[str, str]], collections: list[str], na
 def _judged_queries(workspace: Workspace, day: date) -> dict[str, dict[str, str]]:
     """For each collection, its queries as they are stored, in lower case, with the spellings to send."""
     from serpmart.offline.sampling import commonest_spellings
-    from serpmart.readers.rankings.roles import JUDGMENTS
-    from serpmart.readers.rankings.sources import Reader
 
-    store, inbox, spellings = CollectionStore(workspace), Inbox(workspace), set[str]()
+    store, texts = CollectionStore(workspace), dict[str, str]()
     if not (entries := store.judgments_on(day)):
         return {}
     collections: dict[str, set[str]] = defaultdict(set)
     with database(workspace) as db:
         for entry in entries:
-            stored = db.sql(f"select distinct query from read_parquet({file_list([store.path(entry.content)])})")
-            collections[entry.name].update(query for (query,) in stored.fetchall())
-
-        def keep(rows: str, has_ids: bool) -> None:
-            spellings.update(query for (query,) in db.sql(f"select distinct query from ({rows})").fetchall())
-
-        reader = Reader(db, store.folder, lambda note: None, workspace.settings.inputs.reading("judgments"))
-        for file in (file for file in inbox.files("judgments") if store.entries.get(file.name) in entries):
-            # Ingest reports a file that can't be read.
-            with suppress(SerpmartError, OSError), inbox.local(file) as path:
-                reader.read(path, file.name, JUDGMENTS, keep)
-    texts = {normalize_query(text): text for text in sorted(spellings, reverse=True)}
+            stored = DuckEngine(db).scan(STORED, [store.path(entry.content)])
+            for query, typed in db.sql(f"select distinct query, coalesce(typed, query) from ({stored})").fetchall():
+                collections[entry.name].add(query)
+                texts[query] = min(typed, texts.get(query, typed))
     if workspace.settings.definitions.fold_kana and workspace.warehouse.exists():
         # Judgments from clicks then have hiragana where users typed katakana.
         with warehouse.connect(workspace) as db:
             week = Period(day - timedelta(days=_SPELLING_DAYS), day)
-            plain = {name for names in collections.values() for name in names if texts.get(name, name) == name}
+            plain = {name for names in collections.values() for name in names if texts[name] == name}
             texts |= commonest_spellings(db, sorted(plain), week)
-    return {collection: {name: texts.get(name, name) for name in names} for collection, names in collections.items()}
+    return {collection: {name: texts[name] for name in names} for collection, names in collections.items()}
 
 
 def _store(workspace: Workspace, rows: "pa.Table", system: str, day: date, report: IngestReport) -> None:
