@@ -108,5 +108,5 @@ def url_of(connection: Mapping[str, Any]) -> str:
     else:
         kind, options = extras.get("sqlalchemy_scheme", kind), extras.get("sqlalchemy_query", {})
     given = {key: str(value) for key, value in options.items() if value}
-    parts = (login, password, host, port, database)
-    return URL.create(kind, *(part or None for part in parts), query=given).render_as_string(hide_password=False)
+    url = URL.create(kind, login or None, password or None, host or None, port or None, database or None, given)
+    return url.render_as_string(hide_password=False)
