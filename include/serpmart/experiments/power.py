@@ -94,7 +94,7 @@ def interleaving_duration(growth: Growth, preference: float, plan: Plan, traffic
     return Duration(days, round(users[days - 1])) if days else None
 
 
-def _is_enough(growth: Growth, share: float) -> Vector:
+def _is_enough(growth: Growth, share: float) -> np.ndarray:
     return (growth.users * share >= LEAST_USERS) & (growth.contributors * share >= LEAST_CONTRIBUTORS)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import sqrt
+from typing import Any
 
 from serpmart.base.tables import Better
 from serpmart.config.experiments import Plan
@@ -21,7 +22,7 @@ def read_segments(segments: Segments, control: str, variant: str, better: Better
     for name, values in segments.items():
         variants = len(next(iter(values.values()))) - 1
         tests = variants * sum(map(len, segments.values()))
-        of_segment = [
+        of_segment: list[dict[str, Any]] = [
             {
                 "segment_name": name,
                 "segment_value": value,

@@ -22,7 +22,7 @@ ranked as (
         order by
             impressions.at_us asc nulls first, impressions.item_id asc, impressions.is_viewed desc nulls last,
             impressions.team asc nulls last, impressions.propensity asc nulls last,
-                impressions.item_kind asc nulls last
+            impressions.item_kind asc nulls last
     )
 )
 

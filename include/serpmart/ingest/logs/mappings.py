@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -32,7 +33,7 @@ def add_mapping(workspace: Workspace, source: Path) -> list[str]:
     notes.append(f"The mapping is in {SELECTS}/{source.name}. Its comments say what it assumes.")
     if (source / _SETTINGS).exists():
         needed, path = (source / _SETTINGS).read_text(encoding="utf-8"), workspace.root / SETTINGS_FILE
-        own = yaml.compose(path.read_bytes())
+        own: Any = yaml.compose(path.read_bytes())
         if own and (own.flow_style or {key.value for key, _ in own.value} & yaml.safe_load(needed).keys()):
             notes.append(f"Merge this into {SETTINGS_FILE}:\n{needed}")
         else:

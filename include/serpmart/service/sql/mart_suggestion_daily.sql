@@ -48,16 +48,16 @@ started as (
 
 totals as (
     select
-        days.metric_date,
-        days.surface,
-        days.searches as suggestion_lists,
-        days.clicked_searches as accepted_lists,
         {% for metric in of_started %}
             case
                 when started.surface is not null then started.{{ metric.name }}
                 when days.clicked_searches = 0 then 0
-            end as {{ metric.name }}{{ ',' if not loop.last }}
+            end as {{ metric.name }},
         {% endfor %}
+        days.metric_date,
+        days.surface,
+        days.searches as suggestion_lists,
+        days.clicked_searches as accepted_lists
     from (
         select * from {{ ref('mart_search_daily') }}
         where {{ is_suggestion }}
