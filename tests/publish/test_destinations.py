@@ -84,3 +84,14 @@ def test_failures_hold_no_password_and_the_next_run_catches_up(shop, mariadb, sc
     other = Shop(tmp_path / "other", publish={"destinations": {"bi": {"schema_name": schema}}})
     with pytest.raises(MirrorError, match="another workspace"):
         load(other, ROWS)
+
+
+def test_snowflakes_driver_is_told_to_send_no_telemetry():
+    from sqlalchemy import make_url
+
+    from serpmart.publish.loader import _destination
+
+    destination = _destination(make_url("snowflake://user:secret@account/database/schema?warehouse=small"))
+    sent = destination.configuration(destination.spec()._bind_dataset_name("marts")).credentials.to_connector_params()
+    assert sent["session_parameters"] == {"CLIENT_TELEMETRY_ENABLED": False}
+    assert (sent["database"], sent["warehouse"], sent["platform_detection_timeout_seconds"]) == ("database", "small", 0)

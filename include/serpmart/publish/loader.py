@@ -14,10 +14,12 @@ from typing import Any
 
 import dlt
 import pyarrow as pa
+from dlt.destinations.impl.snowflake.configuration import SnowflakeCredentials
 from sqlalchemy import URL
 
 from serpmart.base.errors import UsageError
 from serpmart.base.tables import Column
+from serpmart.base.urls import SNOWFLAKE_WITHOUT_TELEMETRY
 from serpmart.engines.sql import identifier, is_in
 from serpmart.publish.manifest import WHOLE, Manifest, StoredTable
 from serpmart.publish.scan import open_duck, scan
@@ -94,7 +96,9 @@ def _destination(url: URL) -> Any:
         # dlt takes no schema after the database, and has names of its own for a key file.
         options = {_SNOWFLAKE_NAMES.get(name, name): value for name, value in url.query.items()}
         url = url.set(database=(url.database or "").partition("/")[0], query=options)
-        return dlt.destinations.snowflake(url.render_as_string(hide_password=False), keep_staged_files=False)
+        login = SnowflakeCredentials(url.render_as_string(hide_password=False))
+        login.query = {**(login.query or {}), **SNOWFLAKE_WITHOUT_TELEMETRY}
+        return dlt.destinations.snowflake(login, keep_staged_files=False)
     if url.get_backend_name() == "bigquery":
         key = url.query.get("credentials_path")
         credentials: Any = json.loads(Path(str(key)).read_bytes()) if key else None
