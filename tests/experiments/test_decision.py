@@ -1,5 +1,7 @@
 """Decisions, strays and the tests by segment, without the pipeline."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,6 +9,8 @@ from scipy import stats
 from serpmart.config.experiments import Plan
 from serpmart.experiments.ab_test import Measured, read_test
 from serpmart.experiments.decision import decide
+from serpmart.experiments.marts import interleaving
+from serpmart.experiments.marts.runs import Run
 from serpmart.experiments.sample_ratio import SplitCheck, check_balance, find_strays
 from serpmart.experiments.segments import read_segments
 from serpmart.experiments.sequential import FAULTS, Boundary
@@ -48,6 +52,22 @@ def decided(clicks, buyers=1000, better="higher", has_ended=False, **settings):
 )
 def test_the_decision(given, expected):
     assert decided(**given) == expected
+
+
+@pytest.mark.parametrize(
+    ("pairs", "control", "expected"),
+    [
+        ([("new", "old")], "control", [("no_decision", "no_control")]),
+        ([("bm25", "ltr")], "BM25", [("ship", "better")]),
+        ([("a", "b"), ("a", "control"), ("b", "control")], "control", []),
+    ],
+)
+def test_an_interleaved_team_ships_only_if_it_beats_the_plans_control(pairs, control, expected):
+    day, end = date(2026, 12, 1), date(2026, 12, 28)
+    arrivals, plan = dict.fromkeys(pairs, day), Plan(control=control)
+    run = Run("draft", plan, day, end, arrivals, frozenset([day]), [day], False, False, day, timedelta(), day)
+    row = {"metric_date": day, "control": pairs[0][0], "team": pairs[0][1], "verdict": "better", "preference": 0.2}
+    assert [(one["decision"], one["reason"]) for one in interleaving.decisions(run, row)] == expected
 
 
 @pytest.mark.parametrize(

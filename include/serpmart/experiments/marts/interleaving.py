@@ -9,7 +9,7 @@ from serpmart.experiments.marts.restating import Results
 from serpmart.experiments.marts.runs import ARMS, Row, Run
 from serpmart.experiments.marts.tables import DECISIONS, EXPERIMENT, INTERLEAVING, PREFERENCE, UNIT_COLUMNS
 from serpmart.experiments.marts.tallies import running_tallies, unit_of
-from serpmart.experiments.verdict import find_name
+from serpmart.experiments.verdict import Verdict, find_name
 from serpmart.marts.mart import DailyMart, DayContext, Mart, SpanContext, SpanningMart
 
 _COUNTS = ("searches", "team_wins", "rival_wins", "clicked", "team_firsts", "rival_firsts", "team_shown", "rival_shown")
@@ -70,9 +70,19 @@ def _read_pair(context: SpanContext, run: Run, pair: tuple[str, str], days: list
             "first_share": total("firsts") / total("searches"),
             "impression_share": (total("shown") + total("shown_lead")) / 2 / total("shown"),
         }
-        primary = row | {"method": "interleaving", "variant": team, "metric": PREFERENCE.name}
-        primary |= {"lift": row["preference"], "better": PREFERENCE.better}
-        yield row | {DECISIONS.name: [decision_row(run, primary, [], {PREFERENCE.name: PREFERENCE})]}
+        yield row | {DECISIONS.name: decisions(run, row)}
+
+
+def decisions(run: Run, row: Row) -> list[Row]:
+    """Only a comparison with the plan's control decides. In any other, the winner may be what is live already."""
+    primary = row | {"method": "interleaving", "variant": row["team"], "metric": PREFERENCE.name}
+    primary |= {"lift": row["preference"], "better": PREFERENCE.better}
+    if not find_name([row["control"]], run.plan.control):
+        if find_name([team for pair in run.arms_on(row["metric_date"]) for team in pair], run.plan.control):
+            return []
+        if row["verdict"] != Verdict.UNFAIR_TEAMS:
+            primary["verdict"] = Verdict.NO_CONTROL
+    return [decision_row(run, primary, [], {PREFERENCE.name: PREFERENCE})]
 
 
 def marts(results: Results) -> list[Mart]:
