@@ -72,6 +72,20 @@ def test_a_list_without_segments_shows_no_figures(client, name):
     assert not page.tables
 
 
+def test_a_segments_chart_leaves_out_the_days_whose_facts_are_gone(explored, monkeypatch):
+    def drop_first_days(snapshot, workspace, opened=Snapshot.__init__):
+        opened(snapshot, workspace)
+        with snapshot.cursor() as db:
+            db.execute("create view memory.fct_search as from warehouse.fct_search where search_date >= '2026-12-03'")
+
+    monkeypatch.setattr(Snapshot, "__init__", drop_first_days)
+    monkeypatch.setattr(Snapshot, "is_wanted", lambda _: False)
+    with TestClient(create_app(explored.root)) as client:
+        page = Page(client, "query", q=ODD, segment="device=mobile", period="2026-12-10")
+        assert list(page.tips("Searches").values()) == ["30"] * 8
+        assert not Page(client, "queries", segment="device=mobile", period="2026-12-09").tables
+
+
 def test_an_item_that_was_not_shown_says_why(client, explored):
     ((blocked,),) = explored.rows("select min(item_id) from dim_item where status = 'blocked'")
     reasons = {

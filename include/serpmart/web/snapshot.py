@@ -78,6 +78,11 @@ class Snapshot:
                 found[row["surface"]][row["segment_name"]] = row["values"][:_LISTED_SEGMENT_VALUES]
         return dict(found)
 
+    @cached_property
+    def first_day_with_facts(self) -> date:
+        with self.cursor() as db:
+            return db.execute("select min(search_date) from fct_search").fetchall()[0][0] or date.min
+
     def recent(self, key: Hashable, build: Callable[[], T]) -> T:
         """Reuse a page for up to a minute. It depends on the clock and on failed runs too, so not for longer."""
         return self._pages.get((key, time.monotonic() // 60), build)

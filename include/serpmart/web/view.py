@@ -16,6 +16,8 @@ from serpmart.web.address import Address
 from serpmart.web.links import LinkingWording
 from serpmart.web.snapshot import Snapshot
 
+_DAYS_FROM_FACTS = 14
+
 
 def language_of(address: Address, default: Language) -> Language:
     languages: dict[str, Language] = {"en": "en", "ja": "ja"}
@@ -70,8 +72,9 @@ class View:
     @property
     def trend_period(self) -> Period:
         """The days that a chart shows: the period, and earlier days. A segment has fewer, as its facts are large."""
-        is_from_facts = self.segment and self.address.page == "query"
-        first = self.period.last - timedelta(days=(14 if is_from_facts else self.settings.report.trend_days) - 1)
+        first = self.period.last - timedelta(days=self.settings.report.trend_days - 1)
+        if self.segment and self.address.page == "query":
+            first = max(self.period.last - timedelta(days=_DAYS_FROM_FACTS - 1), self.snapshot.first_day_with_facts)
         return Period(min(first, self.period.first), self.period.last)
 
     def sums(self, metrics: Iterable[str], where: str = "true", suffix: str = "") -> str:

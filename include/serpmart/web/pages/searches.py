@@ -55,7 +55,7 @@ def expired_facts(view: View) -> Note | None:
     """A note if a segment is chosen, and either period has a day whose facts are no longer kept."""
     if not view.segment:
         return None
-    kept_from = view.rows("select min(search_date) as day from fct_search")[0]["day"]
+    kept_from = view.snapshot.first_day_with_facts
     if any(day < kept_from for period in (view.period, view.against) for day in view.published(period)[:1]):
         return Note(view.say("web.expired", day=kept_from), tone="warn")
     return None
