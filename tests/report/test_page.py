@@ -67,7 +67,7 @@ def test_a_bad_day_opens_with_the_verdict_and_the_planted_causes(bad_day):
     assert second.startswith("Blocked items were shown")
     assert bad_day.tiles["Click nDCG@10"][2] == "bad"
     assert bad_day.tiles["Searches"][2] == ""
-    assert bad_day.rows("merchandising")[0][0].startswith(Simulation(SCENARIO).leaked_item)
+    assert bad_day.rows("merchandising")[0][0].endswith(f" {Simulation(SCENARIO).leaked_item} · recalled")
 
 
 def test_alerts_with_one_cause_are_told_once_and_its_parts_sum_to_the_change(bad_day, troubled):

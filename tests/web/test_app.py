@@ -51,7 +51,7 @@ def test_a_sort_covers_all_rows_and_the_next_rows_follow(client):
 
 def test_a_table_of_the_report_sorts_by_value_and_opens(client):
     page = Page(client, "report")
-    (table,) = [name for name in page.tables if "Segment" in page.shown(name)[0]]
+    (table,) = [name for name in page.tables if {"Segment", "Searches"} <= page.shown(name)[0].keys()]
     page = Page(client, "report", sort=f"{table}.c1")
     searches = [int(row["Searches"].replace(",", "")) for row in page.shown(table)]
     assert searches == sorted(searches) != sorted(searches, key=str)

@@ -3,12 +3,14 @@
 import json
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from urllib.parse import unquote
 
 from serpmart.base.tables import METRIC_DATE, NO_VALUE, SURFACE, Column, Table
 from serpmart.config import Settings
 from serpmart.marts.mart import DailyMart, DayContext, Mart, sql_mart
-from serpmart.metrics.registry import BUILT_IN, count, ratio
+from serpmart.metrics.registry import BUILT_IN, count, ratio, search_metrics
 
 _RARE = "(rare)"
 _SHARED = {metric.name: metric for metric in BUILT_IN}
@@ -51,10 +53,12 @@ FILTER_DAILY = Table(
 
 
 def marts(settings: Settings) -> list[Mart]:
-    return [sql_mart(SEED_DAILY), DailyMart(FILTER_DAILY, _filter_daily, reads=[FILTER_DAILY.name, "used_filters"])]
+    own = [metric for metric in search_metrics(settings) if metric.family == "custom"]
+    seeds, filters = (replace(table, columns=(*table.columns, *own)) for table in (SEED_DAILY, FILTER_DAILY))
+    return [sql_mart(seeds), DailyMart(filters, partial(_filter_daily, filters), reads=[filters.name, "used_filters"])]
 
 
-def _filter_daily(context: DayContext) -> str | None:
+def _filter_daily(table: Table, context: DayContext) -> str | None:
     import pandas as pd
 
     texts = context.engine.frame(context.sql("used_filters")).filters
@@ -62,7 +66,7 @@ def _filter_daily(context: DayContext) -> str | None:
     if not parts:
         return None
     context.engine.put("filter_parts", pd.DataFrame(parts, columns=["filters", "filter_name", "filter_value"]))
-    return context.sql(FILTER_DAILY.name, table=FILTER_DAILY, rare=_RARE)
+    return context.sql(table.name, table=table, rare=_RARE)
 
 
 def split_filters(text: str) -> dict[str, str]:

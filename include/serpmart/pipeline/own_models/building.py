@@ -102,7 +102,8 @@ def _build(workspace: Workspace, publish: Publish, facts_from: dict[str, str], o
                 continue
             publish.replace_own(table, files)
             facts_from.pop(table.name, None)
-            if any(node.startswith(f"model.{PACKAGE}.fct_") for node in lineage):
+            # The text is searched, as a model can also name a fact without `ref`.
+            if any("fct_" in node + getattr(project.nodes.get(node), "raw_code", "") for node in lineage):
                 facts_from[table.name] = str(first_day_with_facts(publish.state))
     return wanted
 

@@ -14,7 +14,7 @@ with used as (
 sums as (
     select
         {% for metric in search_totals if metric in table.columns %}
-            {{ metric.aggregate }} as {{ metric.name }},
+            {{ metric.aggregate }} as {{ identifier(metric.name) }},
         {% endfor %}
         search_date as metric_date, surface, filter_name, filter_value
     from {{ ref('fct_search') }}

@@ -1,7 +1,7 @@
 with totals as (
     select
         {% for metric in search_totals if metric in table.columns %}
-            {{ metric.aggregate }} as {{ metric.name }},
+            {{ metric.aggregate }} as {{ identifier(metric.name) }},
         {% endfor %}
         search_date as metric_date, surface, seed_item_id
     from {{ ref('fct_search') }}
