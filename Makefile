@@ -6,7 +6,7 @@ EXTRAS := destinations,mysql,postgres,s3,spark,test
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --constraints constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: help install demo test test-quick lint docs constraints up
+.PHONY: help install demo test test-quick test-faults lint docs constraints up
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z.-]+:.*## /{printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -16,8 +16,11 @@ install: $(VENV)/.everything ## create .venv with every extra and test tool
 demo: $(VENV)/.core ## take a simulated shop through the Airflow DAG
 	$(BIN)/serpmart demo
 
-test: install ## run every test
-	$(PYTEST)
+test: install ## run every test but those of test-faults
+	$(PYTEST) -m "not faults"
+
+test-faults: install ## kill runs, damage files and fail each Airflow task in turn
+	$(PYTEST) -m faults
 
 test-quick: install ## run the tests that start no server or browser
 	$(PYTEST) -m "not slow"

@@ -14,7 +14,7 @@ from tests.orchestration.server import BACKFILL, DAILY, deliver, published, serv
 from tests.support import Shop
 from tests.webhook import webhook
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.faults]
 STEPS = [f"chunk.{step}" for step in ("build_facts", "audit", "compute_metrics", "publish")]
 # In the order in which they run, so that on a re-run all later tasks still hold the green try's XComs.
 TASKS = {

@@ -11,7 +11,7 @@ from tests.ports import reserved_port
 from tests.support import Shop, search
 from tests.webhook import webhook
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.faults]
 # A zone where it is now about noon, so that no midnight passes during the tests.
 ZONE = ZoneInfo(f"Etc/GMT{datetime.now(UTC).hour - 12:+d}")
 TODAY = datetime.now(ZONE).date()

@@ -22,7 +22,7 @@ from tests.publish.lakes import data_files
 from tests.support import Shop, at, event, search
 from tests.warehouses import assert_same_warehouse, differences, read_warehouse
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.faults]
 
 SETTINGS = {"publish": {"grace_hours": 0}}
 DAYS = date(2026, 12, 1), date(2026, 12, 2)

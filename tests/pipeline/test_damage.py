@@ -17,7 +17,7 @@ from serpmart.ingest import ingest
 from tests.support import Shop, at, event, missing, search
 from tests.warehouses import differences, read_warehouse
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.faults]
 
 KINDS = [
     ".serpmart/format",
