@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from serpmart.pipeline.tables import lake_tables
-from serpmart.simulate import ABTest, Interleaving, Scenario, Simulation
+from serpmart.simulate import ABTest, Interleaving, PromotedSlots, Scenario, Simulation, Suggestions
 from tests.oracle.random_logs import SETTINGS, TIMEZONE, random_logs
 from tests.pipeline.forks import Fork, command
 from tests.support import Shop
@@ -22,7 +22,12 @@ SCENARIO = Scenario(
     days=7,
     searches_per_day=150,
     timezone=TIMEZONE,
-    effects=[ABTest(days=range(3, 7), users=(0, 0.7)), Interleaving(days=range(3, 7), users=(0.7, 1))],
+    effects=[
+        ABTest(days=range(3, 7), users=(0, 0.7)),
+        Interleaving(days=range(3, 7), users=(0.7, 1)),
+        PromotedSlots(days=range(7)),
+        Suggestions(days=range(7)),
+    ],
 )
 TIME_COLUMNS = {"searches": "searched_at", "events": "occurred_at", "predictions": "predicted_at"}
 LOGS = (*TIME_COLUMNS, "impressions")
