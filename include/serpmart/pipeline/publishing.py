@@ -97,9 +97,10 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
         quality = audit.quality_rows(workspace, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
         replace_rows(DAY_STATUS, None, _status_rows(known, DayDependencies(settings, snapshot), first_kept))
-        # A blocked day ends the wait of the day before it, so that day is judged again even if it is unchanged.
-        unchanged = [day for day in sorted(contents.keys() - chunk.days) if day + timedelta(days=1) in blocked]
-        if restated := sorted([*passed, *unchanged]):
+        # Alerts can change where no facts did: a day becomes final, or stops waiting when the next one is blocked.
+        unchanged = sorted(contents.keys() - chunk.days)
+        before_blocked = [day for day in unchanged if day + timedelta(days=1) in blocked]
+        if restated := sorted([*passed, *before_blocked]) or unchanged:
             published_days = sorted(day for day, state in known.items() if state.is_published)
             view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
             measure_spans(SpanContext(engine, workspace, restated, view, outcome.mart_warnings), replace_rows)
