@@ -96,7 +96,8 @@ class OrderLines:
         for is_one_file in (True, False):
             refused = [id for id, delivery in new.items() if delivery.refusal]
             self._db.execute(f"delete from order_lines where {is_in('delivery_id', refused)}")
-            columns, others = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+            columns: dict[tuple[str, bool], set[str]] = defaultdict(set)
+            others: dict[tuple[str, bool], set[str]] = defaultdict(set)
             for ids, name, is_of_item, are_separate in self._differences(is_one_file):
                 # A later version of a file may update a column such as an order's status. A fetch replaces the last.
                 name_of_file, *other_names = {names[id] for id in ids}
