@@ -42,14 +42,7 @@ def _nodes(target: str) -> dict[str, Any]:
 
 @contextmanager
 def lent_to_dbt(engine: Engine) -> Iterator[None]:
-    """Have dbt work in the engine's own database or session."""
-    if engine.name == "spark":
-        from serpmart.engines import spark_dbt
-
-        with spark_dbt.lent_to_dbt(engine):  # type: ignore[arg-type]
-            yield
-        return
-
+    """Have dbt work in the engine's own DuckDB database."""
     from serpmart.facts.dbt_plugin import Plugin
 
     Plugin.lent = getattr(engine, "db", None)
