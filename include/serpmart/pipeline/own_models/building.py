@@ -131,10 +131,16 @@ def _held_back(results: list[Any], outcome: Outcome) -> set[str]:
         elif result.status == "fail":
             outcome.failures.append(found)
         elif result.status == "error":
-            outcome.failures.append(" ".join(result.message.split()))
+            outcome.failures.append(without_cells(" ".join(result.message.split())))
         if result.status in ("fail", "error", "skipped"):
             held |= set(node.depends_on.nodes) if is_test else {node.unique_id}
     return {node for node in held if node.split(".")[1] != PACKAGE}
+
+
+def without_cells(message: str) -> str:
+    """Cut DuckDB's errors about a value. They quote it, and it may be a user's id."""
+    advice = "To see the value, run the model with `serpmart dbt`."
+    return re.sub(r"((?:Conversion|Invalid Input|Out of Range) Error):.*", rf"\1. {advice}", message)
 
 
 def _is_to_publish(node: Any) -> bool:
@@ -163,7 +169,7 @@ def _write(
     except duckdb.Error as error:
         if is_full_disk(error):
             raise
-        raise DataError(str(error).splitlines()[0]) from None
+        raise DataError(without_cells(str(error).splitlines()[0])) from None
     files = list(folder.glob("*.parquet"))
     written, numbers = engine.db.sql(engine.scan(table, files)), [c.name for c in columns if c.type == "double"]
     counts = ["count(*)", *(f"count(*) filter (not isfinite({identifier(name)}))" for name in numbers)]
