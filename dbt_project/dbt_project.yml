@@ -46,5 +46,6 @@ vars:
     session_gap: 1800000000
     refining: 1800000000
     attribution: 86400000000
+    touch: 173100000000
     clock_skew: 300000000
     satisfied: 30000000

@@ -25,18 +25,25 @@ orders:
     - {input: raw_order_events, back: [order_repeat]}
 
 events:
-  stores: [int_kept_events, int_event_counts]
+  stores: [int_kept_events, int_event_counts, int_logged_kinds]
   only_with: raw_events
   reads:
     - {input: raw_events, back: [day]}
     - {input: int_resent_order_lines}
     - {input: raw_impressions}
 
-logins:
-  stores: [int_logins]
+clients:
+  stores: [int_client_logins]
   reads:
-    - {input: int_kept_pages, back: [day], ahead: [day]}
-    - {input: int_kept_events, back: [day], ahead: [day]}
+    - {input: int_kept_pages}
+    - {input: int_kept_events}
+
+logins:
+  stores: [int_page_logins, int_event_logins]
+  reads:
+    - {input: int_kept_pages}
+    - {input: int_kept_events}
+    - {input: int_client_logins, back: [day], ahead: [day]}
 
 variants:
   stores: [int_event_parents]
@@ -60,13 +67,22 @@ impressions:
     - {input: int_nearby_pages}
     - {input: raw_searches, back: [attribution], ahead: [clock_skew], lookup: true}
 
+touches:
+  stores: [int_earlier_touches]
+  reads:
+    - {input: int_kept_events, by: at_us, back: [touch]}
+    - {input: int_event_logins, by: at_us, back: [touch]}
+    - {input: int_event_parents, by: at_us, back: [touch]}
+
 attribution:
   stores: [int_credited_events]
   reads:
-    - {input: int_kept_events, by: at_us, back: [touch]}
-    - {input: int_event_parents, by: at_us, back: [touch]}
+    - {input: int_kept_events}
+    - {input: int_event_logins}
+    - {input: int_event_parents}
+    - {input: int_earlier_touches}
     - {input: int_kept_pages, by: at_us, back: [touch], ahead: [clock_skew]}
-    - {input: int_logins, by: at_us, back: [touch], ahead: [clock_skew]}
+    - {input: int_page_logins, by: at_us, back: [touch], ahead: [clock_skew]}
     - {input: int_logged_slots, by: page_us, back: [touch], ahead: [clock_skew]}
     - {input: raw_searches, back: [touch], ahead: [clock_skew], lookup: true}
 
@@ -74,7 +90,7 @@ pages:
   stores: [int_placed_pages, int_page_users, int_short_clicks, int_click_exits]
   reads:
     - {input: int_kept_pages, by: at_us, back: [session], ahead: [typing, satisfied]}
-    - {input: int_logins, by: at_us, back: [session], ahead: [typing, satisfied]}
+    - {input: int_page_logins, by: at_us, back: [session], ahead: [typing, satisfied]}
     - {input: int_credited_events, by: at_us, back: [activity], ahead: [satisfied]}
     - {input: int_credited_events, by: page_us, back: [paging]}
     - {input: int_logged_slots, by: page_us, back: [paging]}
@@ -83,6 +99,7 @@ outcomes:
   stores:
     - int_known_measures
     - int_search_outcomes
+    - int_first_clicks
     - int_clicked_positions
     - fct_interaction
     - fct_conversion
@@ -100,7 +117,7 @@ outcomes:
     - {input: int_search_counts}
     - {input: int_event_counts}
     - {input: int_impression_counts}
-    - {input: raw_events, back: [day]}
+    - {input: int_logged_kinds, back: [day]}
     - {input: event_kinds}
     - {input: int_logged_slots, by: page_us, ahead: [paging], lookup: true}
     - {input: raw_searches, ahead: [paging], lookup: true}
@@ -109,8 +126,9 @@ sessions:
   stores: [int_search_sequences]
   reads:
     - {input: int_placed_pages, by: search_us, back: [day], ahead: [attribution, clock_skew]}
-    - {input: int_page_users, by: search_us, back: [day], ahead: [attribution, clock_skew]}
-    - {input: int_search_outcomes, ahead: [attribution, clock_skew]}
+    - {input: int_page_users, by: search_us, back: [day]}
+    - {input: int_page_users, by: session_start_us}
+    - {input: int_first_clicks, ahead: [attribution, clock_skew]}
     - {input: int_kept_pages, by: at_us, back: [day], ahead: [attribution, clock_skew], lookup: true}
 
 search_facts:

@@ -62,6 +62,12 @@
     )
 {%- endmacro %}
 
+{# True for every row of a built day. It tests the time as it was written, so the engine can skip most other rows. #}
+{% macro logged_near_built() -%}
+    {%- set offsets = [0, var('zone').offset] + var('zone').changes | map(attribute='offset') | list -%}
+    logged_us between {{ var('spans')[0][0] }} + {{ offsets | min }} and {{ var('spans')[-1][1] }} + {{ offsets | max }}
+{%- endmacro %}
+
 {# A page's time, if an event can be timed against it: from a day before the event to the end of the event's day. #}
 {% macro seen_from(event_us, serp_us) -%}
     case

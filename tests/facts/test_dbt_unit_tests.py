@@ -17,7 +17,7 @@ def test_every_unit_test_beside_the_models_passes(tmp_path):
     with open_engine(Settings(), tmp_path) as engine, dbt.lent_to_dbt(engine):
         sources = Sources(engine, Settings(), pieces=[], catalogue=[], kinds_known_from={})
         for name in {read.input for stage in stages() for read in stage.reads} - stored_models().keys():
-            sources.attach(name, [(0, 1)])
+            sources.attach(engine, name, [(0, 1)])
         dbt.invoke(["run"], engine.name, tmp_path, {})
         # A column that a stored model selects and doesn't declare would be dropped.
         selected = {name: set(engine.db.table(name).columns) for name in stored_models()}

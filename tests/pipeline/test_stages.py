@@ -45,13 +45,13 @@ def shop(week, tmp_path):
 @pytest.fixture
 def built(monkeypatch):
     """The days of the month that each stage was built for."""
-    days, run = {}, builder.Builder._run
+    days, run = {}, builder.Builder._start
 
     def recording(self, stage, built_from):
         days.setdefault(stage.name, []).extend(day.day for day in built_from)
-        run(self, stage, built_from)
+        return run(self, stage, built_from)
 
-    monkeypatch.setattr(builder.Builder, "_run", recording)
+    monkeypatch.setattr(builder.Builder, "_start", recording)
     return days
 
 

@@ -3,7 +3,13 @@ models:
     description: >-
       One row for each click or action, credited or not.
     config:
-      meta: {day_column: metric_date, key: [event_key]}
+      meta:
+        day_column: metric_date
+        key: [event_key]
+        hashed: [
+          event_key, user_id, serp_id, first_serp_id, search_date, position, is_shown, attribution, is_counted,
+          dwell_seconds, is_short_click, seconds_from_serp,
+        ]
     columns:
       - name: metric_date
         data_type: date

@@ -13,6 +13,7 @@ select
     event_id,
     type,
     {{ event_kind() }} as kind,
+    logged_us,
     at_us,
     {{ day_of('at_us') }} as local_day,
     {{ real_id('user_id') }} as user_id,

@@ -12,12 +12,21 @@ _LEAST_MEMORY = 900_000_000
 _MEMORY_PER_SEARCH = 600
 
 
-def memory_budget(settings: "Settings", searches: int = 0) -> int:
-    """The bytes that DuckDB may use for work on this many searches."""
+def wanted_memory(searches: int = 0) -> int:
+    """The bytes in which DuckDB works on this many searches with little spilling."""
+    return max(_LEAST_MEMORY, searches * _MEMORY_PER_SEARCH)
+
+
+def memory_limit(settings: "Settings") -> int:
+    """The bytes that DuckDB may use in all."""
     import psutil
 
-    wanted = max(_LEAST_MEMORY, searches * _MEMORY_PER_SEARCH)
-    return int(settings.resources.memory or min(wanted, psutil.virtual_memory().total // 2))
+    return int(settings.resources.memory or psutil.virtual_memory().total // 2)
+
+
+def memory_budget(settings: "Settings", searches: int = 0) -> int:
+    """The bytes that DuckDB gets for work on this many searches."""
+    return int(settings.resources.memory or min(wanted_memory(searches), memory_limit(settings)))
 
 
 def open_engine(settings: "Settings", scratch: Path, searches: int = 0) -> Engine:

@@ -82,6 +82,9 @@ class DuckEngine(Engine):
         self.db = db
         db.execute(_SPARK_FUNCTIONS)
 
+    def execute(self, query: str) -> duckdb.DuckDBPyConnection:
+        return self.db.execute(query)
+
     def prepare_for_models(self) -> None:
         """Hold the right side of each join in memory: DuckDB's own estimates for these filters are far off."""
         # `in_clause` makes a join of a short list, which then reads columns that the query doesn't use.
@@ -95,7 +98,7 @@ class DuckEngine(Engine):
         self.db.execute(f"create or replace view {identifier(name)} as {query}")
 
     def cache(self, name: str, query: str) -> None:
-        self.db.execute(f"create or replace table {identifier(name)} as {query}")
+        self.execute(f"create or replace table {identifier(name)} as {query}")
 
     def drop(self, name: str) -> None:
         self.db.execute(f"drop table if exists {identifier(name)}")
@@ -106,7 +109,7 @@ class DuckEngine(Engine):
         self.db.register(name, pa.Table.from_pandas(rows, preserve_index=False))
 
     def frame(self, query: str) -> "pd.DataFrame":
-        return self.db.execute(query).df(date_as_object=True)
+        return self.execute(query).df(date_as_object=True)
 
     def scan(self, table: Table, files: Sequence[Path]) -> str:
         """The query that reads a table's files."""
@@ -137,7 +140,7 @@ class DuckEngine(Engine):
             # Rows are sorted into days a batch at a time. A small batch is faster, but mustn't leave tiny row groups.
             self.db.execute(f"set partitioned_write_flush_threshold = {65_536 * min(len(days), 8)}")
             layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
-            self.db.execute(f"copy ({rows}) to {literal(folder)} ({_PARQUET}, {layout})")
+            self.execute(f"copy ({rows}) to {literal(folder)} ({_PARQUET}, {layout})")
             return
         columns = table.columns
         if table.is_partitioned:
@@ -149,7 +152,7 @@ class DuckEngine(Engine):
         rows, options = self.typed(columns, query), _PARQUET
         if table.sorted_by:
             rows, options = f"{rows} order by {table.sorted_by}", f"{options}, row_group_size {_SORTED_GROUP_ROWS}"
-        written = self.db.execute(f"copy ({rows}) to {literal(file)} ({options})").fetchall()
+        written = self.execute(f"copy ({rows}) to {literal(file)} ({options})").fetchall()
         if written == [(0,)]:
             file.unlink()
 

@@ -1,15 +1,18 @@
 """Building a chunk's facts stage by stage. A day of a stage is built only if no stored result has the same inputs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from serpmart.base.days import MINUTE
 from serpmart.base.digests import digest_of
 from serpmart.engines import Engine
+from serpmart.engines.lanes import Lanes, first_finished
 from serpmart.engines.sql import identifier
-from serpmart.facts.compiled import compiled_models
+from serpmart.facts.compiled import Model, compiled_models
 from serpmart.facts.results import Result, Results
 from serpmart.facts.sources import Sources
 from serpmart.facts.stages import Calendar, Read, Stage, stages
@@ -23,30 +26,27 @@ _QUARTER = 15 * MINUTE
 
 
 class Builder:
-    def __init__(self, workspace: Workspace, chunk: Chunk, engine: Engine, sources: Sources) -> None:
-        self._settings, self._chunk, self._engine, self._sources = workspace.settings, chunk, engine, sources
+    def __init__(self, workspace: Workspace, chunk: Chunk, lanes: Lanes, sources: Sources) -> None:
+        self._settings, self._chunk, self._lanes, self._sources = workspace.settings, chunk, lanes, sources
         self._calendar = Calendar.of(workspace.settings)
         self._stored = Results(workspace)
         self._tables = chunk.folder / "stages"
         self._definitions = definitions_digest(workspace.settings)
-        self._results: dict[str, dict[date, Result]] = defaultdict(dict)  # by model and day
+        self._results: dict[str, dict[date, Result]] = {model: {} for model in stored_models()}  # by model and day
 
-    def build(self, progress: Callable[[float], None]) -> None:
-        needed = self._calendar.needed_days(self._chunk.days, self._sources.days_with_logs)
-        for number, stage in enumerate(stages()):
-            progress(number / len(stages()))
-            missing = {}
-            for day in needed[stage.name]:
-                if not self._has_input(stage, day):
-                    self._stored.delete(stage.name, day)
-                    continue
-                built_from = self._inputs_digest(stage, day)
-                if result := self._stored.fetch(stage.name, day, built_from, self._tables):
-                    self._remember(stage, day, result)
-                else:
-                    missing[day] = built_from
-            for days in self._batches(list(missing)):
-                self._run(stage, {day: missing[day] for day in days})
+    def build(self, days_with_logs: Collection[date], progress: Callable[[float], None]) -> None:
+        """Start each stage as soon as those that it reads are done."""
+        needed = self._calendar.needed_days(self._chunk.days, days_with_logs)
+        started: dict[str, list[Future[None]]] = {}
+        done: set[str] = set()
+        while len(done) < len(stages()):
+            progress(len(done) / len(stages()))
+            for stage in stages():
+                if stage.name not in started and stage.earlier_stages() <= done:
+                    missing = self._fetch_stored(stage, needed[stage.name])
+                    batches = ({day: missing[day] for day in days} for days in self._lanes.batches(list(missing)))
+                    started[stage.name] = [self._start(stage, batch) for batch in batches]
+            done |= first_finished({name: work for name, work in started.items() if name not in done})
 
     def digest(self, model: str, day: date) -> str:
         """Changes whenever the model's rows of the day do."""
@@ -62,6 +62,20 @@ class Builder:
         return [
             file for day in days for file in sorted((self._tables / model / f"{day_column}={day}").glob("*.parquet"))
         ]
+
+    def _fetch_stored(self, stage: Stage, days: Sequence[date]) -> dict[date, str]:
+        """Use the days' stored results. Returns the days that must be built, each with a digest of its inputs."""
+        missing = {}
+        for day in days:
+            if not self._has_input(stage, day):
+                self._stored.delete(stage.name, day)
+                continue
+            built_from = self._inputs_digest(stage, day)
+            if result := self._stored.fetch(stage.name, day, built_from, self._tables):
+                self._remember(stage, day, result)
+            else:
+                missing[day] = built_from
+        return missing
 
     def _has_input(self, stage: Stage, day: date) -> bool:
         return all(self._read_digest(read, day) for read in stage.reads if read.input == stage.only_with)
@@ -83,37 +97,30 @@ class Builder:
         by_quarter = (result.quarters[read.input][read.by].items() for result in results)
         return [part for parts in by_quarter for part in sorted(parts) if start - _QUARTER < part[0] * _QUARTER < end]
 
-    def _batches(self, days: list[date]) -> Iterator[list[date]]:
-        batch: list[date] = []
-        for day in days:
-            if batch and self._sources.searches([*batch, day]) > self._settings.resources.chunk_searches:
-                yield batch
-                batch = []
-            batch.append(day)
-        if batch:
-            yield batch
-
-    def _run(self, stage: Stage, built_from: Mapping[date, str]) -> None:
+    def _start(self, stage: Stage, built_from: Mapping[date, str]) -> Future[None]:
+        """Compile here, as dbt can't run in two threads, and leave the rest to a lane."""
         days = list(built_from)
-        self._attach_inputs(stage, days)
         spans = self._calendar.spans(Read(stage.name), days)
         variables = dbt_variables(self._settings, spans)
         parameters = dbt_parameters(days, spans, self._sources.kinds_known_from)
-        models = compiled_models(stage.stores, self._engine.name, variables, parameters, self._chunk.folder / "dbt")
+        models = compiled_models(stage.stores, self._settings.engine, variables, parameters, self._chunk.folder / "dbt")
+        return self._lanes.submit(partial(self._run, stage, models, built_from), days)
+
+    def _run(self, stage: Stage, models: Sequence[Model], built_from: Mapping[date, str], engine: Engine) -> None:
+        days = list(built_from)
+        engine.prepare_for_models()
+        self._attach_inputs(engine, stage, days)
         results = {day: Result(built_from=digest) for day, digest in built_from.items()}
-        is_read_later = any(read.input in stage.stores for other in stages() for read in other.reads)
+        is_read_later = any(stage.name in other.earlier_stages() for other in stages())
         for model in models:
             if model.name in stage.stores:
                 table = stored_models()[model.name].table
-                self._engine.write(table, model.sql, self._tables / model.name, days)
-                self._engine.attach(table, self.files(model.name, days))
+                engine.write(table, model.sql, self._tables / model.name, days)
+                engine.attach(table, self.files(model.name, days))
                 if is_read_later:
-                    self._add_digests(model.name, results)
+                    _add_digests(engine, model.name, results)
             else:
-                (self._engine.cache if model.is_table else self._engine.view)(model.name, model.sql)
-        for model in models:
-            if model.is_table and model.name not in stage.stores:
-                self._engine.drop(model.name)
+                (engine.cache if model.is_table else engine.view)(model.name, model.sql)
         for day, result in results.items():
             files = [file for model in stage.stores for file in self.files(model, [day])]
             self._stored.keep(stage.name, day, result, self._tables, files)
@@ -123,37 +130,46 @@ class Builder:
         for model in stage.stores:
             self._results[model][day] = result
 
-    def _attach_inputs(self, stage: Stage, days: list[date]) -> None:
+    def _attach_inputs(self, engine: Engine, stage: Stage, days: list[date]) -> None:
         for name in dict.fromkeys(read.input for read in stage.reads):
             reads = [read for read in stage.reads if read.input == name]
             if name not in stored_models():
-                self._sources.attach(name, self._calendar.spans(reads[0], days), is_lookup=reads[0].lookup)
+                self._sources.attach(engine, name, self._calendar.spans(reads[0], days), is_lookup=reads[0].lookup)
                 continue
             read_days = sorted(
                 {other for read in reads for day in days for other in self._calendar.days_read(read, day)}
             )
-            in_reach = [
-                f"{read.by} between {start} and {end - 1}" if read.by else "true"
-                for read in reads
-                for start, end in self._calendar.spans(read, days)
-            ]
-            self._engine.attach(stored_models()[name].table, self.files(name, read_days), f"{name}_files")
-            self._engine.view(name, f"select * from {name}_files where {' or '.join(in_reach)}")
+            engine.attach(stored_models()[name].table, self.files(name, read_days), f"{name}_files")
+            engine.view(name, f"select * from {name}_files where {self._in_reach(reads, days)}")
 
-    def _add_digests(self, name: str, results: Mapping[date, Result]) -> None:
-        model = stored_models()[name]
-        keys = [str(model.table.day_column), *(f"cast(floor({time} / {_QUARTER}) as bigint)" for time in model.times)]
-        row_hash = self._engine.row_hash([identifier(column) for column in model.hashed])
-        selected = ", ".join(f"{key} as key_{number}" for number, key in enumerate(keys))
-        groups = self._engine.frame(f"""
-            select {selected}, bit_xor({row_hash}) as digest, count(*) as row_count
-            from {name} group by {", ".join(keys)}""")
-        totals: dict[date, int] = defaultdict(int)
-        for result in results.values():
-            result.quarters[name] = {time: {} for time in model.times}
-        for day, *quarters, digest, row_count in zip(*(groups[column].tolist() for column in groups), strict=True):
-            totals[day] += digest + row_count
-            for by_quarter, quarter in zip(results[day].quarters[name].values(), quarters, strict=True):
-                by_quarter[quarter] = by_quarter.get(quarter, 0) + digest + row_count
-        for day, result in results.items():
-            result.digests[name] = str(totals.get(day, ""))
+    def _in_reach(self, reads: Sequence[Read], days: list[date]) -> str:
+        """The condition for the rows that any of these reads of one stored model reaches."""
+        in_reach = " or ".join(
+            f"{read.by} between {start} and {end - 1}" if read.by else "true"
+            for read in reads
+            for start, end in self._calendar.spans(read, days)
+        )
+        if "at_us" not in stored_models()[reads[0].input].times or not all(read.by for read in reads):
+            return in_reach
+        # This follows from the rest, but lets the engine skip most of a neighbouring day's file.
+        starts, ends = zip(*(self._calendar.rows_span(read, day) for read in reads for day in days), strict=True)
+        return f"at_us between {min(starts)} and {max(ends) - 1} and ({in_reach})"
+
+
+def _add_digests(engine: Engine, name: str, results: Mapping[date, Result]) -> None:
+    model = stored_models()[name]
+    keys = [str(model.table.day_column), *(f"cast(floor({time} / {_QUARTER}) as bigint)" for time in model.times)]
+    row_hash = engine.row_hash([identifier(column) for column in model.hashed])
+    selected = ", ".join(f"{key} as key_{number}" for number, key in enumerate(keys))
+    groups = engine.frame(f"""
+        select {selected}, bit_xor({row_hash}) as digest, count(*) as row_count
+        from {name} group by {", ".join(keys)}""")
+    totals: dict[date, int] = defaultdict(int)
+    for result in results.values():
+        result.quarters[name] = {time: {} for time in model.times}
+    for day, *quarters, digest, row_count in zip(*(groups[column].tolist() for column in groups), strict=True):
+        totals[day] += digest + row_count
+        for by_quarter, quarter in zip(results[day].quarters[name].values(), quarters, strict=True):
+            by_quarter[quarter] = by_quarter.get(quarter, 0) + digest + row_count
+    for day, result in results.items():
+        result.digests[name] = str(totals.get(day, ""))

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from serpmart.base.days import HOUR, day_end, day_start, local_day, utc_offset
+from serpmart.base.days import HOUR, local_day, utc_offset
 from serpmart.config import Settings
 from serpmart.engines import Engine
 from serpmart.facts.lookups import add_lookups
@@ -21,21 +21,13 @@ _PARENT_HASHED = ["item_id", "parent_item_id", "greatest(valid_from_us, {0})", "
 
 @dataclass(frozen=True)
 class Sources:
+    # It computes the digests.
     engine: Engine
     settings: Settings
     pieces: Sequence[RawFileSpan]
     catalogue: Sequence[Path]
     # For each kind of event, the first day before which it had surely been logged.
     kinds_known_from: Mapping[str, date]
-
-    @cached_property
-    def days_with_logs(self) -> set[date]:
-        return {local_day(at, self.settings.zone) for piece in self.pieces for at in (piece.first_us, piece.last_us)}
-
-    def searches(self, days: Sequence[date]) -> int:
-        """How many stored searches the files of these days have."""
-        spans = [(day_start(day, self.settings.zone), day_end(day, self.settings.zone)) for day in days]
-        return sum(piece.rows for piece in self._pieces("raw_searches", spans))
 
     def digest(self, name: str, start: int, end: int) -> Sequence[object]:
         """What identifies a source's rows in the span. Empty if there are none."""
@@ -47,17 +39,17 @@ class Sources:
         # A stored file never changes, so its name stands for its rows.
         return sorted({piece.path.name for piece in self._pieces(name, [(start, end)])})
 
-    def attach(self, name: str, spans: Sequence[Span], is_lookup: bool = False) -> None:
-        """Give the engine a source with at least the rows of these spans."""
+    def attach(self, engine: Engine, name: str, spans: Sequence[Span], is_lookup: bool = False) -> None:
+        """Give an engine a source with at least the rows of these spans."""
         if name == "item_parents":
-            self.engine.attach(REFERENCE_TABLES["ref_items"], self.catalogue)
-            self.engine.view(name, "select * from ref_items where parent_item_id <> item_id")
+            engine.attach(REFERENCE_TABLES["ref_items"], self.catalogue)
+            engine.view(name, "select * from ref_items where parent_item_id <> item_id")
         elif name in _LOGS:
             files = sorted({piece.path for piece in self._pieces(name, spans)})
-            self.engine.attach(LOG_TABLES[_LOGS[name]], files, f"{name}_files")
-            self.engine.view(name, f"select * from {name}_files where {self._may_be_within(name, spans)}")
+            engine.attach(LOG_TABLES[_LOGS[name]], files, f"{name}_files")
+            engine.view(name, f"select * from {name}_files where {self._may_be_within(name, spans)}")
             if name == "raw_searches" and not is_lookup:
-                add_lookups(self.engine, self.settings)
+                add_lookups(engine, self.settings)
 
     def _pieces(self, name: str, spans: Sequence[Span]) -> list[RawFileSpan]:
         pieces = (piece for piece in self.pieces if piece.input == _LOGS[name])
@@ -74,7 +66,7 @@ class Sources:
 
     @cached_property
     def _has_parents(self) -> bool:
-        self.attach("item_parents", [])
+        self.attach(self.engine, "item_parents", [])
         return not self.engine.frame("select 1 as found from item_parents limit 1").empty
 
     def _parents_digest(self, start: int, end: int) -> Sequence[object]:

@@ -32,6 +32,10 @@ class Stage:
     reads: Sequence[Read]
     only_with: str | None = None
 
+    def earlier_stages(self) -> set[str]:
+        """The stages whose results it reads."""
+        return {other.name for other in stages() if any(read.input in other.stores for read in self.reads)}
+
 
 @cache
 def stages() -> list[Stage]:
@@ -91,10 +95,14 @@ class Calendar:
             joined.append((start, end))
         return joined
 
+    def rows_span(self, read: Read, day: date) -> Span:
+        """When a stored input's rows within the reach can be, by their own time."""
+        own_time = stored_models()[read.input].times.get(read.by or "", {})
+        return self._widened(self.span(read, day), own_time.get("back", ()), own_time.get("ahead", ()))
+
     def days_read(self, read: Read, day: date) -> list[date]:
         """The days of a stored input that can have rows within the reach."""
-        own_time = stored_models()[read.input].times.get(read.by or "", {})
-        start, end = self._widened(self.span(read, day), own_time.get("back", ()), own_time.get("ahead", ()))
+        start, end = self.rows_span(read, day)
         return day_range(local_day(start, self.zone), local_day(end - 1, self.zone))
 
     def needed_days(self, days: Collection[date], with_logs: Collection[date]) -> dict[str, list[date]]:

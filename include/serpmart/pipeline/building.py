@@ -26,6 +26,7 @@ _RESULTS = TypeAdapter(list[CheckResult])
 
 
 def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float], None] = lambda share: None) -> None:
+    from serpmart.engines.lanes import Lanes
     from serpmart.facts.builder import Builder
     from serpmart.facts.sources import Sources
 
@@ -37,11 +38,11 @@ def build_facts(workspace: Workspace, chunk_id: str, progress: Callable[[float],
     reference.stage(workspace, plan.start_us, plan.end_us, chunk)
     pieces = [replace(piece, path=workspace.root / piece.path) for piece in plan.pieces]
     catalogue = chunk.files(reference.REFERENCE_TABLES["ref_items"])
-    with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-        engine.prepare_for_models()
-        sources = Sources(engine, workspace.settings, pieces, catalogue, plan.kinds_known_from)
-        builder = Builder(workspace, chunk, engine, sources)
-        builder.build(progress)
+    settings = workspace.settings
+    with open_engine(settings, chunk.folder) as engine, Lanes(settings, chunk.folder, plan.searches) as lanes:
+        sources = Sources(engine, settings, pieces, catalogue, plan.kinds_known_from)
+        builder = Builder(workspace, chunk, lanes, sources)
+        builder.build(plan.searches.keys(), progress)
     contents = {}
     for day, inputs in plan.inputs.items():
         facts = [builder.digest(name, day) for name in fact_tables()]
@@ -62,6 +63,7 @@ def audit_facts(workspace: Workspace, chunk_id: str) -> None:
 
 
 def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
+    from serpmart.engines.lanes import Lanes
     from serpmart.pipeline.measure import measure_days
     from serpmart.pipeline.shown import ShownInputs
 
@@ -72,9 +74,8 @@ def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
         day: ShownInputs(pages[str(day)], inputs.settings, inputs.reference, may_reuse=day in plan.published)
         for day, inputs in plan.inputs.items()
     }
-    if chunk.days:
-        with open_engine(workspace.settings, chunk.folder, chunk.searches) as engine:
-            measure_days(engine, workspace, chunk, shown)
+    with Lanes(workspace.settings, chunk.folder, plan.searches) as lanes:
+        measure_days(lanes, workspace, chunk, shown)
 
 
 def audit_marts(workspace: Workspace, chunk_id: str) -> None:

@@ -1,19 +1,24 @@
 """The step that builds marts: each day's from its facts, and those that span days from the lake."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
+from serpmart.base.durable import link_or_copy
 from serpmart.base.tables import Table
 from serpmart.engines import Engine
+from serpmart.engines.lanes import Lanes
 from serpmart.engines.sql import literal
 from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
 from serpmart.marts.order import in_build_order
 from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.pipeline.catalog import all_marts
-from serpmart.pipeline.shown import ShownInputs, StoredIntermediates, attach_facts
+from serpmart.pipeline.shown import ShownInputs, attach_facts, attach_stored
 from serpmart.storage.chunk import Chunk
 from serpmart.workspace import Workspace
 
@@ -21,15 +26,25 @@ if TYPE_CHECKING:
     from serpmart.marts.mart import Rows
 
 
-def measure_days(engine: Engine, workspace: Workspace, chunk: Chunk, shown: Mapping[date, ShownInputs]) -> None:
+def measure_days(lanes: Lanes, workspace: Workspace, chunk: Chunk, shown: Mapping[date, ShownInputs]) -> None:
     """Build the daily marts of a chunk's days."""
-    attach_facts(engine, chunk)
-    refuse_faulty_expressions(engine, workspace.settings)
-    with StoredIntermediates(chunk, shown) as stored:
-        context = DayContext(engine, workspace, chunk.days, attach_stored=stored.attach)
-        for mart in in_build_order(context, [m for m in all_marts(workspace.settings) if isinstance(m, DailyMart)]):
-            write_rows(engine, mart.table, mart.build(context), chunk.table_folder(mart.table), chunk.days)
-            engine.attach(mart.table, chunk.files(mart.table))
+    marts = [mart for mart in all_marts(workspace.settings) if isinstance(mart, DailyMart)]
+
+    def measure(days: list[date], engine: Engine) -> None:
+        """A batch has a folder of its own, so that its marts read no file of another."""
+        batch = Chunk(chunk.folder / "batches" / uuid4().hex, days, chunk.searches)
+        attach_facts(engine, chunk, days)
+        refuse_faulty_expressions(engine, workspace.settings)
+        context = DayContext(engine, workspace, days, attach_stored=partial(attach_stored, batch, shown))
+        for mart in in_build_order(context, marts):
+            folder = batch.table_folder(mart.table)
+            write_rows(engine, mart.table, mart.build(context), folder, days)
+            engine.attach(mart.table, files := batch.files(mart.table))
+            for file in files:
+                link_or_copy(file, chunk.table_folder(mart.table) / file.relative_to(folder))
+
+    for work in as_completed([lanes.submit(partial(measure, days), days) for days in lanes.batches(chunk.days)]):
+        work.result()
 
 
 def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:

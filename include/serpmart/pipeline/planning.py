@@ -1,6 +1,7 @@
 """Choosing the days to build, and fixing what each chunk of them is built from."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -9,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from serpmart.base.days import DAY, day_end, day_start, format_days
+from serpmart.base.days import DAY, day_end, day_start, format_days, local_day
 from serpmart.base.durable import read_json
 from serpmart.base.errors import DataError, UsageError
 from serpmart.config import Settings
@@ -42,8 +43,8 @@ class Plan(BaseModel):
     start_us: int
     end_us: int
     pieces: list[RawFileSpan]
-    # How many searches are built together, at most, apart from days that are only restated. It sizes the engine.
-    searches: int
+    # How many searches each day of the span has, if it has any logs.
+    searches: dict[date, int]
     kinds_known_from: dict[str, date]
     # What a day's marts are built from besides its facts, settings and reference data.
     other_inputs: dict[date, str]
@@ -51,6 +52,11 @@ class Plan(BaseModel):
     published: dict[date, str]
     # After a change of zone: the chunks, with this one, that are published in one commit.
     published_with: list[str] = []
+
+    def most_searches(self) -> int:
+        """How many searches size an engine for the whole chunk. Days that are only restated are not added up."""
+        searches = {day: self.searches.get(day, 0) for day in self.inputs}
+        return max(*searches.values(), sum(searches[day] for day in searches if day not in self.published))
 
 
 def plan(
@@ -101,7 +107,6 @@ def plan(
             piece for piece in reach.pieces_between(start_us - order_reach, end_us) if piece.path not in snapshot.lost
         ]
         published = {day: known[day].content for day in together if day in known and day not in asked}
-        searches = {day: _searches_of(reach, day) for day in together}
         chunk_plan = Plan(
             settings=workspace.settings.model_dump(mode="json", exclude_unset=True),
             built_from=(snapshot.version, planned_at),
@@ -110,7 +115,7 @@ def plan(
             start_us=start_us,
             end_us=end_us,
             pieces=[replace(piece, path=piece.path.relative_to(workspace.root), event_types={}) for piece in pieces],
-            searches=max(*searches.values(), sum(searches[day] for day in together if day not in published)),
+            searches=_searches_by_day(pieces, workspace.settings),
             kinds_known_from=reach.kinds_known_from(),
             other_inputs={day: repr((reach.rejected(day), runs.get(day))) for day in together},
             published=published,
@@ -135,7 +140,7 @@ def open_chunk(workspace: Workspace, chunk_id: str) -> tuple[Workspace, Chunk, P
         for day in sorted(chunk_plan.inputs)
         if day not in contents or contents[day] != chunk_plan.published.get(day)
     ]
-    return as_planned, Chunk(folder, days, chunk_plan.searches), chunk_plan
+    return as_planned, Chunk(folder, days, chunk_plan.most_searches()), chunk_plan
 
 
 def day_contents(chunk_folder: Path) -> dict[date, str]:
@@ -151,8 +156,12 @@ def _stage_span(settings: Settings, days: list[date], with_logs: set[date]) -> t
     return day_start(min(needed), settings.zone) - lengths["touch"], day_end(max(needed), settings.zone) + 2 * DAY
 
 
-def _searches_of(reach: DayDependencies, day: date) -> int:
-    return sum(piece.rows for piece in reach.pieces_of(day) if piece.input == "searches")
+def _searches_by_day(pieces: list[RawFileSpan], settings: Settings) -> dict[date, int]:
+    searches: dict[date, int] = defaultdict(int)
+    for piece in pieces:
+        for day in {local_day(at, settings.zone) for at in (piece.first_us, piece.last_us)}:
+            searches[day] += piece.rows if piece.input == "searches" else 0
+    return searches
 
 
 def _lake_state(workspace: Workspace, first_kept: date | None) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 select
     {{ as_date('events.local_day') }} as built_date,
     events.*,
+    {{ key_of('events.user_id') }} as user_key,
     coalesce(events.named_serp_id, touched.serp_id, shown.serp_id) as serp_id,
     case
         when events.named_serp_id is not null then events.named_serp_us

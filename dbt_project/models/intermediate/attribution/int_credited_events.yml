@@ -7,6 +7,7 @@ models:
       meta:
         day_column: built_date
         times: {at_us: {}, page_us: {back: [clock_skew], ahead: [attribution]}}
+        hashed: [event_key, user_key, parent_item_id, position, currency, named_serp_us, serp_id, page_us, attribution]
     columns:
       - {name: built_date, data_type: date}
       - {name: local_day, data_type: int}
@@ -17,6 +18,7 @@ models:
       - {name: kind, data_type: string}
       - {name: kind_order, data_type: int}
       - {name: user_id, data_type: string}
+      - {name: user_key, data_type: bigint}
       - {name: search_id, data_type: string}
       - {name: item_id, data_type: string}
       - {name: parent_item_id, data_type: string}

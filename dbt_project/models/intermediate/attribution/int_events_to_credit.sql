@@ -1,10 +1,11 @@
 {{ config(materialized='view') }}
 
-select * from {{ ref('int_events') }}
-where {{ is_built('local_day') }}
+{% set columns %}
+    local_day, at_us, event_key, event_id, type, kind, kind_order, user_id, search_id, item_id, parent_item_id,
+    position, dwell_ms, order_id, order_key, line_id, quantity, revenue, currency
+{% endset %}
+
+select {{ columns }} from {{ ref('int_events') }}
 union all
-select * from {{ ref('int_events') }}
-where
-    not {{ is_built('local_day') }} and kind in ('click', 'action')
-    -- An event without a user takes its page's, so it may be a seeker's too.
-    and coalesce(user_id, '') in (select seekers.user_id from {{ ref('int_touch_seekers') }} as seekers)
+select distinct {{ columns }} from {{ ref('int_earlier_touches') }}
+where not {{ is_built('local_day') }}

@@ -23,7 +23,7 @@ candidates as (
         pages.at_us,
         {{ page_order('pages') }} as page_order
     from {{ ref('int_pages') }} as pages
-    inner join {{ ref('int_shared_search_ids') }} as shared on xxhash64(pages.search_id) = shared.search_key
+    inner join {{ ref('int_shared_search_ids') }} as shared on pages.search_key = shared.search_key
 ),
 
 showings as (

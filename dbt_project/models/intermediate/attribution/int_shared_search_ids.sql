@@ -1,7 +1,7 @@
 select
     search_key,
     min(coalesce(user_id, '')) <> max(coalesce(user_id, '')) as has_several_users
-from {{ ref('int_named_pages') }}
+from {{ ref('int_pages') }}
 where
     search_key in (
         select named.search_key from {{ ref('int_named_pages') }} as named

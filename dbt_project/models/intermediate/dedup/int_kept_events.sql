@@ -34,4 +34,4 @@ from {{ ref('stg_events') }} as events
 anti join {{ ref('int_repeated_events') }} as repeats on events.row_id = repeats.row_id
 left join zero_based
     on events.position_group = zero_based.position_group and events.local_day = zero_based.local_day
-where {{ is_built('events.local_day') }}
+where {{ is_built('events.local_day') }} and {{ logged_near_built() }}

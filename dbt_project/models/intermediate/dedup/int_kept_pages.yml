@@ -1,7 +1,8 @@
 models:
   - name: int_kept_pages
     description: >-
-      One row for each page served, without repeats, with its query masked. Its ids are as logged.
+      One row for each page served, without repeats, with its query masked. Its ids are as logged, and
+      the keys are their hashes.
     config:
       meta:
         day_column: built_date
@@ -15,9 +16,11 @@ models:
       - {name: serp_id, data_type: bigint}
       - {name: twin_number, data_type: bigint}
       - {name: search_id, data_type: string}
+      - {name: search_key, data_type: bigint}
       - {name: user_id, data_type: string}
       - {name: client_id, data_type: string}
       - {name: session_id, data_type: string}
+      - {name: user_key, data_type: bigint}
       - {name: surface, data_type: string}
       - {name: query, data_type: string}
       - {name: query_raw, data_type: string}

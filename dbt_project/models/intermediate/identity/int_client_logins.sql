@@ -1,3 +1,5 @@
+{{ config(materialized='view') }}
+
 with logins as {{ inlined() }} (
     {% for rows in ['int_kept_pages', 'int_kept_events'] %}
         select
@@ -62,4 +64,7 @@ needed as (
     where is_shared
 )
 
-select * from needed
+select
+    {{ as_date('local_day') }} as built_date,
+    *
+from needed

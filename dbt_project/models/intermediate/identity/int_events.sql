@@ -8,7 +8,7 @@ select
     events.type,
     events.kind,
     events.kind_order,
-    {{ resolved_user('events', 'logins.row_key is not null', 'logins.user_id') }} as user_id,
+    {{ resolved_user('events', 'logins.event_key is not null', 'logins.user_id') }} as user_id,
     events.search_id,
     events.item_id,
     parents.parent_item_id,
@@ -21,5 +21,5 @@ select
     events.revenue,
     events.currency
 from {{ ref('int_kept_events') }} as events
-left join {{ ref('int_logins') }} as logins on events.event_key = logins.row_key
+left join {{ ref('int_event_logins') }} as logins on events.event_key = logins.event_key
 left join {{ ref('int_event_parents') }} as parents on events.event_key = parents.event_key

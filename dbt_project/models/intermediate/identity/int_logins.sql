@@ -1,9 +1,8 @@
-{{ config(materialized='view') }}
-
 with anonymous as (
     {% for rows, key in [('int_kept_pages', 'serp_id'), ('int_kept_events', 'event_key')] %}
         select
             {{ key }} as probe_id,
+            {{ loop.first }} as is_page,
             local_day,
             client_id,
             user_id,
@@ -20,7 +19,8 @@ with anonymous as (
 logins as (
     select
         *,
-        user_id as target_id
+        user_id as target_id,
+        false as is_page
     from {{ ref('int_client_logins') }}
     where user_id is not null and client_id in (select anonymous.client_id from anonymous)
 ),
@@ -28,6 +28,7 @@ logins as (
 of_shared_clients as (
     select
         anonymous.probe_id,
+        anonymous.is_page,
         anonymous.at_us
     from anonymous
     semi join {{ ref('int_client_logins') }} as shared
@@ -35,12 +36,13 @@ of_shared_clients as (
 ),
 
 found as (
-    {{ neighbours('anonymous', 'logins', ['client_id'], ['is_probe', 'tie_order', 'user_id']) }}
+    {{ neighbours('anonymous', 'logins', ['client_id'], ['is_probe', 'tie_order', 'user_id', 'is_page'], ['is_page']) }}
 ),
 
 named as (
     select
         found.probe_id,
+        found.is_page,
         found.at_us,
         case
             when found.after_us - found.at_us < found.at_us - found.before_us then found.after_id
@@ -57,7 +59,7 @@ named as (
 )
 
 select
-    {{ as_date(day_of('at_us')) }} as built_date,
+    is_page,
     at_us,
     probe_id as row_key,
     user_id

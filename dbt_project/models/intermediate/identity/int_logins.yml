@@ -3,15 +3,6 @@ models:
     description: >-
       One row for each page or event with no account whose client logged in within 24 hours: the nearest such account,
       or NULL where many accounts share the client. row_key is the serp_id or event_key.
-    config:
-      meta:
-        day_column: built_date
-        times: {at_us: {}}
-    columns:
-      - {name: built_date, data_type: date}
-      - {name: at_us, data_type: bigint}
-      - {name: row_key, data_type: bigint}
-      - {name: user_id, data_type: string}
 
 unit_tests:
   - name: a_client_takes_its_nearest_login

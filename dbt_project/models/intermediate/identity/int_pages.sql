@@ -7,7 +7,11 @@ select
     pages.serp_id,
     pages.twin_number,
     pages.search_id,
-    {{ resolved_user('pages', 'logins.row_key is not null', 'logins.user_id') }} as user_id,
+    pages.search_key,
+    {{ resolved_user('pages', 'logins.serp_id is not null', 'logins.user_id') }} as user_id,
+    case
+        when logins.serp_id is null then pages.user_key else {{ key_of('coalesce(logins.user_id, pages.session_id)') }}
+    end as user_key,
     pages.session_id,
     pages.surface,
     pages.query,
@@ -24,4 +28,4 @@ select
     pages.is_failed,
     pages.is_crawler
 from {{ ref('int_kept_pages') }} as pages
-left join {{ ref('int_logins') }} as logins on pages.serp_id = logins.row_key
+left join {{ ref('int_page_logins') }} as logins on pages.serp_id = logins.serp_id

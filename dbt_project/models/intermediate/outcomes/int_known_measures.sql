@@ -1,14 +1,6 @@
 {{ config(materialized='view') }}
 
-with first_events as (
-    select
-        kind,
-        min(at_us) as at_us
-    from {{ ref('stg_events') }}
-    group by kind
-),
-
-credited as (
+with credited as (
     select
         search_day,
         surface,
@@ -33,6 +25,22 @@ surfaces as (
     from {{ ref('int_placed_pages') }}
     where {{ is_built('local_day') }}
     group by local_day, surface
+),
+
+-- An event shows that its kind is logged, on its own day and on the next.
+logged as (
+    select
+        {% for kind in ['click', 'action', 'conversion'] -%}
+            bool_or(kind = '{{ kind }}') as has_{{ kind }},
+        {% endfor -%}
+        search_day
+    from (
+        select
+            kind,
+            explode({{ array_of(['local_day', 'local_day + 1']) }}) as search_day
+        from {{ ref('int_logged_kinds') }}
+    ) as kinds
+    group by search_day
 )
 
 select
@@ -42,10 +50,7 @@ select
     {% for kind in ['click', 'action', 'conversion'] -%}
         coalesce(
             surfaces.search_day >= {{ var('kinds_known_from')[kind] }}
-            or surfaces.search_day >= (
-                select {{ day_of('min(first_events.at_us)') }} from first_events
-                where first_events.kind = '{{ kind }}'
-            )
+            or logged.has_{{ kind }}
             or bool_or(credited.has_{{ kind }}) over same_day,
             false
         ) as knows_{{ kind }}s,
@@ -57,5 +62,6 @@ select
     coalesce(bool_or(credited.has_conversion) over same_day, false)
     and not bool_or(credited.has_revenue) over same_day as lacks_revenue
 from surfaces
+left join logged on surfaces.search_day = logged.search_day
 left join credited on surfaces.search_day = credited.search_day and surfaces.surface = credited.surface
 window same_day as (partition by surfaces.search_day)

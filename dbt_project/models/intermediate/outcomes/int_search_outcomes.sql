@@ -25,6 +25,15 @@ orders as (
     group by first_serp_id
 ),
 
+deep_clicks as (
+    select
+        first_serp_id,
+        count(distinct position) as positions
+    from {{ ref('int_placed_events') }}
+    where is_counted and {{ is_on_item }} and position >= 62
+    group by first_serp_id
+),
+
 outcomes as (
     select
         {{ as_date('search_day') }} as built_date,
@@ -33,8 +42,7 @@ outcomes as (
         count(*) filter (where kind = 'click') as clicks,
         min(at_us) filter (where kind = 'click') as first_click_us,
         -- Counting bits is far cheaper than counting distinct values, and serves all but the deepest positions.
-        bit_count(bit_or(case when {{ is_on_item }} and position < 62 then cast(1 as bigint) << position else 0 end))
-        + count(distinct position) filter (where {{ is_on_item }} and position >= 62) as clicked_impressions,
+        bit_or(case when {{ is_on_item }} and position < 62 then cast(1 as bigint) << position else 0 end) as clicked,
         count(dwell_ms) as dwell_clicks,
         count(*) filter (where dwell_ms * 1000 >= {{ limit('satisfied') }}) as sat_clicks,
         sum(dwell_ms) / 1000 as dwell_seconds,
@@ -48,7 +56,14 @@ outcomes as (
 )
 
 select
-    outcomes.*,
+    {% for column in [
+        'built_date', 'first_serp_id', 'user_id', 'clicks', 'first_click_us', 'dwell_clicks', 'sat_clicks',
+        'dwell_seconds', 'short_clicks', 'actions', 'conversions', 'revenue',
+    ] -%}
+        outcomes.{{ column }},
+    {% endfor -%}
+    bit_count(outcomes.clicked) + coalesce(deep_clicks.positions, 0) as clicked_impressions,
     orders.orders
 from outcomes
+left join deep_clicks on outcomes.first_serp_id = deep_clicks.first_serp_id
 left join orders on outcomes.first_serp_id = orders.first_serp_id

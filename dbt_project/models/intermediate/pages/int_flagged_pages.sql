@@ -11,7 +11,7 @@ with flagged as (
         logged.slots_key
     from {{ ref('int_pages') }} as pages
     left join {{ ref('int_bot_days') }} as bots
-        on {{ key_of('pages.user_id') }} = bots.user_key and pages.local_day = bots.local_day
+        on pages.user_key = bots.user_key and pages.local_day = bots.local_day
     left join {{ ref('int_superseded_pages') }} as superseded on pages.serp_id = superseded.serp_id
     left join {{ ref('int_logged_lists') }} as logged on pages.serp_id = logged.serp_id
     where {{ near_built('pages.at_us', back=['paging']) }}

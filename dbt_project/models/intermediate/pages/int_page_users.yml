@@ -5,7 +5,7 @@ models:
     config:
       meta:
         day_column: built_date
-        times: {search_us: {ahead: [paging]}}
+        times: {search_us: {ahead: [paging]}, session_start_us: {ahead: [day]}}
     columns:
       - {name: built_date, data_type: date}
       - {name: search_us, data_type: bigint}
@@ -13,3 +13,4 @@ models:
       - {name: is_client_replaced, data_type: boolean}
       - {name: login_user_id, data_type: string}
       - {name: session_us, data_type: bigint}
+      - {name: session_start_us, data_type: bigint}

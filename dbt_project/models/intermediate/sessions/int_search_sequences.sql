@@ -1,9 +1,16 @@
 {{ config(materialized='view') }}
 
-with searches as (
+-- Most sessions have one page. Only the others are put in order.
+with pages as (
+    select serps.*
+    from {{ ref('int_user_pages') }} as serps
+    semi join {{ ref('int_page_users') }} as continued on serps.session_us = continued.session_us
+),
+
+searches as (
     select
         serps.serp_id,
-        serps.search_day,
+        placed.search_day,
         serps.at_us,
         serps.search_id,
         serps.page,
@@ -11,13 +18,13 @@ with searches as (
         serps.twin_number,
         {{ row_hash(['serps.query', 'serps.seed_item_id']) }} as request_key,
         {{ row_hash(['serps.filters', 'serps.sort']) }} as view_key,
-        xxhash64(serps.surface || chr(31) || serps.session_name) as session_key,
+        xxhash64(serps.surface || chr(31) || coalesce('s' || serps.session_id, 'u' || serps.user_id)) as session_key,
         serps.session_us,
         outcomes.first_click_us
-    from {{ ref('int_serps') }} as serps
-    semi join {{ ref('int_page_users') }} as continued on serps.session_us = continued.session_us
-    left join {{ ref('int_search_outcomes') }} as outcomes on serps.serp_id = outcomes.first_serp_id
-    where serps.is_counted and serps.serp_id = serps.first_serp_id and serps.session_name is not null
+    from {{ ref('int_placed_pages') }} as placed
+    inner join pages as serps on placed.serp_id = serps.serp_id
+    left join {{ ref('int_first_clicks') }} as outcomes on serps.serp_id = outcomes.first_serp_id
+    where placed.is_counted and placed.serp_id = placed.first_serp_id and coalesce(serps.session_id, serps.user_id) is not null
 ),
 
 in_sessions as (

@@ -1,38 +1,9 @@
 {{ config(materialized='view') }}
 
-with joined as (
-    select
-        pages.at_us,
-        pages.serp_id,
-        pages.twin_number,
-        pages.search_id,
-        {{ resolved_user('pages', 'users.is_client_replaced', 'users.login_user_id') }} as user_id,
-        pages.client_id,
-        pages.session_id,
-        coalesce(users.session_us, pages.at_us) as session_us,
-        pages.surface,
-        pages.query,
-        pages.query_raw,
-        pages.seed_item_id,
-        pages.filters,
-        pages.sort,
-        pages.page,
-        pages.list_key,
-        pages.total_hits,
-        pages.latency_ms,
-        pages.ranker,
-        pages.segments,
-        pages.experiments,
-        pages.user_agent,
-        pages.is_failed
-    from {{ ref('int_kept_pages') }} as pages
-    left join {{ ref('int_page_users') }} as users on pages.serp_id = users.serp_id
-)
-
 select
-    joined.*,
-    coalesce(joined.session_id, joined.user_id || '@' || cast(joined.session_us as string)) as session_name,
-    coalesce(joined.total_hits, placed.shown_items) = 0 as is_zero_hit,
+    pages.*,
+    coalesce(pages.session_id, pages.user_id || '@' || cast(pages.session_us as string)) as session_name,
+    coalesce(pages.total_hits, placed.shown_items) = 0 as is_zero_hit,
     placed.search_day,
     placed.first_serp_id,
     placed.start_position,
@@ -41,5 +12,5 @@ select
     placed.is_bot,
     placed.is_superseded,
     placed.is_counted
-from joined
-inner join {{ ref('int_placed_pages') }} as placed on joined.serp_id = placed.serp_id
+from {{ ref('int_user_pages') }} as pages
+inner join {{ ref('int_placed_pages') }} as placed on pages.serp_id = placed.serp_id
