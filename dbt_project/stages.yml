@@ -99,7 +99,6 @@ outcomes:
   stores:
     - int_known_measures
     - int_search_outcomes
-    - int_first_clicks
     - int_clicked_positions
     - fct_interaction
     - fct_conversion
@@ -122,14 +121,19 @@ outcomes:
     - {input: int_logged_slots, by: page_us, ahead: [paging], lookup: true}
     - {input: raw_searches, ahead: [paging], lookup: true}
 
+session_searches:
+  stores: [int_session_searches]
+  reads:
+    - {input: int_placed_pages, by: search_us}
+    - {input: int_page_users, by: search_us}
+    - {input: int_page_users, by: session_start_us}
+    - {input: int_search_outcomes}
+    - {input: int_kept_pages, lookup: true}
+
 sessions:
   stores: [int_search_sequences]
   reads:
-    - {input: int_placed_pages, by: search_us, back: [day], ahead: [attribution, clock_skew]}
-    - {input: int_page_users, by: search_us, back: [day]}
-    - {input: int_page_users, by: session_start_us}
-    - {input: int_first_clicks, ahead: [attribution, clock_skew]}
-    - {input: int_kept_pages, by: at_us, back: [day], ahead: [attribution, clock_skew], lookup: true}
+    - {input: int_session_searches, by: session_us, back: [day]}
 
 search_facts:
   stores: [fct_serp, fct_search]

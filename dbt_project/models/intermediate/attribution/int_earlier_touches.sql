@@ -1,20 +1,17 @@
 {{ config(materialized='view') }}
 
-with seekers as (
-    select
-        local_day,
-        kind,
-        user_id,
-        item_id,
-        parent_item_id
-    from {{ ref('int_events') }}
-    where
-        search_id is null and kind in ('action', 'conversion') and user_id is not null
-        and ({{ is_built('local_day') }} or parent_item_id is not null)
+with seekers as {{ inlined() }} (
+    select * from {{ ref('int_events') }}
+    where search_id is null and kind in ('action', 'conversion') and user_id is not null
 ),
 
 built_seekers as (
-    select * from seekers
+    select
+        local_day,
+        user_id,
+        item_id,
+        parent_item_id
+    from seekers
     where {{ is_built('local_day') }}
 ),
 

@@ -1,30 +1,12 @@
 {{ config(materialized='view') }}
 
--- Most sessions have one page. Only the others are put in order.
-with pages as (
-    select serps.*
-    from {{ ref('int_user_pages') }} as serps
-    semi join {{ ref('int_page_users') }} as continued on serps.session_us = continued.session_us
-),
-
-searches as (
-    select
-        serps.serp_id,
-        placed.search_day,
-        serps.at_us,
-        serps.search_id,
-        serps.page,
-        serps.query,
-        serps.twin_number,
-        {{ row_hash(['serps.query', 'serps.seed_item_id']) }} as request_key,
-        {{ row_hash(['serps.filters', 'serps.sort']) }} as view_key,
-        xxhash64(serps.surface || chr(31) || coalesce('s' || serps.session_id, 'u' || serps.user_id)) as session_key,
-        serps.session_us,
-        outcomes.first_click_us
-    from {{ ref('int_placed_pages') }} as placed
-    inner join pages as serps on placed.serp_id = serps.serp_id
-    left join {{ ref('int_first_clicks') }} as outcomes on serps.serp_id = outcomes.first_serp_id
-    where placed.is_counted and placed.serp_id = placed.first_serp_id and coalesce(serps.session_id, serps.user_id) is not null
+with searches as (
+    select * from {{ ref('int_session_searches') }}
+    where
+        session_us in (
+            select built.session_us from {{ ref('int_session_searches') }} as built
+            where {{ is_built('built.search_day') }}
+        )
 ),
 
 in_sessions as (
