@@ -1,5 +1,7 @@
 """The `serpmart` command. A command's module imports heavy libraries only inside the command."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -46,6 +48,7 @@ for _name in _COMMANDS:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python searches every loaded library for garbage as it exits
     try:
         app(prog_name="serpmart")
     except SerpmartError as error:
