@@ -2,7 +2,7 @@
 
 The inbox folder, the settings section and the raw table of a log all follow from its entry in LOGS.
 The SQL here is DuckDB's. In it, a field's name stands for its parsed value. `_first_page`, `_is_unit_price`,
-`position_base` and `position_group` come from the folder's settings.
+`position_base` and `position_group` come from the folder's settings. A map's value is the list of its entries.
 In a reason, `<advice>` says how to count from 0 in that folder.
 """
 
@@ -97,8 +97,9 @@ _ITEM_KINDS = f"case when len(item_kinds) > 0 then list_transform(item_kinds, la
 _ARMS = "experiments_json(cast(json_array(coalesce(experiment, experiments), variant) as varchar))"
 _IN_ANY_EXPERIMENT = "coalesce(experiment, experiments, variant) is not null"
 _IN_ONE_EXPERIMENT = "not regexp_matches(experiment || variant, '[|[{]')"
-_EXPERIMENTS = f"""case when {_IN_ONE_EXPERIMENT} then map([experiment], [variant])
-    when {_IN_ANY_EXPERIMENT} then try_cast(cast(nullif({_ARMS}, '{{}}') as json) as map(varchar, varchar)) end"""
+_EXPERIMENTS = f"""case when {_IN_ONE_EXPERIMENT} then [struct_pack(key := experiment, value := variant)]
+    when {_IN_ANY_EXPERIMENT}
+        then map_entries(try_cast(cast(nullif({_ARMS}, '{{}}') as json) as map(varchar, varchar))) end"""
 
 SEARCHES = Log(
     name="searches",

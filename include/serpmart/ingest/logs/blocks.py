@@ -61,8 +61,7 @@ def _typed(db: duckdb.DuckDBPyConnection, input: str, texts: pa.Table, folder: F
         if name not in texts.column_names:
             texts = texts.append_column(name, pa.nulls(len(texts), pa.string()))
     cells = currency_apart(db, one_row_an_item(db, texts)) if input == "events" else texts
-    register_block(db, cells, "texts")
-    rows = fetch_block(db, raw_rows(log, cells, folder, inputs))
+    rows = raw_rows(db, log, cells, folder, inputs)
     if len(rows) == len(texts) or rows["reason"].null_count == len(rows):
         return rows
     # A row that became several is stored whole or rejected once.

@@ -1,8 +1,9 @@
-"""The query that turns a log's text into raw rows, or into reasons to reject them."""
+"""Turning a log's text into raw rows, or into reasons to reject them."""
 
 from collections.abc import Callable, Collection
 from zoneinfo import ZoneInfo
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,11 +15,15 @@ from serpmart.engines.sql import identifier, literal
 from serpmart.ingest.logs.folders import Folder
 from serpmart.readers import parse
 from serpmart.readers.content import FAULT
+from serpmart.readers.layout import fetch_block, register_block
 from serpmart.storage.raw import STORED_TYPES, raw_table
 
 AMBIGUOUS_DATE = 'a date can be read day first or month first: set inputs.date_format to "%d/%m/%Y" or "%m/%d/%Y"'
 
 _CARRIED = ("row_id", "delivery_id", "position_base", "position_group", "sharers", FAULT)
+# DuckDB is slow to build a map, as it checks each row's keys. A list of entries has the same layout in Arrow.
+_TYPES = DuckEngine.types | {"map": "struct(key varchar, value varchar)[]"}
+_MAP = pa.map_(pa.string(), pa.string())
 
 # How each kind is parsed, and what is wrong with text that gives no value.
 _PARSERS: dict[Kind, tuple[Callable[[str], str], str | None]] = {
@@ -32,12 +37,20 @@ _PARSERS: dict[Kind, tuple[Callable[[str], str], str | None]] = {
 }
 
 
-def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
-    """Return the query for the raw table's columns and `reason`. It reads the registered table `texts`.
+def raw_rows(db: duckdb.DuckDBPyConnection, log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> pa.Table:
+    """Return the raw table's columns, and `reason`, which is NULL for a row to store.
 
-    `reason` is NULL for a row to store.
     `texts` has the log's fields, row_id, delivery_id, position_base, position_group, FAULT and, for events, sharers.
     """
+    register_block(db, texts, "texts")
+    rows = fetch_block(db, _query(log, texts, folder, inputs))
+    for index, column in enumerate(raw_table(log).columns):
+        if column.type == "map":
+            rows = rows.set_column(index, column.name, pa.chunked_array([chunk.view(_MAP) for chunk in rows[index].chunks], _MAP))
+    return rows
+
+
+def _query(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
     date_format = folder.reading.date_format
     values = [identifier(name) for name in texts.column_names if name in _CARRIED]
     values.append(f"{getattr(folder.row_reading, 'first_page', 1)} as _first_page")
@@ -74,7 +87,7 @@ def raw_rows(log: Log, texts: pa.Table, folder: Folder, inputs: Inputs) -> str:
     }
     table, (key, hashed) = raw_table(log), log.key or ("", "")
     # A number that is too large for its column belongs to a rejected row, so the cast may fail.
-    types = {identifier(one.name): DuckEngine.types[one.type] for one in table.columns if one.name != key}
+    types = {identifier(one.name): _TYPES[one.type] for one in table.columns if one.name != key}
     stored = {identifier(name): value for name, value in stored.items()}
     typed = ", ".join(f"try_cast({stored.get(name, name)} as {type}) as {name}" for name, type in types.items())
     # Five times as fast as md5_number_lower.
@@ -116,11 +129,11 @@ def _parse(field: Field, cells: pa.ChunkedArray, date_format: str | None) -> tup
 
 
 def _segments(names: Collection[str]) -> str:
-    """The map of the segments that have a value, NULL for none."""
-    entries = ", ".join(f"({literal(name)}, cast({identifier(name)} as varchar))" for name in sorted(names))
-    entries = f"list_filter([{entries}], lambda entry: entry[2] is not null)"
+    """The entries of the segments that have a value, NULL for none."""
+    entries = ", ".join(f"{{key: {literal(name)}, value: cast({identifier(name)} as varchar)}}" for name in sorted(names))
+    entries = f"list_filter([{entries}], lambda entry: entry.value is not null)"
     has_any = " or ".join(f"{identifier(name)} is not null" for name in names)
-    return f"case when {has_any} then map_from_entries({entries}) end" if names else "null"
+    return f"case when {has_any} then {entries} end" if names else "null"
 
 
 def _names_where(conditions: dict[str, str]) -> str:
