@@ -37,6 +37,22 @@ def test_an_undated_file_holds_for_all_time_and_an_edit_replaces_its_rows(shop):
     assert changed_days(before, digests(shop)) == [1, 2, 3, 4, 5, 6]
 
 
+def test_a_file_that_is_delivered_again_is_read_only_if_its_bytes_or_its_settings_differ(shop):
+    write(shop, "items/items.csv", "item_id,price,cost\nA,1,5\n")
+    ingest(shop)
+    write(shop, "items/items.csv", "item_id,price,cost\nA,1,5\n")
+    assert ingest(shop).files == 0
+    assert Staged(shop).items(at("00:00")) == {"A": 1}
+
+    write(shop, "items/items.csv", "item_id,price,cost\nA,2,5\n")
+    ingest(shop)
+    assert Staged(shop).items(at("00:00")) == {"A": 2}
+
+    shop.configure(inputs={"items": {"columns": {"price": "cost"}}})
+    ingest(shop)
+    assert Staged(shop).items(at("00:00")) == {"A": 5}
+
+
 def test_a_nightly_dump_neither_restates_history_nor_stores_unchanged_items_again(shop):
     prices = {f"i{number}": 100 for number in range(50)}
     for number in (1, 2, 3):
