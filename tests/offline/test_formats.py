@@ -74,6 +74,8 @@ JUDGMENT_FILES = {
     "T,C,1,q1,7,c,,5,5,B,x,y\nT,C,1,q2,d3,d,1,,,,,\n",
     "cid.tsv": "qid\tcid\tscore\nq1\td#1\t2\nq1\t007\t1\nq2\td3\t1\n",
     "spaced.txt": "qid cid score\nq1 d#1 2\nq1 007 1\nq2 d3 1\n",
+    "spaced_commas.csv": "query, item_id, grade\nq1, d#1, 2\nq1, 007, 1\nq2, d3, 1\n",
+    "spaced_semicolons.txt": "qid; cid; score\nq1; d#1; 2\nq1; 007; 1\nq2; d3; 1\n",
     "unevenly_spaced.tsv": "\nqid pid score\nq1  d#1 2\nq1 007 1\nq2 d3 1\n",
     "recommenders.csv": "userID,itemID,rating,timestamp\nq1,d#1,2,9\nq1,007,1,9\nq2,d3,1,9\n",
     "workbench_array.json": json.dumps(
@@ -205,6 +207,13 @@ def test_a_typed_score_must_be_finite(score):
     run = pd.DataFrame({"query": "q", "item_id": ["a", "b"], "score": [1.5, score]})
     with pytest.raises(DataError, match=r"row 2: .*score"):
         serpmart.evaluate({"q": ["a"]}, run)
+
+
+def test_a_workbooks_faulty_row_is_counted_from_its_header(tmp_path):
+    grades = pd.DataFrame({"query": "q", "item_id": ["a", "b"], "grade": [1, "good"]})
+    grades.to_excel(tmp_path / "labels.xlsx", index=False)
+    with pytest.raises(DataError, match="row 2 below the header: the grade is not a number"):
+        serpmart.evaluate(tmp_path / "labels.xlsx", {"q": ["a"]})
 
 
 @pytest.mark.parametrize("suffix", ["trec", "trec.gz", "json", "parquet"])

@@ -91,7 +91,8 @@ def read(
             text = _without_escapes(select_text(db, layout), content, columns)
             db.execute(f"insert into {_TABLE} {_parsed(text, role, columns)}")
         db.execute("drop view if exists block")
-    _refuse_faults(db, source if document is None and (content.is_delimited or content.is_json) else None)
+    is_text_file = document is None and (content.is_delimited or content.is_json)
+    _refuse_faults(db, source if is_text_file else None, content.is_grid)
     is_blank = "list_count(numbers) = 0 and item_id is not null"
     ((blank,),) = db.execute(f"select count(*) from {_TABLE} where {is_blank}").fetchall()
     if blank:
@@ -199,11 +200,11 @@ def _parsed(text: str, role: Role, columns: _Columns) -> str:
         from (select *, {_keys(columns)}, [{numbers}] as numbers from ({text}))"""
 
 
-def _refuse_faults(db: duckdb.DuckDBPyConnection, text_file: Path | None) -> None:
+def _refuse_faults(db: duckdb.DuckDBPyConnection, text_file: Path | None, has_header: bool) -> None:
     first = f"select rowid, fault, cells from {_TABLE} where fault is not null order by rowid limit 1"
     for row, fault, (whole, *cells) in db.execute(first).fetchall():
         cells = [cell for cell in cells if cell]
-        where = f"row {row + 1}"
+        where = f"row {row + 1}" + " below the header" * has_header
         if text_file:
             # Search for the line: titles, blank lines and cells with line breaks make its number higher than the row's.
             lines = islice(numbered_lines(text_file), 0 if whole else row, None)

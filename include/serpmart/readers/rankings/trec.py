@@ -25,6 +25,7 @@ _BLANKS = " \t\r\f\v\u00a0\u3000\ufeff\x1a"
 _LONGEST_LINE = 1_000_000
 _LINES_BEFORE_DATA = 10_000
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
+_SEPARATOR = "[,;|\t]"  # of a table's cells
 _NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 _RUN_LINE = r"\s*\S+\s+Q0\s+\S+\s+\d+\s+[-+.\deE]+\s+\S"
 _PLAIN_TEXT = (
@@ -49,9 +50,9 @@ def layout_of(path: Path, role: Role, is_table: bool) -> Role | None:
     if role is RUN and len(cells) == 3 and _NUMBER.fullmatch(cells[2]) and ".csv" not in suffixes:
         _refuse_unless_ranked(path)
         return MS_MARCO_RUN
-    if "\t" not in line and (named := _named_layout(cells, role)):
+    if not re.search(_SEPARATOR, line) and (named := _named_layout(cells, role)):
         return named
-    has_header = set(map(folded, re.split("[,;|\t]", line))) & set(map(folded, ITEM_COLUMNS))
+    has_header = set(map(folded, re.split(_SEPARATOR, line))) & set(map(folded, ITEM_COLUMNS))
     return None if suffixes & _TABLE_SUFFIXES or has_header else role
 
 
