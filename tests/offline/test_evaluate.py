@@ -144,3 +144,10 @@ def test_trec_files_load_no_heavy_library(files, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert loaded & {"duckdb", "pandas", "scipy", "pyarrow", "serpmart.config"} == {"duckdb"}
+
+
+def test_a_query_is_printed_in_a_locale_that_lacks_its_letters(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    (rows := tmp_path / "rows.csv").write_text("query,item_id,score\n帽子,a,1\n", encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, "-m", "serpmart", "evaluate", "-q", rows, rows])
+    assert "帽子" in printed.decode()

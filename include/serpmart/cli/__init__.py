@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -49,6 +50,9 @@ for _name in _COMMANDS:
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python searches every loaded library for garbage as it exits
+    # A query may have letters that the locale's encoding lacks.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         app(prog_name="serpmart")
     except SerpmartError as error:

@@ -46,7 +46,9 @@ def raw_rows(db: duckdb.DuckDBPyConnection, log: Log, texts: pa.Table, folder: F
     rows = fetch_block(db, _query(log, texts, folder, inputs))
     for index, column in enumerate(raw_table(log).columns):
         if column.type == "map":
-            rows = rows.set_column(index, column.name, pa.chunked_array([chunk.view(_MAP) for chunk in rows[index].chunks], _MAP))
+            rows = rows.set_column(
+                index, column.name, pa.chunked_array([chunk.view(_MAP) for chunk in rows[index].chunks], _MAP)
+            )
     return rows
 
 
@@ -130,7 +132,9 @@ def _parse(field: Field, cells: pa.ChunkedArray, date_format: str | None) -> tup
 
 def _segments(names: Collection[str]) -> str:
     """The entries of the segments that have a value, NULL for none."""
-    entries = ", ".join(f"{{key: {literal(name)}, value: cast({identifier(name)} as varchar)}}" for name in sorted(names))
+    entries = ", ".join(
+        f"{{key: {literal(name)}, value: cast({identifier(name)} as varchar)}}" for name in sorted(names)
+    )
     entries = f"list_filter([{entries}], lambda entry: entry.value is not null)"
     has_any = " or ".join(f"{identifier(name)} is not null" for name in names)
     return f"case when {has_any} then {entries} end" if names else "null"
