@@ -3,7 +3,12 @@
     'position_sum': 'bigint'
 }) }}
 -- Impressions by day, surface and item. An item has 0 if only pages that are not counted showed it.
-select search_date, surface, item_id, sum(pages) as impressions, sum(pages * position) as position_sum
+select
+    search_date,
+    surface,
+    item_id,
+    -- Doubles are exact at this size, and are summed much faster than 128-bit integers.
+    sum(cast(is_counted as double)) as impressions,
+    sum(cast(is_counted as double) * position) as position_sum
 from {{ ref('fct_impression') }}
-inner join (select serp_id, pages from {{ ref('shown_lists') }}) as lists using (serp_id)
 group by search_date, surface, item_id
