@@ -14,7 +14,9 @@ from serpmart.base.tables import METRIC_DATE, Column, Table
 from serpmart.config import Settings
 from serpmart.engines import open_engine
 from serpmart.engines.sql import literal
+from serpmart.marts.queries import queries
 from serpmart.metrics.custom import refuse_faulty_expressions
+from serpmart.service.opportunity import variables
 from tests.engines.shops import QUICK_JAVA
 from tests.support import program
 
@@ -60,6 +62,24 @@ def test_text_stays_text(spark):
     columns = ", -- it's a comment\n".join(f'{literal(text)} as "{n}\'s"' for n, text in enumerate(texts))
 
     assert list(spark.frame(f"select {columns}").iloc[0]) == texts
+
+
+def test_an_item_that_is_already_first_is_not_promoted(spark, duck):
+    """Spark computes a step once for each reader, so two copies of one float sum can differ in the last digit."""
+    chance = random.Random(1)
+    rows = [("search", "moved", "first", 5, 60.0), ("search", "moved", "second", 60, 5.0)]
+    # Only `first` has more clicks than chance explains. The others are in the worst order, so the lift is high.
+    for query in map(str, range(50)):
+        rows.append(("search", query, "first", 60, 30 + chance.random()))
+        rows += [("search", query, f"dull {n}", 0, 20 + chance.random()) for n in range(5)]
+        rows += [("search", query, f"liked {n}", 1, 1 + chance.random()) for n in range(5)]
+    chance.shuffle(rows)
+    judgments = pd.DataFrame(rows, columns=["surface", "query", "item_id", "clicks", "expected_clicks"])
+    bad_orders = queries()["work_bad_orders"].template.render(variables(DAYS, has_judgments=True), ref=str)
+    for engine in (spark, duck):
+        engine.put("mart_click_judgments", judgments)
+        engine.view("work_unavailable", "select 'sold out' as item_id")
+        assert engine.frame(bad_orders)[["query", "item_id"]].to_numpy().tolist() == [["moved", "second"]]
 
 
 def test_each_engine_reads_the_others_files(spark, duck, folder):

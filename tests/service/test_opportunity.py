@@ -49,6 +49,16 @@ def test_without_events_zero_hit_queries_are_ranked_by_volume(shop):
     assert shop.rows("select distinct status from mart_alert_daily") == [("too_little_history",)]
 
 
+def test_a_query_that_every_user_rewrites_has_nothing_to_gain(shop):
+    """The gain is 12 - 5 ÷ (5 ÷ 12) searches, which floats make a little more than 0."""
+    searches = [search(f"a{n}", at("10:00"), f"u{n}", "shose", "") for n in range(12)]
+    searches += [search(f"b{n}", at("10:01"), f"u{n}", "shoes") for n in range(12)]
+    shop.deliver("searches", [*searches, search("c", at("10:00"), "other", "hat", "")])
+    shop.deliver("events", [event("click", at("10:02"), user=f"u{n}", search_id=f"b{n}") for n in range(5)])
+    shop.run()
+    assert shop.rows("select query from mart_query_opportunity") == [("hat",)]
+
+
 def test_an_item_that_cannot_be_sold_is_not_to_be_ranked_higher(shop):
     """Each query's last item has most of its clicks."""
     items = ["fine", "blocked", "unblocked_at_noon", "removed", "unlisted", "none_left", "sold_out", "parent", "family"]

@@ -45,7 +45,7 @@ problems_in_order as (
         *,
         row_number() over (partition by surface, query order by round(clicks, 6) desc nulls last, problem asc) as place
     from gains
-    where coalesce(clicks > 0, true)
+    where coalesce(round(clicks, 6) > 0, true)
 ),
 
 ranked as (

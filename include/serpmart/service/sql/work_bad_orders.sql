@@ -4,14 +4,18 @@
 with pairs as (
     select
         surface, query, item_id, clicks, expected_clicks,
-        expected_clicks * sum(clicks) over same_query / sum(expected_clicks) over same_query as fair_clicks
+        sum(clicks) over same_query / sum(expected_clicks) over same_query as query_coec
     from {{ ref('mart_click_judgments') }}
     where expected_clicks >= 1 and item_id not in (select item_id from {{ ref('work_unavailable') }})
     window same_query as (partition by surface, query)
 ),
 
 appeals as (
-    select *, (clicks + {{ prior_clicks }}) / (fair_clicks + {{ prior_clicks }}) as appeal from pairs
+    select
+        *,
+        expected_clicks * query_coec as fair_clicks,
+        (clicks + {{ prior_clicks }}) / (expected_clicks * query_coec + {{ prior_clicks }}) as appeal
+    from pairs
 ),
 
 places as (
@@ -23,8 +27,9 @@ places as (
 ),
 
 -- The most appealing item gets the exposure of the most exposed item, the second that of the second, and so on.
+-- Stored values are subtracted, so that an item which keeps its exposure gains exactly 0.
 moves as (
-    select items.*, slots.fair_clicks - items.fair_clicks as more_exposure
+    select items.*, (slots.expected_clicks - items.expected_clicks) * items.query_coec as more_exposure
     from places as items
     inner join places as slots
         on items.surface = slots.surface and items.query = slots.query and items.deserved = slots.place
@@ -36,7 +41,7 @@ promotions as (
         row_number() over (partition by surface, query order by round(appeal * more_exposure, 6) desc, item_id asc)
             as place
     from moves
-    where more_exposure > 0 and 2 * (sqrt(clicks) - sqrt(fair_clicks)) >= {{ standard_errors }}
+    where more_exposure > 0 and round(2 * (sqrt(clicks) - sqrt(fair_clicks)), 9) >= {{ standard_errors }}
 ),
 
 lifts as (
@@ -48,4 +53,4 @@ lifts as (
 select surface, query, lift, item_id
 from lifts
 inner join promotions using (surface, query)
-where place = 1 and lift >= 0.1
+where place = 1 and round(lift, 9) >= 0.1
