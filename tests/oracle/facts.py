@@ -1,7 +1,9 @@
 """The definitions, one loop each, over all the logs at once. Shares nothing with the pipeline."""
 
+import unicodedata
 from collections import Counter
 from datetime import datetime, time, timedelta
+from string import ascii_lowercase
 from zoneinfo import ZoneInfo
 
 from tests.oracle.logs import DAY, Row, group, in_order, name_users, read_events, read_serps
@@ -11,6 +13,7 @@ WINDOW = timedelta(hours=24)
 SESSION_GAP = timedelta(minutes=30)
 PAGING = timedelta(hours=2)
 TYPING = timedelta(seconds=3)
+KEYSTROKE = timedelta(milliseconds=100)
 SATISFIED = timedelta(seconds=30)
 
 
@@ -96,17 +99,19 @@ class Facts:
         next_successful = {}
         for serp in reversed(self.serps):
             following = next_successful.get((serp.user, serp.surface))
-            is_replaced = following and following.typed != serp.typed and following.at - serp.at <= TYPING
-            is_timed = is_replaced and any(
-                other.has_seconds and other.surface == serp.surface and abs(other.at - serp.at) <= TYPING
-                for other in self._serps_by_user[serp.user]
-            )
-            serp.is_superseded = bool(serp.page == 1 and serp.query and not serp.has_event and is_replaced and is_timed)
+            if serp.query and following and following.typed != serp.typed and following.at - serp.at <= TYPING:
+                serp.is_replaced, serp.is_edited = True, _is_edit(serp, following)
+            if serp.user and not serp.is_failed:
+                next_successful[serp.user, serp.surface] = serp
+        for serp in self.serps:
+            own = self._serps_by_user[serp.user] if serp.is_replaced else []
+            near = [other for other in own if other.surface == serp.surface and abs(other.at - serp.at) <= TYPING]
+            is_typing = any(other.is_edited and other.at <= serp.at for other in near)
+            is_timed = any(other.has_seconds for other in near)
+            serp.is_superseded = serp.page == 1 and not serp.has_event and is_typing and is_timed
             serp.is_failed = bool(serp.is_failed)
             serp.is_bot = "Googlebot" in (serp.user_agent or "") or per_day[serp.user, serp.day] > bot_serps_per_day
             serp.is_counted = not (serp.is_failed or serp.is_bot or serp.is_superseded)
-            if serp.user and not serp.is_failed:
-                next_successful[serp.user, serp.surface] = serp
 
     def _join_pages(self):
         def request(serp):
@@ -210,6 +215,21 @@ def metric_date(event):
 
 def _search_id(row):
     return row.search_id
+
+
+def _is_edit(serp, following):
+    old, new = serp.query, following.query or ""
+    if new and (new.startswith(old) or old.startswith(new)):
+        return True
+    if following.at - serp.at < KEYSTROKE:
+        return False
+    word_starts = [0] + [place + 1 for place, letter in enumerate(new) if letter == " "]
+    if any(new.startswith(old[:3], place) for place in word_starts):
+        return True
+    if len(serp.typed) == 1 and not unicodedata.name(serp.typed).startswith("CJK"):
+        return True
+    converted = unicodedata.normalize("NFKC", serp.typed).rstrip(ascii_lowercase + "ー")
+    return bool(converted) and unicodedata.name(converted[-1]).startswith("HIRAGANA LETTER")
 
 
 def _start(serp):

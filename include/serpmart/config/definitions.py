@@ -57,7 +57,7 @@ class Definitions(Section):
     order_repeat_days: float = Field(7, ge=1, le=90)
     """An order line that is logged again this soon, as by a reloaded receipt, counts once."""
     typing_seconds: float = Field(3, ge=0, le=60)
-    """A query replaced this soon, with nothing done on its results, was still being typed. 0 turns the rule off."""
+    """A query edited this soon, with nothing done on its results, was still being typed. 0 turns the rule off."""
     fold_kana: bool = False
     """Compare katakana in queries as hiragana."""
     paging_minutes: float = Field(120, gt=0, le=1440)

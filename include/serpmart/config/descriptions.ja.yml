@@ -75,8 +75,8 @@ A page that is logged again this soon, with the same id, request and user, count
   ID、リクエスト、ユーザーが同じページがこの分数以内に再び記録されたら、1 回と数えます。
 An order line that is logged again this soon, as by a reloaded receipt, counts once.:
   完了画面の再読み込みなどで、同じ注文明細がこの日数以内に再び記録されたら、1 回と数えます。
-A query replaced this soon, with nothing done on its results, was still being typed. 0 turns the rule off.:
-  結果への操作がないまま、この秒数以内に置き換えられたクエリは入力途中とみなします。0 で無効になります。
+A query edited this soon, with nothing done on its results, was still being typed. 0 turns the rule off.:
+  結果への操作がないまま、この秒数以内に編集されたクエリは入力途中とみなします。0 で無効になります。
 Compare katakana in queries as hiragana.:
   クエリのカタカナをひらがなと同一視します。
 How long after a first page a later page still belongs to it.:

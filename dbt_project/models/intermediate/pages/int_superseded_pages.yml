@@ -4,7 +4,7 @@ models:
       One row for each page whose query was still being typed.
 
 unit_tests:
-  - name: a_query_replaced_at_once_is_typing_unless_something_was_done
+  - name: a_query_edited_at_once_is_typing_unless_something_was_done
     model: int_superseded_pages
     given:
       - input: ref('int_pages')
