@@ -16,6 +16,18 @@ OF_TWO_LINES = {
     "with line numbers of its own": ([{"item": "B", "line_id": "1"}], 300),
     "of an amount": ([{"revenue": 80}], 80),
 }
+# Each is a surface with the same order, but 3 units of B. Equal refunds come at these seconds, under new ids.
+SENT_AGAIN = {
+    "at the same time": ({"item": "B", "revenue": 50}, [0, 0], 50),
+    "by retries": ({"item": "B", "quantity": 1}, [0, 30, 3630], 100),
+    "for the whole order": ({"item": None, "revenue": 50}, [0, 0, 0], 50),
+    "over an hour later": ({"item": "B", "revenue": 50}, [0, 3601], 100),
+    "unit by unit, one of them twice": ({"item": "B", "quantity": 1, "revenue": 90}, [0, 5, 7200, 86400], 270),
+    "past the units bought": ({"item": "B", "quantity": 2, "revenue": 120}, [0, 86400], 120),
+    "once for each line of the item": ({"revenue": 30}, [0, 0, 0], 60),
+    "later, for an item on two lines": ({"revenue": 30}, [0, 30], 30),
+    "for one line of the two": ({"line_id": "1", "revenue": 30}, [0, 0], 30),
+}
 # Each is two surfaces: a paid 100 and b paid 300, under one order_id.
 OF_TWO_USERS = {
     "by a in full": ({"user": "a"}, [100, 0]),
@@ -29,15 +41,20 @@ OF_TWO_USERS = {
 def orders(tmp_path_factory):
     shop, searches, events = Shop(tmp_path_factory.mktemp("refunds")), [], []
 
-    def order(surface, order_id, lines):
+    def order(surface, order_id, lines, units_of_b=1):
         searches.append(search(surface, at("09:00"), surface, surface=surface))
         for n, (item, revenue) in enumerate(lines, 1):
-            line = {"order_id": order_id, "line_id": str(n), "quantity": 1, "revenue": revenue}
+            line = {"order_id": order_id, "line_id": str(n), "revenue": revenue}
+            line["quantity"] = units_of_b if item == "B" else 1
             events.append(event("purchase", at("09:01"), item, surface, search_id=surface, **line))
 
     for name, (parts, _) in OF_TWO_LINES.items():
         order(name, name, [("A", 120), ("A", 80), ("B", 300)])
         events += [event("refund", at("12:00"), user="staff", order_id=name, **part) for part in parts]
+    for name, (part, seconds, _) in SENT_AGAIN.items():
+        order(name, name, [("A", 120), ("A", 80), ("B", 300)], units_of_b=3)
+        for n, second in enumerate(seconds):
+            events.append(event("refund", at("23:59:50", seconds=second), order_id=name, event_id=f"r{n}", **part))
     for name, (part, _) in OF_TWO_USERS.items():
         order(f"{name} a", name, [("A", 100)])
         order(f"{name} b", name, [("A", 300)])
@@ -63,6 +80,11 @@ def refunds(orders):
 @pytest.mark.parametrize("name", OF_TWO_LINES)
 def test_a_refund_of_an_item_on_two_lines(refunds, name):
     assert refunds[name] == pytest.approx(OF_TWO_LINES[name][1])
+
+
+@pytest.mark.parametrize("name", SENT_AGAIN)
+def test_a_refund_that_is_sent_again_under_a_new_id_counts_once(refunds, name):
+    assert refunds[name] == pytest.approx(SENT_AGAIN[name][2])
 
 
 @pytest.mark.parametrize("name", OF_TWO_USERS)

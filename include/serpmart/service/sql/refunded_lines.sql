@@ -1,4 +1,5 @@
 -- The money given back for each order line. A refund is shared among the lines that it names, by their revenue.
+{% set alike = "event_key, refund_item_id, refund_line_id, refund_quantity, refund_amount" %}
 with refunds as (
     select *, {{ order_key(settings) }} as order_key, {{ real_order_id(settings) }} is not null as names_order
     from {{ ref('fct_refund', first=first_refund, last=last_read) }}
@@ -14,6 +15,9 @@ lines_of_order as (
     select
         lines.*,
         refunds.event_key as refund_key,
+        unix_micros(refunds.occurred_at) as refund_us,
+        refunds.item_id as refund_item_id,
+        refunds.line_id as refund_line_id,
         refunds.revenue as refund_amount,
         abs(refunds.quantity) as refund_quantity,
         coalesce(refunds.item_id = lines.item_id, true) as is_its_item,
@@ -35,6 +39,33 @@ named_lines as (
     where is_its_item and not is_of_another_user
 ),
 
+compared as (
+    select
+        *,
+        refund_us - lag(refund_us) over alike as since_us,
+        row_number() over alike as copy_number,
+        count(refund_item_id) over same_refund as item_lines,
+        sum(quantity) over same_refund as bought_quantity
+    from named_lines
+    where revenue > 0 and (is_its_line or not names_a_line)
+    window
+        alike as (partition by {{ alike }} order by refund_us, refund_key),
+        same_refund as (partition by refund_key)
+),
+
+-- An equal refund within an hour was sent again. But an item on several lines can have one for each, at one time.
+spaced as (
+    select *, row_number() over (partition by {{ alike }} order by refund_us, refund_key) as refund_number
+    from compared
+    where since_us is null or since_us > {{ HOUR }} or (since_us <= {{ SECOND }} and copy_number <= item_lines)
+),
+
+-- A later one was sent again if it would return more units than were bought.
+kept as (
+    select * from spaced
+    where refund_number = 1 or coalesce(round(refund_number * refund_quantity - bought_quantity, 9) <= 0, true)
+),
+
 shares as (
     select
         event_key, metric_date, surface, is_counted, revenue,
@@ -44,8 +75,7 @@ shares as (
             when min(user_id) over same_refund <> max(user_id) over same_refund then 0
             else coalesce({{ divide("refund_quantity", "sum(coalesce(quantity, 1)) over same_refund") }}, 1)
         end as share
-    from named_lines
-    where revenue > 0 and (is_its_line or not names_a_line)
+    from kept
     window same_refund as (partition by refund_key)
 )
 
