@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from serpmart.audit.chance import Forecast, share_beyond_chance
+from serpmart.audit.chance import Forecast, are_too_few_visits, rules_out_no_events, share_beyond_chance
 
 HISTORY = 14
 
@@ -14,29 +14,32 @@ HISTORY = 14
 class Days(NamedTuple):
     searches: np.ndarray
     clicks: np.ndarray
+    visits: np.ndarray
 
 
-def simulate(days, searches, clicks_per_search, spread=0.25, seed=1):
-    """A visitor makes 2.5 searches on average, and half of the visitors never click."""
+def simulate(days, searches, clicks_per_search, per_visit=2.5, spread=0.25, seed=1):
+    """A visitor makes `per_visit` searches on average, and half of the visitors never click."""
     random = np.random.default_rng(seed)
     weekly = np.resize([1.1, 1.1, 1.1, 1.1, 1.1, 0.75, 0.75], days)
     traffic, appeal = random.lognormal(-(spread**2) / 2, spread, (2, days))
-    visitors = np.maximum(random.poisson(searches / 2.5 * weekly * traffic), 1)
+    visitors = np.maximum(random.poisson(searches / per_visit * weekly * traffic), 1)
     day = np.repeat(np.arange(days), visitors)
-    made = random.geometric(1 / 2.5, len(day))
+    made = random.geometric(1 / per_visit, len(day))
     clicked = random.poisson(made * clicks_per_search * appeal[day] * 2 * random.integers(0, 2, len(day)))
-    return Days(np.bincount(day, made).astype(int), np.bincount(day, clicked).astype(int))
+    return Days(np.bincount(day, made).astype(int), np.bincount(day, clicked).astype(int), visitors)
 
 
 def blocked_share(shop, history=HISTORY, kept=1, least_searches=0, has_other_events=True):
     """Of the days with so many searches, each judged with only this share of its clicks."""
     blocked = []
     for day in range(history, len(shop.clicks)):
-        earlier = list(zip(*(counts[day - history : day].tolist() for counts in shop), strict=True))
+        earlier = list(zip(*(counts[day - history : day].tolist() for counts in shop[:2]), strict=True))
         if any(clicks for _, clicks in earlier) and shop.searches[day] >= least_searches:
             forecast, clicks = Forecast.of(earlier, shop.searches[day]), int(shop.clicks[day] * kept)
-            share = (forecast if clicks or has_other_events else forecast.without_events()).share(clicks, 0.1)
-            blocked.append(share is not None and share < 0.1)
+            share = forecast.share(clicks, 0.1)
+            if forecast.mean and not (clicks or has_other_events) and rules_out_no_events(forecast.mean):
+                share = 0
+            blocked.append(share is not None and share < 0.1 and not are_too_few_visits(shop.visits[day], clicks > 0))
     return np.mean(blocked)
 
 
@@ -57,14 +60,15 @@ def test_a_quiet_shop_is_blocked_at_most_five_times_in_twenty_years(searches, cl
     assert blocked_share(simulate(7300, searches, clicks_per_search)) < 5.5 / 7300
 
 
-@pytest.mark.parametrize(("searches", "least_found"), [(50, 0.8), (100, 0.98)])
+@pytest.mark.parametrize(("searches", "least_found"), [(50, 0.7), (100, 0.98)])
 def test_a_day_with_no_events_at_all_is_found_in_a_small_shop(searches, least_found):
     assert blocked_share(simulate(1000, searches, 0.4), kept=0, has_other_events=False) > least_found
 
 
 @pytest.mark.parametrize("searches", [10, 25, 50])
-def test_a_quiet_shop_that_logs_only_clicks_is_blocked_at_most_once_a_year(searches):
-    assert blocked_share(simulate(7300, searches, 0.4), has_other_events=False) < 1 / 365
+@pytest.mark.parametrize(("clicks_per_search", "per_visit"), [(0.4, 2.5), (0.9, 4)])
+def test_a_quiet_shop_that_logs_only_clicks_is_blocked_no_more_often(searches, clicks_per_search, per_visit):
+    assert blocked_share(simulate(7300, searches, clicks_per_search, per_visit), has_other_events=False) < 5.5 / 7300
 
 
 def test_a_shop_whose_days_differ_widely_is_given_more_room():

@@ -108,11 +108,28 @@ def test_a_stopped_feed_is_judged_by_earlier_days_of_the_ledger(shop):
 
 
 def test_a_small_day_with_no_events_at_all_is_blocked(shop):
-    """12 clicks are usual. With a variance of twice the mean, 0 clicks has a chance of 1 in 4,096."""
+    """14 clicks are usual. With a variance of three times the mean, 0 has a chance of 3 ** -7, or 1 in 2,187."""
     facts = Facts(shop, days=2, searches=50)
     facts.sql("delete from fct_interaction where event_key > 0; update fct_interaction set kind = 'action'")
-    results = facts.derive().check(history(shop.workspace, [day(-n) for n in range(7)], 50, 12))
+    results = facts.derive().check(history(shop.workspace, [day(-n) for n in range(7)], 50, 14))
     assert set(failures(results)) == {(2, "click_feed_is_running")}
+    assert failures(facts.check(history(shop.workspace, [day(-n) for n in range(7)], 50, 12))) == {}, "1 in 729"
+
+
+@pytest.mark.parametrize(
+    ("change", "is_blocked"),
+    [
+        ("user_id = 'u' || serp_id % 10", False),
+        ("user_id = 'u' || serp_id % 11", True),
+        ("user_id = null", True),
+        ("user_id = 'kiosk', searched_at = searched_at + to_hours(serp_id % 11)", True),
+    ],
+)
+def test_a_day_with_no_events_needs_enough_visits_to_be_blocked(shop, change, is_blocked):
+    """Half of the visits have no click, and 2 ** 11 is the first power over 2,000."""
+    facts = Facts(shop, days=1, searches=50)
+    facts.sql(f"delete from fct_interaction; update fct_serp set {change}")
+    assert bool(failures(facts.derive().check(history(shop.workspace, [day(0)], 50, 40)))) == is_blocked
 
 
 def test_typing_does_not_hide_a_stopped_feed(shop):

@@ -58,3 +58,15 @@ def test_each_day_that_would_have_a_wrong_figure_is_blocked(checks):
 def test_a_day_with_no_impressions_at_all_only_warns(checks):
     assert checks[checks.day == 9].check_name.tolist() == ["impressions_are_logged"]
     assert set(checks.day) == set(LACKS)
+
+
+def test_predicted_actions_help_to_find_a_missing_file(shop):
+    """Neither 8 clicks nor 8 actions rule out an empty day, which has a chance of 3 ** -4. Together they do."""
+    for day in range(1, 4):
+        shop.deliver("searches", [search(f"{day}-{n}", at("08:00", day), f"u{n}") for n in range(20)])
+    for day in range(1, 3):
+        names = ["click", "add_to_cart"] * 8
+        shop.deliver("events", [event(name, at("08:01", day), user=f"u{n}") for n, name in enumerate(names)])
+    shop.run()
+    blocks = "select day(metric_date), check_name from mart_data_quality_daily where severity = 'block' and not passed"
+    assert shop.rows(blocks) == [(3, "click_feed_is_running")]

@@ -9,8 +9,6 @@ _UNLIKELY = 1 / 2000
 _LEAST_DISPERSION = 3
 # The same for requests, of which one person makes more. It is also the most that is assumed for a small feed.
 REQUEST_DISPERSION = 8
-# For a day with no events at all. A missing file is a far more common cause of that than a quiet day is.
-_DISPERSION_WITHOUT_EVENTS = 2
 # Faults in the history must not hide the next one, so a large count is assumed to vary by at most 35% a day.
 _MOST_RELATIVE_VARIANCE = 0.35**2
 
@@ -39,10 +37,6 @@ class Forecast:
         # The rate is only an estimate, which widens the forecast.
         return cls(mean, dispersion * (1 + mean / total))
 
-    def without_events(self) -> "Forecast":
-        """The narrower forecast that judges a day for which no event of any kind was delivered."""
-        return Forecast(self.mean, _DISPERSION_WITHOUT_EVENTS)
-
     def rules_out(self, count: int) -> bool:
         """Whether a count this far above or below the mean is too unlikely to be chance."""
         from scipy.special import betainc
@@ -58,6 +52,22 @@ class Forecast:
             return None
         share = count / self.mean
         return share if low <= share <= high or self.rules_out(count) else None
+
+
+def rules_out_no_events(expected_events: float) -> bool:
+    """Whether a day with no event of any kind is too unlikely to be chance.
+
+    The earlier days' spread is not used: it comes mostly from a few busy visits, which say little about an empty day.
+    """
+    return Forecast(expected_events, _LEAST_DISPERSION).rules_out(0)
+
+
+def are_too_few_visits(visits: int, has_clicks: bool) -> bool:
+    """Whether it could be chance that none of the visits has a click or, on a day with clicks, at most one.
+
+    Half of all visits are taken to have no click, however many pages they are served.
+    """
+    return (1 + visits * has_clicks) * 0.5**visits >= _UNLIKELY
 
 
 def share_beyond_chance(part: float, whole: float, limit: float) -> float | None:
