@@ -135,8 +135,15 @@ sessions:
   reads:
     - {input: int_session_searches, by: session_us, back: [day]}
 
+page_facts:
+  stores: [fct_serp]
+  reads:
+    - {input: int_placed_pages, by: search_us}
+    - {input: int_page_users, by: search_us}
+    - {input: int_kept_pages, by: at_us, ahead: [paging], lookup: true}
+
 search_facts:
-  stores: [fct_serp, fct_search]
+  stores: [fct_search]
   reads:
     - {input: int_placed_pages, by: search_us}
     - {input: int_page_users, by: search_us}
