@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from serpmart import audit
+from serpmart.engines import open_engine
 from serpmart.storage.ledger import Snapshot
 from tests.audit.chunks import NO_HISTORY, Facts, day, english_in, failures, history
 
@@ -223,7 +224,8 @@ def test_quality_rows_account_for_every_row(shop):
         where input = 'events'""")
     snapshot = Snapshot(1, [], {(day(1), "events"): 3, (day(1), "ubi"): 1, (day(2), "events"): 9})
     results = facts.check(snapshot)
-    rows = audit.quality_rows(shop.workspace, facts.chunk(), results, snapshot)
+    with open_engine(shop.workspace.settings, shop.root) as engine:
+        rows = audit.quality_rows(engine, facts.chunk(), results, snapshot)
     assert not rows.duplicated(list(audit.QUALITY_TABLE.key)).any()
     inputs = rows[rows.check_type == "rows"].set_index("table_name")
     fates = ["rows_read", "rows_kept", "rows_duplicate", "rows_rejected", "rows_conflicting", "rows_unattributed"]
@@ -241,7 +243,8 @@ def test_a_page_that_is_left_out_is_counted_under_one_reason(shop):
     facts.sql("""
         update fct_serp set is_failed = serp_id & 1 > 0, is_bot = serp_id & 2 > 0, is_superseded = serp_id & 4 > 0,
             is_counted = serp_id & 7 = 0""")
-    rows = audit.quality_rows(shop.workspace, facts.derive().chunk(), [], NO_HISTORY)
+    with open_engine(shop.workspace.settings, shop.root) as engine:
+        rows = audit.quality_rows(engine, facts.derive().chunk(), [], NO_HISTORY)
     reasons = rows[rows.check_type == "rows"].set_index("table_name")[["rows_failed", "rows_bot", "rows_typing"]]
     assert reasons.loc["searches"].tolist() == [40, 20, 10]
     assert reasons.loc["events"].isna().all()

@@ -4,10 +4,12 @@ import json
 import random
 from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
+from unittest import mock
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from serpmart.engines import lanes
 from tests.oracle.facts import Facts, metric_date
 from tests.oracle.logs import group
 from tests.oracle.mart import search_daily
@@ -68,12 +70,15 @@ def run_late_files(root, seed, groups=60):
     return shop, Facts(logs, TIMEZONE, BOT_SERPS_PER_DAY)
 
 
-@pytest.fixture(scope="module", params=["random logs", "late files", "fortnight"])
+@pytest.fixture(scope="module", params=["random logs", "a day at a time", "late files", "fortnight"])
 def case(request, tmp_path_factory):
     if request.param == "late files":
         return run_late_files(tmp_path_factory.mktemp("late"), seed=1)
     if request.param == "random logs":
         return run_random_logs(tmp_path_factory.mktemp("oracle"), seed=0)
+    if request.param == "a day at a time":
+        with mock.patch.object(lanes, "_LARGEST_BATCH", 0):  # as large days are built
+            return run_random_logs(tmp_path_factory.mktemp("days"), seed=2, groups=150)
     shop = request.getfixturevalue("fortnight")
     logs = {
         folder: json.loads(shop.simulation.frame(folder).convert_dtypes().to_json(orient="records", date_format="iso"))

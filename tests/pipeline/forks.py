@@ -38,7 +38,10 @@ class Fork:
         context.set_forkserver_preload([__name__, "tests.pipeline.preloaded"])
         self._answers, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_work, args=(step, arguments, killed_at or Point(), sender))
-        with mock.patch.dict(os.environ, PYTHONPATH=str(REPOSITORY)), sender:
+        with (
+            mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(map(str, [REPOSITORY, REPOSITORY / "include"]))),
+            sender,
+        ):
             self._process.start()
         self.result = self.end = None
 

@@ -62,7 +62,8 @@ def test_a_late_login_changes_the_user_and_no_impression(shop, built, tmp_path):
 
     assert shop.rows("select user_id from fct_serp where search_id = 'a7'") == [("member7",)]
     assert built["searches"] == built["events"] == built["impression_facts"] == [8]
-    assert built["search_facts"] == [7, 8]
+    assert built["page_facts"] == built["search_facts"] == [7, 8]
+    assert min(built.get("sessions", [8])) >= 7
     clean = Shop(tmp_path / "clean")
     deliver_days(clean, range(1, 9))
     clean.run()
@@ -74,10 +75,22 @@ def test_a_late_click_publishes_its_own_day_alone(shop, built):
 
     assert shop.run().published == [date(2026, 12, 2)]
 
-    assert "searches" not in built
-    assert built["search_facts"] == built["impression_facts"] == [2]
+    assert "searches" not in built and "page_facts" not in built
+    assert built["attribution"] == built["search_facts"] == built["impression_facts"] == [2]
     assert shop.rows("select clicks from fct_search where search_id = 's2'") == [(2,)]
     assert shop.run().published == []
+
+
+def test_a_late_click_gives_its_page_to_the_next_days_purchase(shop, built):
+    shop.deliver("events", [event("purchase", at("09:30:05", 3), "B", "u2", revenue=100)])
+    shop.run()
+    assert shop.rows("select attribution from fct_conversion") == [("none",)]
+
+    shop.deliver("events", [event("click", at("13:02:05", 2), "B", "u2", search_id="s2")])
+    shop.run()
+
+    assert shop.rows("select attribution, search_date from fct_conversion") == [("last_touch", date(2026, 12, 2))]
+    assert 4 not in built["attribution"]
 
 
 def test_an_order_line_that_arrives_after_its_reloaded_receipt_still_counts_once(shop):

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from serpmart.audit.results import CheckResult
 from serpmart.base.tables import METRIC_DATE, Column, Table
-from serpmart.engines import open_engine
+from serpmart.engines import Engine
 from serpmart.storage.chunk import Chunk
 from serpmart.storage.fact_tables import fact_tables
 from serpmart.storage.ledger import Snapshot
-from serpmart.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,16 +48,13 @@ QUALITY_TABLE = Table(
 _Row = dict[str, Any]
 
 
-def quality_rows(
-    workspace: Workspace, chunk: Chunk, results: Sequence[CheckResult], snapshot: Snapshot
-) -> "pd.DataFrame":
+def quality_rows(engine: Engine, chunk: Chunk, results: Sequence[CheckResult], snapshot: Snapshot) -> "pd.DataFrame":
     import pandas as pd
 
-    with open_engine(workspace.settings, chunk.folder) as engine:
-        for name in ("run_row_count", "run_event_type", "fct_serp"):
-            engine.attach(fact_tables()[name], chunk.files(fact_tables()[name]))
-        counts = engine.frame(_ROW_COUNTS).to_dict("records")
-        events = engine.frame(_EVENT_TYPES).to_dict("records")
+    for name in ("run_row_count", "run_event_type", "fct_serp"):
+        engine.attach(fact_tables()[name], chunk.files(fact_tables()[name]))
+    counts = engine.frame(_ROW_COUNTS).to_dict("records")
+    events = engine.frame(_EVENT_TYPES).to_dict("records")
     rows = [*_input_rows(counts, snapshot), *events, *map(_expectation_row, results)]
     frame = pd.DataFrame([row for row in rows if row["metric_date"] in chunk.days], columns=QUALITY_TABLE.column_names)
     dtypes = {"bigint": "Int64", "double": "Float64", "boolean": "boolean", "string": "string", "date": "object"}

@@ -29,6 +29,8 @@ _FAULTY_OPTIMIZERS = "window_self_join"
 # A third of the size of the default. Columns of many values compress as well without a dictionary, and faster.
 _PARQUET = """format parquet, compression zstd, compression_level 1,
     dictionary_size_limit 1024, string_dictionary_page_size_limit 65536, write_bloom_filter false"""
+# These encodings are read a quarter faster, but not by every BI tool. So only the stages' own tables have them.
+_STAGE_PARQUET = f"{_PARQUET}, parquet_version v2"
 # A reader of one value reads one row group of each file, and the statistics of all of them.
 _SORTED_GROUP_ROWS = 16_384
 
@@ -135,12 +137,13 @@ class DuckEngine(Engine):
                 self.write(table, f"from rows_to_sort where {table.day_column} = {literal(day)}", folder, [day])
             self.drop("rows_to_sort")
             return
+        options = _STAGE_PARQUET if table.name.startswith("int_") else _PARQUET
         if table.is_partitioned and len(days) > 1:
             rows = self.typed(table.columns, query)
             # Rows are sorted into days a batch at a time. A small batch is faster, but mustn't leave tiny row groups.
             self.db.execute(f"set partitioned_write_flush_threshold = {65_536 * min(len(days), 8)}")
             layout = f"partition_by ({table.day_column}), filename_pattern '{{uuid}}', append"
-            self.execute(f"copy ({rows}) to {literal(folder)} ({_PARQUET}, {layout})")
+            self.execute(f"copy ({rows}) to {literal(folder)} ({options}, {layout})")
             return
         columns = table.columns
         if table.is_partitioned:
@@ -149,7 +152,7 @@ class DuckEngine(Engine):
             folder /= f"{table.day_column}={days[0]}"
             folder.mkdir(exist_ok=True)
         file = folder / f"{uuid4()}.parquet"
-        rows, options = self.typed(columns, query), _PARQUET
+        rows = self.typed(columns, query)
         if table.sorted_by:
             rows, options = f"{rows} order by {table.sorted_by}", f"{options}, row_group_size {_SORTED_GROUP_ROWS}"
         written = self.execute(f"copy ({rows}) to {literal(file)} ({options})").fetchall()

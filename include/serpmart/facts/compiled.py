@@ -1,23 +1,19 @@
 """The SQL that dbt compiles a stage's models to. It is kept in the user's cache, so a usual night doesn't load dbt."""
 
 import re
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
-from platformdirs import user_cache_path
 from pydantic import TypeAdapter, ValidationError
 
 from serpmart.base.digests import digest_of
 from serpmart.facts import dbt
+from serpmart.facts.user_cache import cache_file, keep
 from serpmart.facts.variables import project_digest
-
-_KEPT_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,7 @@ def compiled_models(
 
 def _kept_or_compiled(stored: Sequence[str], target: str, variables: dict[str, Any], scratch: Path) -> list[Model]:
     key = digest_of((project_digest(), version("dbt-core"), stored, target, variables))
-    kept = user_cache_path("serpmart") / "compiled" / f"{key}.json"
+    kept = cache_file(f"{key}.json")
     with suppress(OSError, ValidationError):
         return _MODELS.validate_json(kept.read_bytes())
     selected = dbt.models_of(stored, target)
@@ -67,16 +63,5 @@ def _kept_or_compiled(stored: Sequence[str], target: str, variables: dict[str, A
         run.node.name: run.node for run in dbt.invoke([*command, "--select", *selected], target, scratch, variables)
     }
     models = [Model(name, nodes[name].config.materialized == "table", nodes[name].compiled_code) for name in selected]
-    with suppress(OSError):  # the home folder may be read-only
-        _keep(kept, _MODELS.dump_json(models))
+    keep(kept, _MODELS.dump_json(models))
     return models
-
-
-def _keep(file: Path, content: bytes) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(uuid4().hex)
-    draft.write_bytes(content)
-    draft.replace(file)
-    for other in file.parent.iterdir():
-        if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            other.unlink()

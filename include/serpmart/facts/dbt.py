@@ -1,21 +1,18 @@
 """Running the dbt project inside this process."""
 
 import json
-import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from serpmart.base.loading import once_per_engine
 from serpmart.base.resources import shipped
 from serpmart.engines import Engine
+from serpmart.facts.user_cache import cache_file, keep
 from serpmart.storage.fact_tables import stored_models
 
 _PARSE_CACHE = "partial_parse.msgpack"
@@ -56,10 +53,11 @@ def lent_to_dbt(engine: Engine) -> Iterator[None]:
 def manifest(target: str) -> Any:
     """The parsed project. dbt's own parse cache is kept between processes, which saves about three seconds."""
     _skip_repeated_setup()
-    kept = user_cache_path("serpmart") / f"{target}-{_PARSE_CACHE}"
+    kept = cache_file(f"{target}-{_PARSE_CACHE}")
     with tempfile.TemporaryDirectory(prefix="serpmart-") as scratch:
         parsed = _invoke(["parse", *_cache_option(kept)], target, Path(scratch), None)
-        _keep(Path(scratch) / _PARSE_CACHE, kept)
+        with suppress(FileNotFoundError):  # nothing new was parsed
+            keep(kept, (Path(scratch) / _PARSE_CACHE).read_bytes())
     return parsed
 
 
@@ -76,17 +74,6 @@ def _skip_repeated_setup() -> None:
 
 def _cache_option(kept: Path) -> list[str]:
     return ["--partial-parse-file-path", str(kept)] if kept.exists() else []
-
-
-def _keep(written: Path, kept: Path) -> None:
-    arriving = kept.with_suffix(f".{os.getpid()}")
-    try:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(written, arriving)
-        arriving.replace(kept)
-    except OSError:
-        # Nothing new was parsed, or the home folder is read-only.
-        return
 
 
 def _invoke(command: list[str], target: str, scratch: Path, parsed: Any) -> Any:

@@ -94,7 +94,7 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
             if table.name in tables:
                 publish.replace(table, passed, chunk.files(table))
         snapshot = Ledger(workspace).snapshot()
-        quality = audit.quality_rows(workspace, chunk, results, snapshot)
+        quality = audit.quality_rows(engine, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
         replace_rows(DAY_STATUS, None, _status_rows(known, DayDependencies(settings, snapshot), first_kept))
         # Alerts can change where no facts did: a day becomes final, or stops waiting when the next one is blocked.

@@ -15,6 +15,13 @@ built_seekers as (
     where {{ is_built('local_day') }}
 ),
 
+users as (
+    select distinct
+        local_day,
+        user_id
+    from built_seekers
+),
+
 -- An earlier action can follow a touch of its item's parent, and pass that page on.
 sought_by_user as (
     select
@@ -28,7 +35,7 @@ sought_by_user as (
         users.user_id,
         seekers.parent_item_id as item_id
     from seekers
-    inner join (select distinct local_day, user_id from built_seekers) as users on seekers.user_id = users.user_id
+    inner join users on seekers.user_id = users.user_id
     where seekers.kind = 'action' and seekers.parent_item_id is not null
 ),
 
