@@ -69,6 +69,11 @@ def queries() -> dict[str, Query]:
     return found
 
 
+def compile_queries() -> list[Template]:
+    """Compile every query now, and not at its first use."""
+    return [query.template for query in queries().values()]
+
+
 def is_intermediate(name: str) -> bool:
     """Whether the name is that of a query whose rows are not stored in the lake."""
     return name in queries() and not name.startswith(("mart_", "state_", "dim_"))

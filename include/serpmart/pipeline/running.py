@@ -14,6 +14,7 @@ from serpmart.base.loading import in_background
 from serpmart.config.logs import LOGS
 from serpmart.facts.results import Results
 from serpmart.ingest import IngestReport, ingest
+from serpmart.marts.queries import compile_queries
 from serpmart.phrases import Phrases
 from serpmart.pipeline import scratch
 from serpmart.pipeline.building import audit_facts, audit_marts, build_facts, compute_metrics
@@ -53,7 +54,7 @@ def run(
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
     last, warnings = last_ended_day(workspace, first, last) if first or last else (None, [])
     # On Spark, both threads would import PySpark, which can deadlock.
-    loads = [partial(audit.warm_up, "duckdb")] if workspace.settings.engine == "duckdb" else []
+    loads = [partial(audit.warm_up, "duckdb"), compile_queries] if workspace.settings.engine == "duckdb" else []
     try:
         with in_background(*loads) as start_loading:
 
