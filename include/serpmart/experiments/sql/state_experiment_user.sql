@@ -16,51 +16,37 @@ requests as (
     where not is_bot
 ),
 
-both_kinds as (
+search_sums as (
     select
-        search_date,
-        experiment,
-        experiments[experiment] as variant,
-        user_id,
-        lone_serp_id,
         {% for total in totals %}
-            cast(({{ total.per_search }}) as double) as {{ total.name }},
+            sum(cast(({{ total.per_search }}) as double)) as {{ total.name }},
         {% endfor %}
-        null as failed_requests,
-        null as requests,
-        null as exposed_at,
-        null as entry
+        search_date, experiment, experiments[experiment] as variant, user_id, lone_serp_id
     from searches
-    union all
+    group by search_date, experiment, experiments[experiment], user_id, lone_serp_id
+),
+
+request_sums as (
     select
-        search_date,
-        experiment,
-        experiments[experiment] as variant,
-        user_id,
-        lone_serp_id,
-        {% for total in totals %}
-            null as {{ total.name }},
-        {% endfor %}
-        cast(is_failed as int) as failed_requests,
-        1 as requests,
-        searched_at as exposed_at,
-        {{ entry }} as entry
+        search_date, experiment, experiments[experiment] as variant, user_id, lone_serp_id,
+        count(case when is_failed then 1 end) as failed_requests,
+        count(*) as requests,
+        min(searched_at) as exposed_at,
+        min({{ entry }}) as entry
     from requests
+    group by search_date, experiment, experiments[experiment], user_id, lone_serp_id
 )
 
 select
-    search_date as metric_date,
-    experiment,
-    variant,
-    user_id,
-    lone_serp_id,
     {% for total in totals %}
-        sum({{ total.name }}) as {{ total.name }},
+        searches.{{ total.name }},
     {% endfor %}
-    sum(failed_requests) as failed_requests,
-    sum(requests) as requests,
-    min(exposed_at) as exposed_at,
-    min(entry) as entry
-from both_kinds
-where variant is not null
-group by search_date, experiment, variant, user_id, lone_serp_id
+    requests.*,
+    requests.search_date as metric_date
+from request_sums as requests
+left join search_sums as searches
+    on
+        requests.search_date = searches.search_date and requests.experiment = searches.experiment
+        and requests.variant = searches.variant and requests.user_id is not distinct from searches.user_id
+        and requests.lone_serp_id is not distinct from searches.lone_serp_id
+where requests.variant is not null
