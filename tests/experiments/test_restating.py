@@ -154,6 +154,14 @@ def test_any_order_of_days_ends_as_one_publish_does(tmp_path, seed):
     assert_same(lake, whole)
 
 
+def test_units_that_are_summed_in_parts_give_the_same_results(tmp_path, monkeypatch):
+    schedule = {0: [], 1: ["ab", "draft"], 2: ["ab", "draft"]}
+    searches = traffic(0, schedule)
+    whole = Lake(tmp_path / "whole").publish(searches, schedule)
+    monkeypatch.setattr(DuckEngine, "parts_for", lambda engine, size: 3)
+    assert_same(Lake(tmp_path / "parts").publish(searches, schedule), whole)
+
+
 def test_night_after_night_reads_only_recent_days_and_ends_as_one_publish_does(tmp_path):
     schedule = {number: ["ab"] if number >= 2 else [] for number in range(14)} | {3: ["ab", "draft"]}
     searches, lake = traffic(0, schedule), Lake(tmp_path / "nights")

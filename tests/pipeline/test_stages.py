@@ -1,11 +1,14 @@
 """A night builds only the stages and tables whose inputs changed."""
 
 import shutil
+from collections import Counter
 from datetime import date
+from unittest import mock
 
 import pytest
 
 from serpmart.facts import builder
+from serpmart.pipeline import publishing
 from tests.support import Shop, at, event, search
 from tests.warehouses import assert_same_warehouse
 
@@ -91,6 +94,17 @@ def test_a_late_click_gives_its_page_to_the_next_days_purchase(shop, built):
 
     assert shop.rows("select attribution, search_date from fct_conversion") == [("last_touch", date(2026, 12, 2))]
     assert 4 not in built["attribution"]
+
+
+def test_a_chunk_whose_facts_are_unchanged_only_judges_the_alerts_again(shop):
+    shop.configure(resources={"chunk_searches": 9})
+    shop.deliver("events", [event("click", at("13:02:05", 2), "B", "u2", search_id="s2")])
+    with mock.patch.object(publishing, "write_rows", wraps=publishing.write_rows) as write_rows:
+        shop.run()
+
+    written = Counter(call.args[1].name for call in write_rows.call_args_list)
+    assert written["mart_alert_daily"] > 1
+    assert written["mart_search_period"] == written["dim_item"] == 1
 
 
 def test_an_order_line_that_arrives_after_its_reloaded_receipt_still_counts_once(shop):

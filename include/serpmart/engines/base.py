@@ -57,6 +57,10 @@ class Engine(ABC):
     def prepare_for_models(self) -> None:
         """Set the options that suit the dbt models."""
 
+    @abstractmethod
+    def parts_for(self, size: int) -> int:
+        """Into how many parts a query that holds this many bytes must be split, to fit in the engine's memory."""
+
     def typed(self, columns: Sequence[Column], query: str) -> str:
         """The query with exactly these columns, in their declared types."""
         casts = [f"cast({identifier(c.name)} as {self.types[c.type]}) as {identifier(c.name)}" for c in columns]

@@ -93,6 +93,10 @@ class DuckEngine(Engine):
         planners = "join_order,build_side_probe_side,in_clause"
         self.db.execute(f"set global disabled_optimizers = '{_FAULTY_OPTIMIZERS},{planners}'")
 
+    def parts_for(self, size: int) -> int:
+        ((memory,),) = self.db.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+        return 1 + size // int(memory)
+
     def row_hash(self, columns: Sequence[str]) -> str:
         return f"cast(hash({', '.join(columns)}) >> 1 as bigint)"
 

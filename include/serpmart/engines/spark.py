@@ -63,6 +63,10 @@ class SparkEngine(Engine):
         """Keep each view's plan. Spark would otherwise analyse its text again at every use."""
         self.session.conf.set("spark.sql.legacy.storeAnalyzedPlanForView", "true")
 
+    def parts_for(self, size: int) -> int:
+        """Spark splits the work itself."""
+        return 1
+
     def row_hash(self, columns: Sequence[str]) -> str:
         """As JSON, since Spark's hash skips NULLs and takes no maps."""
         return f"xxhash64(to_json(struct({', '.join(columns)})))"

@@ -97,6 +97,8 @@ class SpanContext(DayContext):
     published: Published
     # Messages that marts add here are shown in the run's summary.
     warnings: list[str] = field(default_factory=list)
+    # The days that this publish tried, and that failed their audit.
+    blocked: Sequence[date] = ()
 
     def _stored(self, table: str, first: date | None = None, last: date | None = None) -> str:
         """Attach a table of the lake, whole or from `first` to `last`, and return the name that it gets."""

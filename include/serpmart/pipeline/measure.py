@@ -15,10 +15,12 @@ from serpmart.engines import Engine
 from serpmart.engines.lanes import Lanes
 from serpmart.engines.sql import literal
 from serpmart.marts.mart import DailyMart, DayContext, SpanContext, SpanningMart
-from serpmart.marts.order import in_build_order
+from serpmart.marts.order import in_build_order, reads_of
+from serpmart.marts.queries import upstream
 from serpmart.metrics.custom import refuse_faulty_expressions
 from serpmart.pipeline.catalog import all_marts
 from serpmart.pipeline.shown import ShownInputs, attach_facts, attach_stored
+from serpmart.pipeline.tables import DAY_STATUS
 from serpmart.storage.chunk import Chunk
 from serpmart.workspace import Workspace
 
@@ -49,7 +51,11 @@ def measure_days(lanes: Lanes, workspace: Workspace, chunk: Chunk, shown: Mappin
 
 def measure_spans(context: SpanContext, replace: "Callable[[Table, Sequence[date] | None, Rows], None]") -> None:
     """Build the marts that span days. Each result goes to `replace` at once, so that later marts can read it."""
-    for mart in in_build_order(context, [m for m in all_marts(context.settings) if isinstance(m, SpanningMart)]):
+    marts = [mart for mart in all_marts(context.settings) if isinstance(mart, SpanningMart)]
+    if not context.days:
+        # No facts changed, but a day may have become final or blocked.
+        marts = [mart for mart in marts if DAY_STATUS.name in upstream(reads_of(mart))]
+    for mart in in_build_order(context, marts):
         if restated := mart.build(context):
             replace(mart.table, restated.days, restated.rows)
 

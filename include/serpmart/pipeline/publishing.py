@@ -1,7 +1,7 @@
 """Publishing, in one commit, a chunk's days that passed their audit, the marts that span them and each status."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -97,13 +97,9 @@ def _add_chunk(workspace: Workspace, publish: Publish, chunk: Chunk, plan: Plan,
         quality = audit.quality_rows(engine, chunk, results, snapshot)
         replace_rows(audit.QUALITY_TABLE, days, quality[~quality.metric_date.isin(plan.emptied)])
         replace_rows(DAY_STATUS, None, _status_rows(known, DayDependencies(settings, snapshot), first_kept))
-        # Alerts can change where no facts did: a day becomes final, or stops waiting when the next one is blocked.
-        unchanged = sorted(contents.keys() - chunk.days)
-        before_blocked = [day for day in unchanged if day + timedelta(days=1) in blocked]
-        if restated := sorted([*passed, *before_blocked]) or unchanged:
-            published_days = sorted(day for day, state in known.items() if state.is_published)
-            view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
-            measure_spans(SpanContext(engine, workspace, restated, view, outcome.mart_warnings), replace_rows)
+        published_days = sorted(day for day, state in known.items() if state.is_published)
+        view = PublishedTables(engine, tables, publish.files, published_days, first_kept)
+        measure_spans(SpanContext(engine, workspace, passed, view, outcome.mart_warnings, list(blocked)), replace_rows)
         outcome.mart_warnings += Ledger(workspace).losses().values() if snapshot.lost else ()
     outcome.published += [day for day in kept if day not in blocked and day not in plan.emptied]
     outcome.blocked |= blocked

@@ -35,6 +35,7 @@ def alert_daily(context: SpanContext) -> Restated:
     statuses = engine.frame(context.sql("alert_days")).set_index("metric_date")
     final, outdated = (set(statuses.index[statuses[flag]]) for flag in ("is_final", "is_outdated"))
     affected = {later for day in {*context.days, *outdated} for later in day_range(day - _DAY, day + history)}
+    affected |= {day - _DAY for day in context.blocked}
     days = [day for day in published.days if day in affected]
     if not days:
         return Restated(context.days, pd.DataFrame())

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Terms = tuple[str, ...]
 # 1 for a search without a user.
 _LONE = ("lone",)
+# The memory in which one value of one row is summed without spilling.
+_BYTES_PER_VALUE = 40
 
 
 def products_of(all_terms: Iterable[Terms]) -> list[tuple[str, str]]:
@@ -72,12 +74,15 @@ def running_tallies(
     engine, products = context.engine, products_of([*all_terms, _LONE])
     listed = ", ".join(f"({literal(day)})" for day in days)
     engine.view("as_of_days", f"select * from (values {listed}) as days (metric_date)")
-    options = {"has_past": has_past, "by_cell": by_cell}
-    query = context.sql("running_tallies", first=days[0], values=values, products=products, **options)
-    if by_cell:
-        engine.cache("cell_tallies", query)
-        sums = ", ".join(f"sum(p{n}) as p{n}" for n in range(len(products)))
-        query = f"select metric_date, arm, {sums} from cell_tallies group by metric_date, arm"
+    # DuckDB holds a window's rows in memory, so many days of many units are summed a part of the units at a time.
+    (rows,) = engine.frame("select count(*) as row_count from unit_rows")["row_count"]
+    parts = engine.parts_for(int(rows) * len(values) * _BYTES_PER_VALUE)
+    options = {"first": days[0], "values": values, "products": products, "has_past": has_past, "by_cell": by_cell}
+    for part in range(parts):
+        engine.cache(f"cell_tallies_{part}", context.sql("running_tallies", part=part, parts=parts, **options))
+    engine.view("cell_tallies", " union all ".join(f"select * from cell_tallies_{part}" for part in range(parts)))
+    sums = ", ".join(f"sum(p{n}) as p{n}" for n in range(len(products)))
+    query = f"select metric_date, arm, {sums} from cell_tallies group by metric_date, arm"
     tallies: dict[date, dict[str | None, Tally]] = {day: {} for day in days}
     for row in engine.frame(query).to_dict("records"):
         tallies[row["metric_date"]][row["arm"] if isinstance(row["arm"], str) else None] = Tally(products, row)

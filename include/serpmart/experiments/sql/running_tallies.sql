@@ -1,5 +1,6 @@
 -- The sums of products in each arm, as of each of as_of_days. A unit seen in two arms has a NULL arm from then on.
 -- With `by_cell`, they are also by cell: the segments of a unit's first request.
+-- The sums are of one of `parts` groups of units.
 with unit_days as (
     select
         greatest(metric_date, {{ literal(first) }}) as since,
@@ -14,6 +15,9 @@ with unit_days as (
         min(first_arm) as first_arm,
         max(last_arm) as last_arm
     from unit_rows
+    {% if parts > 1 %}
+        where abs(coalesce(lone_serp_id, xxhash64(user_id)) % {{ parts }}) = {{ part }}
+    {% endif %}
     group by greatest(metric_date, {{ literal(first) }}), user_id, lone_serp_id
 ),
 
