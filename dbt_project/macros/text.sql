@@ -29,6 +29,11 @@
     {%- endif -%}
 {%- endmacro %}
 
+{# It can't be told whether these digits are the start of a card number. #}
+{% macro may_start_a_card(query) -%}
+    regexp_extract({{ query }}, '[0-9]{12}', 0) <> ''
+{%- endmacro %}
+
 {# One text that differs whenever one of the columns does. #}
 {% macro joined_fields(columns) -%}
     concat_ws(chr(31){% for column in columns %}, coalesce(cast({{ column }} as string), ''){% endfor %})

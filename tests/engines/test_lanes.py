@@ -8,7 +8,7 @@ from serpmart.config import Settings
 from serpmart.engines.lanes import Lanes, first_finished
 
 DAYS = [date(2026, 12, day) for day in range(1, 9)]
-ROOMY = {"memory": "4GB", "threads": 4}
+ROOMY = {"memory": "4GB"}
 
 
 def lanes_of(folder, searches, **settings):
@@ -26,7 +26,7 @@ def setting(engine, name):
         (50_000, {}, [4, 4]),
         (400_000, {}, [2, 2, 2, 2]),
         (5_000_000, {}, [1] * 8),
-        (50_000, {"resources": {"threads": 1}}, [8]),
+        (50_000, {"resources": {"threads": 4}}, [8]),
         (50_000, {"resources": {"memory": "1GB"}}, [8]),
         (400_000, {"engine": "spark"}, [7, 1]),
     ],
@@ -39,6 +39,8 @@ def test_days_are_grouped_by_their_size(tmp_path, searches, settings, sizes):
 
 
 def test_two_lanes_share_the_threads_and_the_memory(tmp_path):
+    cores = duckdb.connect().execute("select current_setting('threads')").fetchall()[0][0]
+    half = max(1, cores // 2)
     both, seen = Barrier(2, timeout=60), []
 
     def beside_another(engine):
@@ -50,7 +52,7 @@ def test_two_lanes_share_the_threads_and_the_memory(tmp_path):
         first_finished({"both": [lanes.submit(beside_another, [day]) for day in DAYS[:2]]})
         lanes.submit(lambda engine: seen.append(setting(engine, "threads")), DAYS).result()
 
-    assert seen == [(2, "1.8 GiB"), (2, "1.8 GiB"), 4]
+    assert seen == [(half, "1.8 GiB"), (half, "1.8 GiB"), cores]
 
 
 def test_an_error_in_one_lane_stops_the_other(tmp_path):

@@ -17,6 +17,7 @@ TYPED = {
     "unfinished romaji": (1, ["ふとｎ", "布団"]),
     "a long vowel": (1, ["赤 せーたー", "赤 セーター"]),
     "flick input": (0.3, ["か", "く", "くつ", "靴"]),
+    "half a card number, pasted": (2, ["411111111111", "shoes"]),
     "hangul": (0.2, ["ㅅ", "사", "삭", "사고", "사과"]),
     "pinyin": (0.2, ["sho", "shou", "shouji", "手机"]),
 }

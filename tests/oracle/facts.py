@@ -1,5 +1,6 @@
 """The definitions, one loop each, over all the logs at once. Shares nothing with the pipeline."""
 
+import re
 import unicodedata
 from collections import Counter
 from datetime import datetime, time, timedelta
@@ -220,6 +221,8 @@ def _search_id(row):
 def _is_edit(serp, following):
     old, new = serp.query, following.query or ""
     if new and (new.startswith(old) or old.startswith(new)):
+        return True
+    if re.search("[0-9]{12}", old):
         return True
     if following.at - serp.at < KEYSTROKE:
         return False

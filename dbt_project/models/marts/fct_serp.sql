@@ -1,6 +1,3 @@
-{# It can't be told whether these digits are the start of a card number. No metric needs them. #}
-{% set is_half_typed_number = "is_superseded and regexp_extract(query, '[0-9]{12}', 0) <> ''" %}
-
 select
     {{ as_date('search_day') }} as search_date,
     serp_id,
@@ -13,7 +10,8 @@ select
     session_name as session_id,
     {% for column in ['query', 'query_raw'] -%}
         case
-            when {{ var('mask_queries') }} and {{ is_half_typed_number }} then '[digits]' else {{ column }}
+            when {{ var('mask_queries') }} and is_superseded and {{ may_start_a_card('query') }} then '[digits]'
+            else {{ column }}
         end as {{ column }},
     {% endfor -%}
     seed_item_id,

@@ -1,5 +1,6 @@
 """The engines that run the SQL."""
 
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,9 +20,18 @@ def wanted_memory(searches: int = 0) -> int:
 
 def memory_limit(settings: "Settings") -> int:
     """The bytes that DuckDB may use in all."""
-    import psutil
+    return int(settings.resources.memory or _machine_memory() // 2)
 
-    return int(settings.resources.memory or psutil.virtual_memory().total // 2)
+
+@cache
+def _machine_memory() -> float:
+    """In a container, its limit. DuckDB finds that, and by default takes four fifths of it."""
+    import duckdb
+
+    from serpmart.engines.duck import current_memory_limit
+
+    with duckdb.connect() as db:
+        return current_memory_limit(db) / 0.8
 
 
 def memory_budget(settings: "Settings", searches: int = 0) -> int:

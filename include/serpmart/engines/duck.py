@@ -61,6 +61,10 @@ def connect(
     return configure(duckdb.connect(), spill, memory, threads)
 
 
+def current_memory_limit(db: duckdb.DuckDBPyConnection) -> int:
+    return int(db.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()[0][0])
+
+
 def file_list(files: Sequence[Path]) -> str:
     """Paths as a SQL list that DuckDB won't read as patterns."""
     return "[" + ", ".join(literal(glob.escape(str(file))) for file in files) + "]"
@@ -94,8 +98,7 @@ class DuckEngine(Engine):
         self.db.execute(f"set global disabled_optimizers = '{_FAULTY_OPTIMIZERS},{planners}'")
 
     def parts_for(self, size: int) -> int:
-        ((memory,),) = self.db.execute("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
-        return 1 + size // int(memory)
+        return 1 + size // current_memory_limit(self.db)
 
     def row_hash(self, columns: Sequence[str]) -> str:
         return f"cast(hash({', '.join(columns)}) >> 1 as bigint)"

@@ -4,6 +4,7 @@ Two queries with a core each finish sooner than one after the other with both: n
 no core waits while a query is planned.
 """
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -27,7 +28,8 @@ class Lanes:
     def __init__(self, settings: Settings, scratch: Path, searches: Mapping[date, int]) -> None:
         self._settings, self._scratch, self._searches = settings, scratch, searches
         is_small = wanted_memory(max(searches.values(), default=0)) == wanted_memory()
-        has_room = settings.resources.threads != 1 and 2 * wanted_memory() <= memory_limit(settings)
+        # For a moment two lanes can have more threads than cores, which must not break a limit that the user set.
+        has_room = not settings.resources.threads and 2 * wanted_memory() <= memory_limit(settings)
         self._count = 2 if settings.engine == "duckdb" and is_small and has_room else 1
         self._threads = ThreadPoolExecutor(self._count)
         self._working: set[DuckEngine] = set()
@@ -61,17 +63,21 @@ class Lanes:
     def __exit__(self, *error: object) -> None:
         """Work is left only after an error or a signal, and is then stopped at once."""
         self._is_stopping = True
-        for engine in list(self._working):
-            with suppress(duckdb.ConnectionException):  # it has just finished
-                engine.db.interrupt()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        # An interrupt that comes just before a query starts is lost, so it is repeated.
+        while working := list(self._working):
+            for engine in working:
+                with suppress(duckdb.ConnectionException):  # it has just finished
+                    engine.db.interrupt()
+            time.sleep(0.01)
+        self._threads.shutdown()
 
     def _size(self, days: Sequence[date]) -> int:
         return sum(self._searches.get(day, 0) for day in days)
 
     def _run_in_lane(self, work: Callable[[Engine], None]) -> None:
         memory = min(memory_budget(self._settings), memory_limit(self._settings) // self._count)
-        with _SharingEngine(connect(self._scratch, memory, self._settings.resources.threads), self._busy) as engine:
+        with _SharingEngine(connect(self._scratch, memory), self._busy) as engine:
             self._working.add(engine)
             try:
                 work(engine)

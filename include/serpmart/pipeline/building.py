@@ -68,7 +68,8 @@ def compute_metrics(workspace: Workspace, chunk_id: str) -> None:
     from serpmart.pipeline.shown import ShownInputs
 
     workspace, chunk, plan = open_chunk(workspace, chunk_id)
-    _clear(chunk, daily_tables(workspace.settings))
+    for folder in (chunk.folder / "batches", *map(chunk.table_folder, daily_tables(workspace.settings))):
+        shutil.rmtree(folder, ignore_errors=True)  # from an earlier try
     pages = read_json(chunk.folder / _PAGES_FILE)
     shown = {
         day: ShownInputs(pages[str(day)], inputs.settings, inputs.reference, may_reuse=day in plan.published)
@@ -102,8 +103,3 @@ def blocked_days(results: Iterable[CheckResult]) -> dict[date, list[str]]:
 def _audit(workspace: Workspace, chunk: Chunk, tables: list[Table], stage: str) -> None:
     results = audit.check(workspace, chunk, tables, Ledger(workspace).snapshot()) if chunk.days else []
     (chunk.folder / f"audit-{stage}.json").write_bytes(_RESULTS.dump_json(results))
-
-
-def _clear(chunk: Chunk, tables: Iterable[Table]) -> None:
-    for table in tables:
-        shutil.rmtree(chunk.table_folder(table), ignore_errors=True)

@@ -36,7 +36,9 @@ sought_by_user as (
         seekers.parent_item_id as item_id
     from seekers
     inner join users on seekers.user_id = users.user_id
-    where seekers.kind = 'action' and seekers.parent_item_id is not null
+    where
+        seekers.kind = 'action' and seekers.parent_item_id is not null and seekers.local_day < users.local_day
+        and seekers.at_us >= {{ start_of('users.local_day') }} - {{ limit('touch') }}
 ),
 
 -- An event without a user takes its page's, so it may be anyone's.

@@ -42,7 +42,7 @@ compared as (
         case
             when next_query <> '' and (instr(next_query, query) = 1 or instr(query, next_query) = 1) then true
             -- Masked text can't be compared, and a half-typed card number must be known as typing.
-            when masked_key <> 0 or next_masked_key <> 0 then true
+            when masked_key <> 0 or next_masked_key <> 0 or {{ may_start_a_card('query') }} then true
             when next_at_us - at_us < {{ keystroke_us }} then false
             when instr(' ' || next_query, ' ' || left(query, 3)) > 0 then true
             else regexp_extract(query_raw, '{{ unconverted }}', 0) <> ''

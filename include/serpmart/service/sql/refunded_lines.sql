@@ -45,7 +45,8 @@ compared as (
         refund_us - lag(refund_us) over alike as since_us,
         row_number() over alike as copy_number,
         count(refund_item_id) over same_refund as item_lines,
-        sum(quantity) over same_refund as bought_quantity
+        sum(quantity) over same_refund as bought_quantity,
+        sum(revenue) over same_refund as paid
     from named_lines
     where revenue > 0 and (is_its_line or not names_a_line)
     window
@@ -60,10 +61,12 @@ spaced as (
     where since_us is null or since_us > {{ HOUR }} or (since_us <= {{ SECOND }} and copy_number <= item_lines)
 ),
 
--- A later one was sent again if it would return more units than were bought.
+-- A later one was sent again if it would return more units than were bought, and more money than was paid.
 kept as (
     select * from spaced
-    where refund_number = 1 or coalesce(round(refund_number * refund_quantity - bought_quantity, 9) <= 0, true)
+    where
+        refund_number = 1 or round(refund_number * refund_amount - paid, 9) <= 0
+        or coalesce(round(refund_number * refund_quantity - bought_quantity, 9) <= 0, true)
 ),
 
 shares as (
