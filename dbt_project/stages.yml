@@ -1,5 +1,5 @@
-# The models run in these stages, in this order. A stage's rows for a day depend only on what it reads around that day.
-# They are stored, and a day is built again only when the rows that it reads have changed.
+# The models run in these stages. A stage reads only those above it, and starts when they are done. Its rows for a day
+# depend only on what it reads around that day. They are stored, and built again only when the rows that it reads change.
 #
 # stores:     its results. Any other model that they need is built with them, and not kept.
 # reads:      each input, and how far it reaches `back` from the day's start and `ahead` of its end, as sums of limits.

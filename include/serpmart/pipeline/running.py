@@ -54,9 +54,9 @@ def run(
     """Ingest, then build and publish the days from `first` to `last` or, without them, every day that changed."""
     last, warnings = last_ended_day(workspace, first, last) if first or last else (None, [])
     # On Spark, both threads would import PySpark, which can deadlock.
-    loads = [partial(audit.warm_up, "duckdb"), compile_queries] if workspace.settings.engine == "duckdb" else []
+    loads = [partial(audit.warm_up, "duckdb")] if workspace.settings.engine == "duckdb" else []
     try:
-        with in_background(*loads) as start_loading:
+        with in_background(*loads, compile_queries) as start_loading:
 
             def reading(step: str) -> None:
                 start_loading()
