@@ -39,7 +39,8 @@ def blocked_share(shop, history=HISTORY, kept=1, least_searches=0, has_other_eve
             share = forecast.share(clicks, 0.1)
             if forecast.mean and not (clicks or has_other_events) and rules_out_no_events(forecast.mean):
                 share = 0
-            blocked.append(share is not None and share < 0.1 and not are_too_few_visits(shop.visits[day], clicks > 0))
+            is_excused = are_too_few_visits(shop.visits[day], clicks > 0, forecast.mean)
+            blocked.append(share is not None and share < 0.1 and not is_excused)
     return np.mean(blocked)
 
 

@@ -215,6 +215,12 @@ def test_clicks_under_an_unknown_name_are_pointed_out(shop):
     assert "named hit, hover." in message
 
 
+def test_a_few_busy_users_do_not_excuse_a_missing_events_file(shop):
+    facts = Facts(shop, days=1, searches=600)
+    facts.sql("delete from fct_interaction; update fct_serp set user_id = 'u' || serp_id % 2")
+    assert "click_feed_is_running" in str(failures(facts.derive().check(history(shop.workspace, [day(0)], 600, 250))))
+
+
 def test_quality_rows_account_for_every_row(shop):
     facts = Facts(shop, days=1)
     uncredited(facts, "event_key < 8")

@@ -9,6 +9,8 @@ _UNLIKELY = 1 / 2000
 _LEAST_DISPERSION = 3
 # The same for requests, of which one person makes more. It is also the most that is assumed for a small feed.
 REQUEST_DISPERSION = 8
+# Few visits do not explain the absence of this many clicks.
+_MANY_CLICKS = 100
 # Faults in the history must not hide the next one, so a large count is assumed to vary by at most 35% a day.
 _MOST_RELATIVE_VARIANCE = 0.35**2
 
@@ -62,12 +64,12 @@ def rules_out_no_events(expected_events: float) -> bool:
     return Forecast(expected_events, _LEAST_DISPERSION).rules_out(0)
 
 
-def are_too_few_visits(visits: int, has_clicks: bool) -> bool:
+def are_too_few_visits(visits: int, has_clicks: bool, expected_clicks: float) -> bool:
     """Whether it could be chance that none of the visits has a click or, on a day with clicks, at most one.
 
-    Half of all visits are taken to have no click, however many pages they are served.
+    Half of all visits are taken to have no click, unless they are served enough pages for many.
     """
-    return (1 + visits * has_clicks) * 0.5**visits >= _UNLIKELY
+    return expected_clicks < _MANY_CLICKS and (1 + visits * has_clicks) * 0.5**visits >= _UNLIKELY
 
 
 def share_beyond_chance(part: float, whole: float, limit: float) -> float | None:

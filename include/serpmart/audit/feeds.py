@@ -43,7 +43,8 @@ def add_feed_figures(summary: Summary, usual: Usual, audit: Audit) -> None:
         share = forecast.share(clicks, low)
         if not days[day]["events"] and rules_out_no_events(forecast.mean + other_events[day]):
             share = clicks / forecast.mean
-        is_chance = share is not None and share < low and are_too_few_visits(_visits(summary, day), clicks > 0)
+        is_low = share is not None and share < low
+        is_chance = is_low and are_too_few_visits(_visits(summary, day), clicks > 0, forecast.mean)
         days[day]["share_of_expected_clicks"] = None if is_chance else share
     # Impressions are the largest log, so their history is read only for a day with too few lists.
     unlisted = {day: served for day, served in pages.items() if days[day].get("listed_serps", 0) < served * stopped}
