@@ -6,7 +6,6 @@
 with volumes as (
     select search_date, surface, query, sum(pages) as query_pages, count(*) as query_lists, min(serp_id) as query_no
     from {{ ref('shown_lists') }}
-    where pages > 0
     group by search_date, surface, query
 ),
 
@@ -29,7 +28,6 @@ lists as (
     select serp_id, query_no, pages
     from {{ ref('shown_lists') }}
     inner join queries using (search_date, surface, query)
-    where pages > 0
 ),
 
 pairs as (

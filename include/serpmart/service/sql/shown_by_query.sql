@@ -13,7 +13,6 @@ lists as (
     select serp_id, query_number, pages
     from {{ ref('shown_lists') }}
     inner join {{ ref('shown_queries') }} using (search_date, surface, query)
-    where pages > 0
 ),
 
 described as (
